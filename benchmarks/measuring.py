@@ -11,7 +11,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from seatproxy.linux import processes
-from seatproxy.server.supervisor.environment import WAYLAND_HINTS
+from seatproxy.server.launch.environment import WAYLAND_HINTS
 from tests.support.hosts import Host
 
 HERE = Path(__file__).parent

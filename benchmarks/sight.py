@@ -19,7 +19,7 @@ from PIL import Image, ImageDraw
 
 import seatproxy
 from seatproxy.geometry import Rect
-from seatproxy.server.locate.sight import Eyes, Picture
+from seatproxy.server.widgets.sight import Eyes, Picture
 from tests.support import hosts
 from tests.support.driven import on_host
 

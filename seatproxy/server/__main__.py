@@ -15,7 +15,7 @@ from ..errors import Error
 from ..linux import directory, processes, shortages
 from ..linux.calls import pidfd_open
 from ..protocol.startup import Plan, dump_error
-from .supervisor.setup import Setup
+from .launch.setup import Setup
 from .warm_parent import fork_seats
 
 _FEWEST_FDS, _WANTED_FDS = 64, 8192

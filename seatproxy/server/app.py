@@ -7,12 +7,12 @@ from ..errors import Error
 from ..protocol.requests import AppInfo, ExposePort, Spawn, WaitForApp, WaitForStderr, Watch
 from ..wayland.protocols.connection import Connection
 from .capture.repaint import Repaint
+from .confine import sandbox_ports
+from .core.router import Router
+from .core.waits import deadline
 from .live_view import LiveView
-from .recording.tracer import Tracer
-from .router import Router
 from .session import Session
-from .supervisor import sandbox_ports
-from .waits import deadline
+from .tracing.tracer import Tracer
 
 
 class AppRequests:

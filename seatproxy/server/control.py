@@ -18,24 +18,24 @@ from ..protocol.messages import Reply, Request, Stop
 from ..protocol.requests import Detach, FrameInfo
 from ..protocol.startup import dump_error
 from ..wayland.wire.fd import Fd
-from .accepting import accept
 from .app import AppRequests
 from .capture.repaint import Repaint
-from .events import Events
+from .codegen.requests import RecorderRequests
+from .core.accepting import accept
+from .core.loop import Loop
+from .core.router import Caller, Router
+from .core.waits import Deadline
 from .frames import Frames
 from .input.clipboard import Clipboard
 from .input.observations import Observations
 from .input.performer import Performer
 from .input.requests import InputRequests
-from .locate.requests import WidgetRequests
-from .loop import Loop
-from .recorder.requests import RecorderRequests
-from .recording.tracer import Tracer
-from .router import Caller, Router
+from .launch.setup import Setup
 from .session import Session
-from .supervisor.setup import Setup
-from .waits import Deadline
-from .windows import Windows
+from .tracing.tracer import Tracer
+from .widgets.requests import WidgetRequests
+from .windows.events import Events
+from .windows.requests import Windows
 
 # The relay needs the interpreter's lock for messages that the core looks at, and by default a thread that
 # reads widgets would keep it for 5 ms each time.

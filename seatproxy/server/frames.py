@@ -2,14 +2,14 @@
 
 from ..errors import NoWindow, Timeout
 from ..protocol.requests import Capture, CatchUp, ExpectRepaint, FrameInfo, Repainted, WaitIdle
-from .call_log import log
 from .capture.damage import Damage
 from .capture.repaint import Repaint
+from .core.call_log import log
+from .core.router import Caller, Router
+from .core.waits import deadline
 from .input.observations import Observations
-from .recording.tracer import Tracer
-from .router import Caller, Router
 from .session import Session
-from .waits import deadline
+from .tracing.tracer import Tracer
 
 
 class Frames:

@@ -13,9 +13,9 @@ import trio
 from ..errors import Error, MissingProgram, Timeout, UsageError
 from ..linux import packages, processes, sockets
 from ..protocol.requests import Watch
+from .core.waits import deadline
+from .launch.output import watch_output
 from .session import Session
-from .supervisor.output import watch_output
-from .waits import deadline
 
 _POLL_SECONDS = 0.01  # wayvnc has no way to say that it is listening
 

@@ -8,7 +8,7 @@ from ..wayland.input.keymap import us_strokes
 from ..wayland.protocols.registry import FORWARDED, SERVED
 from ..wayland.wire.signatures import interface
 
-_MODULES = (".control", ".supervisor.registry", ".x11", ".locate.handlers", ".recording.writer")
+_MODULES = (".control", ".desktop.registry", ".launch.x11", ".widgets.handlers", ".tracing.writer")
 
 
 def preload() -> None:

@@ -9,11 +9,11 @@ from ..errors import AppHung, Error, NoWindow
 from ..wayland.protocols.connection import Connection, Proxy
 from ..wayland.scene.buffer import MAX_PIXELS
 from ..wayland.scene.layout import Layout
-from .host import Host
-from .lifetime import Lifetime
-from .services import TrioServices
-from .supervisor.setup import Setup
-from .waits import Waits, deadline
+from .core.services import TrioServices
+from .core.waits import Waits, deadline
+from .launch.host import Host
+from .launch.lifetime import Lifetime
+from .launch.setup import Setup
 
 FRAME_SECONDS = 1 / 60
 

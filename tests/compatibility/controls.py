@@ -18,7 +18,7 @@ import time
 from pathlib import Path
 from unittest import mock
 
-from seatproxy.server.supervisor.environment import WAYLAND_HINTS
+from seatproxy.server.launch.environment import WAYLAND_HINTS
 from tests.compatibility.running import Result, run_tests
 from tests.support import hosts
 from tests.support.probe import WAYLAND_PROBES, Probe, traced

@@ -2,7 +2,7 @@
 
 import pytest
 
-from seatproxy.server.waits import Deadline
+from seatproxy.server.core.waits import Deadline
 
 
 @pytest.mark.parametrize(("renewable", "left"), [(False, 2), (True, 10)])

@@ -11,8 +11,8 @@ import pytest
 import seatproxy
 from seatproxy import actions
 from seatproxy.protocol.locators import ROLES
-from seatproxy.server.locate.a11y import roles
-from seatproxy.server.waits import Deadline
+from seatproxy.server.core.waits import Deadline
+from seatproxy.server.widgets.atspi import roles
 
 
 @pytest.mark.parametrize("verb", actions.VERBS)

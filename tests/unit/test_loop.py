@@ -6,7 +6,7 @@ import time
 import pytest
 import trio
 
-from seatproxy.server.loop import Loop
+from seatproxy.server.core.loop import Loop
 
 
 def run(main, turn):

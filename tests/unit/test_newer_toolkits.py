@@ -4,12 +4,12 @@ from unittest import mock
 
 from jeepney import HeaderFields, MessageType
 
-from seatproxy.server.locate.a11y import atspi, roles, texts, toolkits
-from seatproxy.server.locate.a11y.atspi import State
-from seatproxy.server.locate.a11y.calls import Address
-from seatproxy.server.locate.a11y.facts import Facts
-from seatproxy.server.locate.a11y.node import Node
-from seatproxy.server.supervisor.announcements import Announcements
+from seatproxy.server.desktop.announcements import Announcements
+from seatproxy.server.widgets.atspi import atspi, roles, texts, toolkits
+from seatproxy.server.widgets.atspi.atspi import State
+from seatproxy.server.widgets.atspi.calls import Address
+from seatproxy.server.widgets.atspi.facts import Facts
+from seatproxy.server.widgets.atspi.node import Node
 
 WIDGET, LABEL = Address(":1.3", "/widget"), Address(":1.3", "/label")
 

@@ -10,8 +10,8 @@ from PIL import Image, ImageDraw, ImageFont, ImageOps
 
 from seatproxy.errors import MissingProgram, UsageError
 from seatproxy.geometry import Rect
-from seatproxy.server.locate.sight import Eyes, Picture, wording
-from seatproxy.server.locate.sight.page import Page, Seen, Trust
+from seatproxy.server.widgets.sight import Eyes, Picture, wording
+from seatproxy.server.widgets.sight.page import Page, Seen, Trust
 
 LIGHT, DARK = ("#f6f5f4", "#202020"), ("#303030", "#eeeeee")
 

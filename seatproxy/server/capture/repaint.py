@@ -8,9 +8,9 @@ import trio
 
 from seatproxy.wayland.scene.canvas import Canvas
 
-from ..call_log import log
+from ..core.call_log import log
+from ..core.waits import deadline
 from ..session import Session
-from ..waits import deadline
 from .evidence import Start
 from .foresight import Foresight
 from .judge import BLOCKED, NO_HOST, Judge

@@ -6,9 +6,9 @@ from ...errors import Error, UsageError
 from ...protocol.requests import ClipboardTypes, GetClipboard, SetClipboard
 from ...wayland.input.selection import TEXT_TYPES, Content, Held, Selection, holds_data
 from ..capture.repaint import Repaint
-from ..recording.tracer import Tracer
-from ..router import Router
+from ..core.router import Router
 from ..session import Session
+from ..tracing.tracer import Tracer
 from .performer import Performer
 
 

@@ -5,8 +5,8 @@ from ...linux import processes
 from ...wayland.input.file_drop import FileDrop
 from ...wayland.protocols.connection import Connection
 from ...wayland.scene.windows import window_of
+from ..core.waits import deadline
 from ..session import Session
-from ..waits import deadline
 
 # A target answers one motion with its verdict on the one before, and a browser asks another process.
 _HOVERS = 4

@@ -11,8 +11,8 @@ from collections.abc import AsyncIterator, Awaitable, Callable
 from seatproxy.linux import processes, workload
 from seatproxy.wayland.scene.windows import Window
 
-from ..call_log import log
 from ..capture.repaint import Repaint
+from ..core.call_log import log
 from ..session import Session
 
 _CHECKING_SECONDS = 0.18  # GTK's file dialog enables its button 150 ms after the last key

@@ -16,10 +16,10 @@ from seatproxy.wayland.input.keynames import check_text, parse_chord, parse_modi
 from seatproxy.wayland.input.pointer import BUTTONS, HORIZONTAL, VERTICAL
 from seatproxy.wayland.input.selection import Copied
 
-from ..call_log import log
 from ..capture.repaint import Repaint
+from ..core.call_log import log
+from ..core.waits import deadline
 from ..session import Session
-from ..waits import deadline
 from . import checks, dropping
 from .pacing import Pacing
 from .typist import Typist

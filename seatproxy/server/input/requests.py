@@ -11,9 +11,9 @@ from ...errors import Error, Timeout
 from ...protocol.requests import Check, Perform, Release
 from ...protocol.widgets import MayTakeAPassword
 from ..capture.repaint import Repaint
-from ..recording.tracer import Tracer
-from ..router import Caller, Router
+from ..core.router import Caller, Router
 from ..session import Session
+from ..tracing.tracer import Tracer
 from . import observations
 from .observations import Observations
 from .performer import Performer

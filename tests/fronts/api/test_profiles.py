@@ -9,8 +9,8 @@ import struct
 import pytest
 
 import seatproxy
-from seatproxy.server.supervisor import profiles
-from seatproxy.server.supervisor.commands import Invocation
+from seatproxy.server.confine import profiles
+from seatproxy.server.confine.commands import Invocation
 
 
 def store(path, tag, table="cookies", column="encrypted_value"):

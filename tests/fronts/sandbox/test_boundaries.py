@@ -16,7 +16,7 @@ from jeepney import message_bus
 
 import seatproxy
 from seatproxy.linux import dbus, processes, sockets
-from seatproxy.server.supervisor.bus import PORTAL, names_on
+from seatproxy.server.desktop.bus import PORTAL, names_on
 from tests.fronts.api.test_profiles import program
 from tests.support import hosts
 from tests.support.leftovers import environment_of

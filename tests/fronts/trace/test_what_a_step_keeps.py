@@ -14,7 +14,7 @@ import seatproxy
 import seatproxy.aio
 from seatproxy import expect
 from seatproxy.linux import processes
-from seatproxy.server.recording.backlog import Backlog
+from seatproxy.server.tracing.backlog import Backlog
 from seatproxy.trace import reader, records, source
 from tests.fronts.trace.reading import PARROT, everything_in, lines, output, picture, steps, tree
 from tests.support import pixels

@@ -5,18 +5,18 @@ from PIL import Image, ImageDraw
 from seatproxy.errors import MissingProgram
 from seatproxy.geometry import Rect
 from seatproxy.protocol.windows import Place
-from seatproxy.server.locate.a11y import toolkits
-from seatproxy.server.locate.a11y.atspi import State
-from seatproxy.server.locate.a11y.calls import Address
-from seatproxy.server.locate.a11y.node import Node
-from seatproxy.server.locate.a11y.placing import Projection
-from seatproxy.server.locate.sight import Picture
-from seatproxy.server.recorder import events, script
-from seatproxy.server.recorder.events import Look, Pane, Spot, Stroke, View
-from seatproxy.server.recorder.gestures import Gestures
-from seatproxy.server.recorder.interpreter import Interpreter
-from seatproxy.server.recorder.moment import Moment
-from seatproxy.server.recorder.steps import Call
+from seatproxy.server.codegen import events, script
+from seatproxy.server.codegen.events import Look, Pane, Spot, Stroke, View
+from seatproxy.server.codegen.gestures import Gestures
+from seatproxy.server.codegen.interpreter import Interpreter
+from seatproxy.server.codegen.moment import Moment
+from seatproxy.server.codegen.steps import Call
+from seatproxy.server.widgets.atspi import toolkits
+from seatproxy.server.widgets.atspi.atspi import State
+from seatproxy.server.widgets.atspi.calls import Address
+from seatproxy.server.widgets.atspi.node import Node
+from seatproxy.server.widgets.atspi.placing import Projection
+from seatproxy.server.widgets.sight import Picture
 
 FRAME = Rect(0, 0, 300, 200)
 PANE = Pane(1, FRAME, "main")

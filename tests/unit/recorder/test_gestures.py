@@ -4,11 +4,11 @@ from types import SimpleNamespace
 import pytest
 
 from seatproxy.geometry import Rect
-from seatproxy.server.locate.a11y.atspi import State
-from seatproxy.server.locate.sight import Sighting
-from seatproxy.server.recorder import events, keys, likeness
-from seatproxy.server.recorder.events import Pane, View
-from seatproxy.server.recorder.moment import worth_keeping
+from seatproxy.server.codegen import events, keys, likeness
+from seatproxy.server.codegen.events import Pane, View
+from seatproxy.server.codegen.moment import worth_keeping
+from seatproxy.server.widgets.atspi.atspi import State
+from seatproxy.server.widgets.sight import Sighting
 from seatproxy.wayland.input import keymap
 from seatproxy.wayland.input.hands import Modifiers
 from tests.unit.recorder.sitting import FRAME, PANE, Sitting, drawn, field, tree, widget

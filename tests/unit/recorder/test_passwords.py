@@ -4,10 +4,10 @@ from types import SimpleNamespace
 import numpy as np
 import pytest
 
-from seatproxy.server.locate.a11y import toolkits
-from seatproxy.server.locate.a11y.atspi import State
-from seatproxy.server.recorder import echo, likeness, script
-from seatproxy.server.recorder.steps import Secret, Step, on_app
+from seatproxy.server.codegen import echo, likeness, script
+from seatproxy.server.codegen.steps import Secret, Step, on_app
+from seatproxy.server.widgets.atspi import toolkits
+from seatproxy.server.widgets.atspi.atspi import State
 from tests.unit.recorder.sitting import OPENING, Sitting, drawn, field, tree, widget
 
 

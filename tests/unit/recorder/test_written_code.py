@@ -5,9 +5,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from seatproxy.protocol.startup import Plan
-from seatproxy.server.recorder import naming, script
-from seatproxy.server.recorder.opening import opening
-from seatproxy.server.recorder.steps import Step, on_app
+from seatproxy.server.codegen import naming, script
+from seatproxy.server.codegen.opening import opening
+from seatproxy.server.codegen.steps import Step, on_app
 from tests.unit.recorder.sitting import OPENING, field, tree, widget
 
 

@@ -1,0 +1,119 @@
+"""What each request about recording does."""
+
+import os
+from pathlib import Path
+
+import trio
+
+from ... import png
+from ...actions import Move
+from ...errors import Refused, UsageError
+from ...protocol.recording import AddAssertion, Picked, Script, StartRecording, Subject
+from ...protocol.requests import Capture, Perform
+from ...protocol.widgets import Bounds, ReadText
+from ...protocol.windows import ActivateWindow
+from ..core.router import Caller, Router
+from ..session import Session
+from ..widgets.requests import WidgetRequests
+from . import picking, script, targets
+from .events import Look
+from .looking import Looker
+from .recording import Recording
+from .steps import App, Call, Step, on_app
+from .targets import Target
+from .testfile import TestFile
+from .views import Views
+
+
+class Recorder:
+    def __init__(self, router: Router, session: Session, requests: WidgetRequests) -> None:
+        """Only for a thread."""
+        self.recording: Recording | None = None
+        self._router, self._session = router, session
+        self._widgets = requests.widgets()
+        self._eyes = self._widgets.sightings.eyes
+        self._views = Views(session.scene)
+        self._looker = Looker(self._widgets if session.setup.plan.bus == "private" else None, self._views)
+
+    async def start(self, request: StartRecording) -> Script:
+        if self.recording and not self.recording.done.is_set():
+            raise UsageError("This seat is being recorded already. Stop that recording first.")
+        file = TestFile(Path(os.fsdecode(request.path)), request.overwrite) if request.path else None
+        self.recording = Recording(self._session, self._views, self._look, self._eyes, file)
+        if self._session.scene.active:
+            with trio.move_on_after(self._session.setup.plan.timeout):
+                await self.recording.has_looked.wait()
+        return self.recording.script
+
+    async def pick(self, subject: Subject) -> Picked:
+        target = await self._target(subject)
+        assert target.locator
+        ref = self._widgets.refs.assign([target.node])[target.node] if target.node else None
+        return Picked(
+            script.locator(target.locator.steps), target.node.bounds if target.node else target.bounds, ref
+        )
+
+    async def add_assertion(self, request: AddAssertion) -> Script:
+        recording = self.recording
+        if not recording or recording.done.is_set():
+            raise UsageError("Nothing is being recorded. Start a recording first.")
+        await self._router.call(Capture())
+        target = await self._target(request.subject)
+        assert target.locator
+        expected = Call(None, "expect", (target.locator,))
+        if request.claim == "screenshot":
+            steps = await self._screenshot(recording, target)
+        elif request.claim == "visible":
+            steps = [target.step(Call(expected, "to_be_visible"))]
+        elif recording.interpreter.holds_a_password(target):
+            raise Refused("That is a password field, and its text is never written.")
+        else:
+            text = await self._router.call(ReadText(target.locator.steps))
+            steps = [target.step(Call(expected, "to_have_text", (text,)))]
+        recording.give(steps)
+        await self._look()
+        await recording.catch_up()
+        return recording.script
+
+    async def _screenshot(self, recording: Recording, target: Target) -> list[Step]:
+        """Of the window with the focus and without the pointer, as the test will have it."""
+        view, call = target.spot.view, self._router.call
+        if not recording.file:
+            raise UsageError("A screenshot's baseline is kept beside the test, so record to a file.")
+        if view.picture.scale != 1:
+            raise UsageError(
+                f"The window is drawn at scale {view.picture.scale:g}, and the test will run at scale 1, "
+                "so the screenshot would never match. Record it on a headless seat."
+            )
+        assert target.locator and self._session.scene.active
+        await call(ActivateWindow(self._session.scene.active.id))
+        await call(Perform([Move(0, 0)]))
+        area = await call(Bounds(target.locator.steps))
+        await call(Capture())
+        picture = png.encode(Caller.current.get().canvas.crop(area), area.width, area.height)
+        stem = target.node.role if target.node else "words"
+        name = await trio.to_thread.run_sync(
+            recording.file.add_baseline, recording.opening.name, stem, picture
+        )
+        region = {"region": Call(target.locator, "bounds")}
+        return [
+            Step(
+                on_app("move", 0, 0),
+                needs_size_of=targets.sizes_of(view, view.panes),
+                menus_open=bool(view.menus),
+            ),
+            Step(Call(None, "assert_screenshot", (App(), name), dict(region))),
+        ]
+
+    async def _target(self, subject: Subject) -> Target:
+        look = await self._look()
+        return await trio.to_thread.run_sync(picking.pick, self._eyes, self._widgets.refs, look, subject)
+
+    async def _look(self) -> Look:
+        """It shows what came of all input from before it began."""
+        session, began = self._session, self._session.services.now()
+        await session.barrier()
+        look = await trio.to_thread.run_sync(self._looker.look, began)
+        if self.recording and not self.recording.done.is_set():
+            self.recording.keep(look)
+        return look

@@ -1,0 +1,172 @@
+"""Keeps an app from a profile that it would harm, or that would lead it out of the seat.
+
+A browser finds its running twin through a lock in the profile, which no private bus can hide. And
+Chromium deletes each cookie that it cannot decrypt, as it cannot where the bus has no keyring.
+"""
+
+import contextlib
+import ctypes
+import functools
+import glob
+import os
+import signal
+import threading
+from collections.abc import Callable, Iterator, Mapping
+from urllib.parse import quote, unquote
+
+from ...errors import AlreadyRunning, Error, Refused
+from ...linux import processes
+from ...linux.home import config_home
+from ..desktop import bus
+from . import chromium, flatpak, packaged
+from .commands import Invocation, innermost
+from .snap import Snap
+
+_IN_CREATE = 0x100
+_MOZILLA = {
+    "firefox": (".mozilla/firefox", "mozilla/firefox"),
+    "thunderbird": (".thunderbird", "thunderbird"),
+}
+_OFFICE = ("soffice", "libreoffice", "oosplash")
+
+
+def check(command: Invocation, on_the_seat: Callable[[int], bool]) -> None:
+    """Before the launch, as far as the command tells what it will run."""
+    refusal = f"{command.words[0]} was not started"
+    for run, folders in innermost(command, chromium.profiles_of):
+        for folder in folders:
+            _check_lock(refusal, f"{folder}/{chromium.LOCK}", run, on_the_seat)
+            _check_keyring(refusal, folder, run)
+    for run, locks in (*innermost(command, _mozilla_locks), *innermost(command, _office_sockets)):
+        for lock in locks:
+            _check_lock(refusal, lock, run, on_the_seat)
+
+
+class KeyringGuard:
+    """Ends a browser on the seat that takes the lock of a profile which it cannot decrypt.
+
+    A command does not always tell what it will run, and any app may open a link. Chromium takes its lock
+    well before it reads a cookie, and the lock names its process.
+    """
+
+    def __init__(
+        self,
+        env: Mapping[str, str],
+        on_the_seat: Callable[[int], bool],
+        outer_pid: Callable[[int], int],
+        fail: Callable[[Error], None],
+    ) -> None:
+        self._fail = fail
+        self._env = env
+        # Each with what translates the pid in its lock
+        self._folders = dict.fromkeys(chromium.profiles_under(config_home(env)), outer_pid)
+        for data in glob.glob(f"{glob.escape(flatpak.all_data(env))}/*"):
+            inside = functools.partial(flatpak.outer_pid, data)
+            self._folders |= dict.fromkeys(chromium.profiles_under(f"{data}/config"), inside)
+        libc = ctypes.CDLL(None)
+        if self._folders and (events := libc.inotify_init1(os.O_CLOEXEC)) >= 0:
+            for folder in self._folders:
+                libc.inotify_add_watch(events, os.fsencode(folder), _IN_CREATE)
+            threading.Thread(target=self._watch, args=[events, on_the_seat], daemon=True).start()
+
+    def inspect(self, on_the_seat: Callable[[int], bool]) -> None:
+        for folder, outer_pid in self._folders.items():
+            if (pid := _holder_of(f"{folder}/{chromium.LOCK}", outer_pid)) and on_the_seat(pid):
+                with contextlib.suppress(OSError):
+                    self._end_if_harmful(pid, folder)
+
+    def _watch(self, events: int, on_the_seat: Callable[[int], bool]) -> None:
+        while True:
+            if chromium.LOCK.encode() in os.read(events, 1 << 16):
+                self.inspect(on_the_seat)
+
+    def _end_if_harmful(self, pid: int, folder: str) -> None:
+        os.kill(pid, signal.SIGSTOP)
+        try:
+            run = Invocation(processes.command_of(pid) or [""], self._env, "/")
+            refusal = f"{processes.name_of(pid)} was ended as it started"
+            _check_keyring(refusal, folder, run)
+        except Refused as error:
+            self._fail(error)
+            os.kill(pid, signal.SIGKILL)
+            os.unlink(f"{folder}/{chromium.LOCK}")
+        finally:
+            os.kill(pid, signal.SIGCONT)
+
+
+def _check_keyring(refusal: str, folder: str, run: Invocation) -> None:
+    if not (file := chromium.keyring_encrypted_file(folder)):
+        return
+    desktop, another = "bus='desktop'", "home='temporary', or --user-data-dir=DIR"
+    if (app := packaged.recognise(run)) and packaged.is_confined(app):  # which has further rules
+        desktop += " and env={'GTK_USE_PORTAL': '1'}, which lets its dialogs leave the seat,"
+        another = f"--user-data-dir={app.data}/common/NAME" if isinstance(app, Snap) else another
+    if not bus.has_keyring(run.env.get("DBUS_SESSION_BUS_ADDRESS")):
+        cause, cure = "the app's bus has no keyring", f"Pass {desktop} on a desktop that has that keyring"
+    elif run.option("password-store") == "basic":
+        cause, cure = "--password-store=basic turns the keyring off", "Leave that flag out"
+    else:
+        return
+    raise Refused(
+        f"{refusal}: {file} is encrypted with a key from a keyring, and {cause}. It would delete what it "
+        f"cannot decrypt, such as your logins. {cure}, or use another profile: {another}."
+    )
+
+
+def _check_lock(refusal: str, lock: str, run: Invocation, on_the_seat: Callable[[int], bool]) -> None:
+    app = flatpak.recognise(run)
+    pid = _holder_of(lock, functools.partial(flatpak.outer_pid, app.data)) if app else _holder_of(lock)
+    if pid and not on_the_seat(pid):
+        raise AlreadyRunning(
+            f"{refusal}: process {pid} holds the profile lock {lock}, so it would hand over to that "
+            "instance, outside the seat. Close that instance, or give this one a profile of its own: "
+            "home='temporary', --user-data-dir=DIR for Chromium and Electron apps, --profile DIR for "
+            "Firefox, -env:UserInstallation=file:///DIR for LibreOffice."
+        )
+
+
+def _holder_of(lock: str, outer_pid: Callable[[int], int] = int) -> int | None:
+    """A lock is a socket, or a link that reads "host-pid" (Chromium) or "address:+pid" (Firefox)."""
+    try:
+        pid = os.readlink(lock).replace("+", "-").rpartition("-")[2]
+    except OSError:
+        return processes.listener_on(lock) if os.path.exists(lock) else None
+    holder = outer_pid(int(pid)) if pid.isdecimal() else 0
+    return holder if (found := processes.stat(holder)) and found.alive else None
+
+
+def _mozilla_locks(run: Invocation) -> list[str] | None:
+    app = flatpak.recognise(run)
+    program = app.name.rpartition(".")[2].lower() if app else run.names[0]
+    roots = next((roots for name, roots in _MOZILLA.items() if program.startswith(name)), None)
+    if not roots:
+        return None
+    if chosen := run.option("profile"):
+        return [os.path.join(run.cwd, chosen, "lock")]
+    if run.option("P"):
+        return []
+    home, config = (app.data, f"{app.data}/config") if app else (run.env.get("HOME"), config_home(run.env))
+    folders = f"{home}/{roots[0]}", f"{config}/{roots[1]}"
+    return [os.path.join(root, profile, "lock") for root in folders for profile in _default_profiles(root)]
+
+
+def _default_profiles(root: str) -> Iterator[str]:
+    import configparser  # few launches need it
+
+    installs = configparser.ConfigParser(interpolation=None)
+    with contextlib.suppress(configparser.Error, UnicodeError):
+        installs.read(f"{root}/installs.ini", encoding="utf-8")
+    return (install["Default"] for install in installs.values() if "Default" in install)
+
+
+def _office_sockets(run: Invocation) -> list[str] | None:
+    """LibreOffice names its socket after the URL of its profile."""
+    if not any(name.startswith(_OFFICE) for name in run.names):
+        return None
+    import hashlib
+
+    chosen = unquote(run.option("env:UserInstallation") or "").removeprefix("file://")
+    folder = os.path.realpath(chosen or f"{config_home(run.env)}/libreoffice/4")
+    url = "file://" + quote(os.fsencode(folder), safe="/!$&'()*+,:=@")
+    digest = hashlib.md5(url.encode("utf-16-le"), usedforsecurity=False).digest()
+    return [f"/tmp/OSL_PIPE_{os.getuid()}_SingleOfficeIPC_{''.join(f'{byte:x}' for byte in digest)}"]

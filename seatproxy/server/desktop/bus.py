@@ -1,0 +1,160 @@
+"""The seat's D-Bus session bus.
+
+On the desktop's bus a single-instance app would hand over to its running twin, and its dialogs
+would come from portals. This bus can start next to nothing, so a call to a portal or a keyring
+fails at once instead of timing out. It is also the app's accessibility bus.
+"""
+
+import contextlib
+import os
+import pwd
+import select
+import shutil
+import subprocess
+from collections.abc import Callable, Mapping
+from typing import Any
+
+from seatproxy.errors import Error, MissingProgram, UsageError
+from seatproxy.linux import packages, processes, sockets
+
+from ...linux.home import config_home
+
+# Without dconf, a GTK app's settings snap back as soon as they are changed.
+# Browsers, Electron apps and image loaders in a Flatpak start their helpers through the second.
+_SERVICES = ("ca.desrt.dconf", "org.freedesktop.portal.Flatpak")
+# So do an Xfce app's without this. But in the person's home it would write over what the desktop's has saved.
+_SERVICES_OF_AN_OWN_HOME = ("org.xfce.Xfconf",)
+
+# It gives a Flatpak the system's certificates, and runs programs outside the sandbox for one that may ask.
+FLATPAK_HELPER = "org.freedesktop.Flatpak"
+PORTAL, FILE_DIALOGS = "org.freedesktop.portal.Desktop", "org.freedesktop.impl.portal.desktop.gtk"
+
+# The processes of those services, as the kernel names them. Flatpak's helper starts the last.
+_DAEMONS = {"dconf-service", "xfconfd", "flatpak-portal", "flatpak-session", "p11-kit-server"}
+
+_KEYRINGS = ("org.freedesktop.secrets", "org.kde.kwalletd")
+
+_CONFIG = """\
+<busconfig>
+  <type>session</type>
+  <listen>{address}</listen>
+  {auth}
+  <servicedir>services</servicedir>
+  <policy context="default">
+    <allow send_destination="*" eavesdrop="true"/>
+    <allow eavesdrop="true"/>
+    <allow own="*"/>
+  </policy>
+  <limit name="max_replies_per_connection">50000</limit>
+  <limit name="max_match_rules_per_connection">50000</limit>
+</busconfig>
+"""
+
+
+def private_address(home: str) -> str:
+    return sockets.bus_address(f"{home}/socket")
+
+
+def desktop_address() -> str:
+    if address := sockets.desktop_bus():
+        return address
+    raise UsageError("bus='desktop' was asked for, but DBUS_SESSION_BUS_ADDRESS is not set.")
+
+
+def has_keyring(address: str | None) -> bool:
+    return any(name.startswith(_KEYRINGS) for name in names_on(address))
+
+
+def names_on(address: str | None) -> list[str]:
+    """Of what runs on that bus, or would be started by a call."""
+    return [*(_ask(address, "ListNames") or ()), *(_ask(address, "ListActivatableNames") or ())]
+
+
+def owner_of(name: str, address: str) -> int | None:
+    pid: int | None = _ask(address, "GetConnectionUnixProcessID", name)
+    return pid
+
+
+def _ask(address: str | None, question: str, *arguments: str) -> Any:
+    """None if the bus cannot be reached, or has no answer."""
+    from jeepney import MessageType, message_bus
+
+    from ...linux import dbus
+
+    unreachable = OSError, RuntimeError, ValueError
+    with contextlib.suppress(*unreachable), dbus.connect(address or "", 5) as connection:
+        reply = connection.send_and_get_reply(getattr(message_bus, question)(*arguments), timeout=5)
+        return reply.body[0] if reply.header.message_type is MessageType.method_return else None
+    return None
+
+
+def offer(service: str, home: str) -> None:
+    """Lets the bus start it, if it is installed. A running bus looks again when it is asked for one."""
+    described = f"/usr/share/dbus-1/services/{service}.service"
+    if os.path.exists(described) and not os.path.exists(f"{home}/services/{service}.service"):
+        shutil.copy(described, f"{home}/services")
+
+
+def is_a_service(pid: int) -> bool:
+    """It stays after the app that called it, and will show no window."""
+    return processes.name_of(pid) in _DAEMONS
+
+
+def settings_apart(config: str, runtime: str) -> dict[str, str]:
+    """Variables under which the app reads the person's dconf settings, and changes only the seat's.
+
+    Each bus has a dconf service that rewrites the whole database from memory, so one would undo the other.
+    """
+    if not sockets.desktop_bus():
+        return {}
+    sources = ["service-db:shm/user"]
+    if os.path.exists(database := f"{config}/dconf/user"):
+        sources.append(f"file-db:{database}")
+    with contextlib.suppress(OSError), open("/etc/dconf/profile/user") as system:
+        sources += [line.strip() for line in system if line.startswith(("system-db:", "file-db:"))]
+    with open(profile := f"{runtime}/dconf-profile", "wb") as file:
+        file.write(os.fsencode("\n".join(sources) + "\n"))
+    return {"DCONF_PROFILE": profile}
+
+
+def _authentication() -> str:
+    """dbus-daemon turns away a uid that has no name. The socket's directory keeps other users out."""
+    try:
+        pwd.getpwuid(os.geteuid())
+    except KeyError:
+        return "<auth>ANONYMOUS</auth><allow_anonymous/>"
+    return "<auth>EXTERNAL</auth>"
+
+
+def start(
+    spawn: Callable[..., subprocess.Popen[bytes]],
+    home: str,
+    env: Mapping[str, str],
+    timeout: float,
+    address_for: Callable[[str], str],
+) -> subprocess.Popen[bytes]:
+    """Its socket is made in the runtime folder, and linked where a sandboxed app cannot replace it."""
+    program = shutil.which("dbus-daemon")
+    if not program:
+        raise MissingProgram(
+            "dbus-daemon, which gives the app a private session bus, is not on PATH. "
+            f"Install it ({packages.advice('dbus-daemon')}), or pass bus='desktop'."
+        )
+    os.makedirs(f"{home}/services", 0o700)
+    has_own_home = config_home(env) != config_home(os.environ)
+    for service in _SERVICES + _SERVICES_OF_AN_OWN_HOME * has_own_home:
+        offer(service, home)
+    made = f"{env['XDG_RUNTIME_DIR']}/bus"
+    with open(f"{home}/config", "w") as config:
+        config.write(_CONFIG.format(address=sockets.bus_address(made), auth=_authentication()))
+    command = [program, "--nofork", "--print-address", f"--config-file={home}/config"]
+    daemon = spawn(command, env, helper=True)
+    assert daemon.stdout and daemon.stderr
+    from . import registry  # only now, so that the daemon starts up meanwhile
+
+    if not (select.select([daemon.stdout], [], [], timeout)[0] and daemon.stdout.readline()):
+        daemon.kill()
+        raise Error(f"dbus-daemon did not start: {daemon.stderr.read().decode(errors='replace')}")
+    os.link(made, f"{home}/socket")
+    registry.start(private_address(home), timeout, address_for)
+    return daemon

@@ -1,0 +1,86 @@
+"""A child's stdout or stderr: always drained, so that it never blocks, and its end kept for errors."""
+
+import contextlib
+import os
+import subprocess
+from collections.abc import Callable
+from typing import IO
+
+import trio
+
+from ..core.waits import Waits
+
+KEPT_BYTES = 256 << 10
+_QUOTED_BYTES = 2000
+
+
+class Output:
+    def __init__(self, pipe: IO[bytes] | None, on_data: Callable[[], None], copy: "Output | None") -> None:
+        self._copy = copy
+        self._sources: list[Output] = []  # those that copy to this one
+        if copy:
+            copy.take_from(self)
+        self.data = bytearray()
+        self.total = 0
+        self._pipe = pipe
+        self._on_data = on_data
+        if pipe:
+            os.set_blocking(pipe.fileno(), False)
+
+    async def drain(self) -> None:
+        while self._pipe:
+            await trio.lowlevel.wait_readable(self._pipe)
+            if not self.catch_up():
+                self._pipe.close()
+                self._pipe = None
+            self._on_data()
+
+    def catch_up(self) -> bool:
+        """Returns False at the end of the stream."""
+        with contextlib.suppress(BlockingIOError):
+            chunk = os.read(self._pipe.fileno(), 1 << 20) if self._pipe else b""
+            self.append(chunk)
+            return bool(chunk)
+        return True
+
+    def append(self, chunk: bytes) -> None:
+        self.total += len(chunk)
+        self.data += chunk
+        del self.data[:-KEPT_BYTES]
+        if self._copy:
+            self._copy.append(chunk)
+
+    def take_from(self, source: "Output") -> None:
+        self._sources = [*(each for each in self._sources if each.is_open), source]
+
+    @property
+    def is_open(self) -> bool:
+        return self._pipe is not None
+
+    def kept(self) -> bytes:
+        for output in (self, *self._sources):
+            output.catch_up()
+        return bytes(self.data)
+
+    def since(self, total: int) -> bytes:
+        kept = self.kept()
+        return kept[max(0, len(kept) - (self.total - total)) :]
+
+    def tail(self) -> str:
+        return self.kept()[-_QUOTED_BYTES:].decode(errors="replace").strip()
+
+    def quoted(self) -> str:
+        tail = self.tail()
+        return f"\nThe end of its stderr:\n{tail}" if tail else ""
+
+
+def watch_output(
+    process: subprocess.Popen[bytes] | None,
+    waits: Waits,
+    copies: tuple[Output | None, Output | None] = (None, None),
+) -> tuple[Output, Output]:
+    stdout = Output(process.stdout if process else None, waits.notify, copies[0])
+    stderr = Output(process.stderr if process else None, waits.notify, copies[1])
+    waits.nursery.start_soon(stdout.drain)
+    waits.nursery.start_soon(stderr.drain)
+    return stdout, stderr

@@ -1,0 +1,189 @@
+"""Sets a seat up: its sockets, compositor and bus, then the app. Imports little, to start the app early."""
+
+import errno
+import os
+import shutil
+import socket
+import subprocess
+from collections.abc import Callable
+from contextlib import ExitStack
+from pathlib import Path
+
+from seatproxy.errors import CompositorError, Error, MissingProgram, UsageError
+from seatproxy.linux import directory, packages, processes, shortages, xkb
+from seatproxy.linux.home import config_home
+from seatproxy.protocol.startup import Plan
+from xwayland.display import Display
+
+from ..confine import packaged, profiles, sandbox_view
+from ..confine.commands import Invocation
+from ..confine.package_access import PackageAccess
+from ..confine.sandbox import Sandbox
+from ..core.children import Children
+from ..desktop import bus
+from . import environment, sway
+
+
+def no_xwayland() -> str:
+    return f"X11 apps need Xwayland, which is not on PATH. Install it ({packages.advice('xwayland')})."
+
+
+class Setup:
+    def __init__(self, plan: Plan, cleanup: ExitStack, hold: Callable[["Setup"], None]) -> None:
+        self.plan = plan
+        self.refusal: Error | None = None  # of something that the app tried between two calls
+        self.children = Children(plan.directory, adopts=not plan.command)
+        self.wayland_listeners = [_listen(self.path(directory.WAYLAND_SOCKET))]
+        self.packages = PackageAccess(plan, self.children, self._listen_too, self._fail_the_next_action)
+        self.control_listener = _listen(self.path(directory.CONTROL_SOCKET))
+        self.bus_address = (
+            bus.private_address(self.path("bus")) if plan.bus == "private" else bus.desktop_address()
+        )
+        os.mkdir(self.path("run"), 0o700)
+        if plan.folder:
+            os.mkdir(plan.folder, 0o700)
+            os.symlink(plan.folder, self.path(directory.EPISODE_HOME))
+        self.x_display = self._reserve_x_display()
+        if self.x_display:
+            cleanup.callback(self.x_display.release)
+        home = environment.furnish_home(plan.home or ("temporary" if plan.sandbox else None), plan.directory)
+        self._changes = environment.with_home(plan.env, home | {"TMPDIR": None} if plan.sandbox else home)
+        config = config_home({**os.environ, **self._changes})
+        if plan.bus == "private" and not plan.sandbox and config == config_home(os.environ):
+            self._changes = {**bus.settings_apart(config, self.path("run")), **self._changes}
+        self.env = self.environment(plan.transport)
+        self.sandbox = Sandbox(plan, self.children, str(home["HOME"]), self.env) if plan.sandbox else None
+        self.spawn = self.sandbox.spawn if self.sandbox else self.children.spawn
+        if plan.command:
+            self.check(plan.command)
+        self.host_socket = _desktop_socket() if plan.display == "auto" else None
+        self.sway = (
+            None if self.host_socket else sway.start(self.children, self.path(directory.SWAY_HOME), plan)
+        )
+        self.keyring_guard = profiles.KeyringGuard(
+            self.env, self.children.is_of_the_app, self.outer_pid, self._fail_the_next_action
+        )
+        self.bus = (
+            bus.start(self.spawn, self.path("bus"), self.env, plan.timeout, self.packages.bus_address_for)
+            if plan.bus == "private"
+            else None
+        )
+        try:
+            xkb.library()  # to refuse now, while the owner can still be told why
+            if plan.held:
+                hold(self)
+            self.app = self.start(plan.command, self.env) if plan.command else None
+        except BaseException:
+            if self.sway:
+                self.sway.kill()  # if it is still starting, it would miss SIGTERM
+            raise
+
+    def path(self, name: str) -> str:
+        return os.path.join(self.plan.directory, name)
+
+    def environment(self, transport: str) -> dict[str, str]:
+        addresses = {
+            processes.MARKER: self.plan.directory,
+            "XDG_RUNTIME_DIR": self.path("run"),
+            "DBUS_SESSION_BUS_ADDRESS": self.bus_address,
+        }
+        if transport != "xwayland":
+            addresses["WAYLAND_DISPLAY"] = self.path(directory.WAYLAND_SOCKET)
+        if self.x_display:
+            addresses |= {"DISPLAY": self.x_display.name, "XAUTHORITY": str(self.x_display.authority)}
+        hints = environment.X11_HINTS if transport == "xwayland" else environment.WAYLAND_HINTS
+        if transport == "auto" and self.x_display:
+            hints = environment.EITHER_HINTS
+        return environment.build(
+            hints, self._changes, addresses, sandbox_view.inherited() if self.plan.sandbox else None
+        )
+
+    def outer_pid(self, pid: int) -> int:
+        """Ours for a pid that the app or Xwayland gave."""
+        return self.sandbox.outer_pid(pid) if self.sandbox else pid
+
+    def check(self, command: list[str]) -> None:
+        """Raises if it cannot be run, or if running it would harm the person's own instance."""
+        if sandbox := self.sandbox:  # it finds the program itself, and the pids in its locks are not ours
+            packaged.check_not_sandboxed(Invocation(command, self.env, sandbox.cwd))
+            sandbox.check_arguments(command[1:])
+            return profiles.check(
+                Invocation(command, self.env, sandbox.cwd),
+                lambda pid: self.children.is_of_the_app(pid) or not sandbox.is_shared_with(pid),
+            )
+        _check_command(command, self.env, self.plan.cwd)
+        run, on_the_seat = Invocation(command, self.env, self.plan.cwd or "."), self.children.is_of_the_app
+        packaged.check(run, on_the_seat, self.bus_address if self.plan.bus == "private" else None)
+        profiles.check(run, on_the_seat)
+
+    def start(self, command: list[str], env: dict[str, str]) -> subprocess.Popen[bytes]:
+        env = self.packages.prepare(Invocation(command, env, self.plan.cwd or "."))
+        try:
+            return self.spawn(command, env, helper=False, cwd=self.plan.cwd)
+        except OSError as error:
+            if error.errno == errno.EMFILE:
+                raise Error(f"{command[0]!r} could not be run: {error}.{shortages.of_files(error)}") from None
+            raise MissingProgram(
+                f"{command[0]!r} could not be run: {error.strerror}. If it is a script, check its #! line."
+            ) from None
+
+    def take_refusal(self) -> Error | None:
+        refusal, self.refusal = self.refusal, None
+        return refusal
+
+    def raise_refusal(self) -> None:
+        if refusal := self.take_refusal():
+            raise refusal
+
+    def _listen_too(self, path: str) -> None:
+        self.wayland_listeners.append(_listen(path))
+
+    def _fail_the_next_action(self, error: Error) -> None:
+        self.refusal = error
+
+    def _reserve_x_display(self) -> Display | None:
+        """Only its sockets. Xwayland itself starts once it is sure to be needed."""
+        if self.plan.transport == "xwayland" and not shutil.which("Xwayland"):
+            raise MissingProgram(no_xwayland())
+        if self.plan.transport == "wayland" or not shutil.which("Xwayland"):
+            return None
+        display = Display.reserve(Path(self.plan.directory))
+        return display.only_at(self.path(sandbox_view.X_SOCKET)) if self.plan.sandbox else display
+
+
+def _listen(path: str) -> socket.socket:
+    listener = socket.socket(socket.AF_UNIX)
+    listener.bind(path)
+    os.chmod(path, 0o600)
+    listener.listen(128)
+    listener.setblocking(False)
+    return listener
+
+
+def _check_command(command: list[str], env: dict[str, str], cwd: str | None) -> None:
+    if cwd is not None and not os.path.isdir(cwd):
+        raise UsageError(f"cwd={cwd!r} is not a directory.")
+    program = os.path.join(cwd or "", command[0]) if "/" in command[0] else command[0]
+    if not shutil.which(program, path=env.get("PATH", os.defpath)):
+        where = "is not an executable file" if "/" in program else "is not on PATH"
+        hint = " Give each argument on its own, not in one string." if " " in command[0] else ""
+        raise MissingProgram(f"{program!r} {where}. Install it, or correct the command.{hint}")
+
+
+def _desktop_socket() -> str | None:
+    name = os.environ.get("WAYLAND_DISPLAY")
+    if not name:
+        return None
+    path = os.path.join(os.environ.get("XDG_RUNTIME_DIR", ""), name)
+    try:
+        with socket.socket(socket.AF_UNIX) as probe:
+            probe.setblocking(False)
+            probe.connect(path)
+    except BlockingIOError:  # it is there, with other callers waiting
+        pass
+    except OSError as error:
+        raise CompositorError(
+            f"WAYLAND_DISPLAY={name} names no running compositor ({path}: {error.strerror or error}). "
+            "Correct or unset it, or pass display='headless'."
+        ) from None
+    return path

@@ -1,1 +1,0 @@
-"""The seat's children: the compositor, the bus and the app."""

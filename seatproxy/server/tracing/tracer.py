@@ -1,0 +1,290 @@
+"""Records each step that any client takes in the seat's one trace, without making the client wait."""
+
+from __future__ import annotations
+
+import contextlib
+import contextvars
+import itertools
+import math
+import os
+import time
+from collections.abc import AsyncIterator, Iterable, Mapping, Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, NamedTuple
+
+import trio
+
+from ...actions import Action, Key, Wait, points
+from ...errors import Error, UsageError
+from ...protocol.messages import Request
+from ...protocol.requests import GetSecrets, Note, Release, StartTrace
+from ...trace import records
+from ...trace.records import Failure
+from ...trace.secrets import Secrets
+from ..capture.repaint import Repaint
+from ..core import call_log
+from ..core.router import Router
+from ..session import Session
+
+if TYPE_CHECKING:
+    from .onlooker import Onlooker
+    from .transcript import Transcript
+    from .writer import Writer
+
+TimedTree = tuple[float, Iterable[records.Widget]]
+
+_UNVETTED = "fill"  # whether its text is a password shows only at its end
+
+
+@dataclass
+class Step:
+    """What is learned while a step is under way."""
+
+    result: dict[str, Any] = field(default_factory=dict)
+    points: list[list[float]] = field(default_factory=list)
+    inner_details: list[Mapping[str, Any]] = field(default_factory=list)  # read only for their secrets
+    log: call_log.Entries = field(default_factory=list)
+    action: records.View | None = None
+    target: records.Bounds | None = None
+    last_tree: TimedTree | None = None
+    targets_tree: TimedTree | None = None
+
+
+class _Trace(NamedTuple):
+    writer: Writer
+    onlooker: Onlooker
+    transcript: Transcript
+
+
+_open_step: contextvars.ContextVar[Step | None] = contextvars.ContextVar("step", default=None)
+_calls: contextvars.ContextVar[Sequence[records.Call]] = contextvars.ContextVar("calls", default=())
+
+
+class Tracer:
+    """Until a trace is started, a step only checks that the app is there."""
+
+    def __init__(self, router: Router, session: Session, repaint: Repaint) -> None:
+        self._router = router
+        self._session = session
+        self._repaint = repaint
+        self._trace: _Trace | None = None
+        self._started_at = 0.0
+        self._ended = False
+        router.serve(StartTrace, self._start, needs_app=False)
+        router.serve(Note, self._note, needs_app=False)
+        router.serve(GetSecrets, self._secrets, needs_app=False)
+
+    @property
+    def run(self) -> Path | None:
+        return self._trace.writer.run if self._trace else None
+
+    @property
+    def open_step(self) -> Step | None:
+        return _open_step.get()
+
+    @property
+    def begins_a_step(self) -> bool:
+        """Whether a step that is opened now gets a record of its own."""
+        return bool(self._trace) and not _open_step.get()
+
+    def hear_of(self, request: Request[Any] | None) -> None:
+        """Comes before each call of a client."""
+        if self._trace:
+            _calls.set(request.calls if request else ())
+            self._trace.onlooker.give_way()
+
+    @contextlib.asynccontextmanager
+    async def step(self, kind: str, details: Mapping[str, Any]) -> AsyncIterator[Step]:
+        """It takes in the steps inside it. A mapping whose "secret" is true never has its "text" written."""
+        if not self._trace or _open_step.get():
+            step = _open_step.get() or Step()
+            step.inner_details.append(details)
+            self._session.check_running()
+            yield step
+            return
+        writer, onlooker, _ = self._trace
+        record, step, failure = await self._begin(kind, details, time.time()), Step(), None
+        tokens = _open_step.set(step), call_log.current.set(step.log)
+        onlooker.open_steps += 1
+        writer.unvetted_steps += kind == _UNVETTED
+        try:
+            self._session.check_running()
+            yield step
+        except BaseException as error:
+            failure = Failure.of(error)
+            raise
+        finally:
+            _open_step.reset(tokens[0])
+            call_log.current.reset(tokens[1])
+            onlooker.open_steps -= 1
+            await self._conclude(record, step, failure)
+
+    def mark(self, *paths: Sequence[tuple[float, float]]) -> None:
+        """Where the open step is about to act: each path is one point, or several that a drag joins."""
+        if not (self._trace and (step := _open_step.get())):
+            return
+        marks: list[list[float]] = []
+        for path in paths:
+            marks += map(list, path) if len(path) < 2 else ([*a, *b] for a, b in itertools.pairwise(path))
+        marks = [mark for mark in marks if math.hypot(*mark) < 1e9]  # nonsense is refused only later
+        step.points = marks or step.points
+
+    def sends(self, action: Action) -> None:
+        """The wait is over, and that input goes to the app now."""
+        if not (self._trace and (step := _open_step.get())):
+            return
+        path = points(action)
+        if path and step.points and list(path[0]) == step.points[0][:2]:
+            step.action = self._trace.onlooker.glance()
+        self.acts()
+        call_log.log(_wording(action, path), repeats=True)
+
+    def acts(self) -> None:
+        """The open step changes the app now, so this is the last look at the result of the step before."""
+        if self._trace and _open_step.get() and self._trace.onlooker.awaits_a_repaint:
+            self._trace.onlooker.glance()
+            self._trace.onlooker.step_acts()
+
+    def saw(self, widgets: Iterable[records.Widget]) -> None:
+        """A thread has read the tree."""
+        if step := _open_step.get():
+            step.last_tree = time.time(), widgets
+        elif self._trace:
+            self._trace.onlooker.keep_tree(time.time(), widgets)
+
+    def found(self, bounds: records.Bounds | None, tree: TimedTree | None) -> None:
+        """A thread has found the open step's widget, and may now act on it past the seat."""
+        if self._trace and (step := _open_step.get()):
+            onlooker = self._trace.onlooker
+            step.action = trio.from_thread.run_sync(onlooker.glance) if onlooker.is_behind else onlooker.view
+            step.target, step.targets_tree = bounds, tree
+            onlooker.step_acts()
+
+    async def launched(self) -> None:
+        await self._note(Note("launch", {}, began=self._started_at))
+
+    async def stop_watching(self) -> None:
+        """Comes before the seat ends the app."""
+        if self._trace and not self._ended:
+            await self._trace.onlooker.stop()
+            self._trace.transcript.listening.cancel()
+
+    async def end(self, error: Error | None = None) -> None:
+        if self._trace:
+            if not self._ended:
+                self._ended = True
+                self._trace.transcript.listening.cancel()
+                self._trace.transcript.finish()
+                self._trace.onlooker.camera.develop()
+                await self._trace.writer.finish()
+                self._trace.writer.end(Failure.of(error) if error else None)
+            await self._trace.writer.finish()
+
+    async def _start(self, request: StartTrace) -> bytes:
+        parent, session = Path(os.fsdecode(request.parent)), self._session
+
+        def start() -> tuple[Writer, type[Onlooker], type[Transcript]]:
+            from .onlooker import Onlooker
+            from .transcript import Transcript
+            from .writer import Writer
+
+            return Writer(parent, session.setup.plan.command or []), Onlooker, Transcript
+
+        try:
+            writer, onlooker, transcript = await trio.to_thread.run_sync(start)
+        except OSError as error:
+            raise UsageError(
+                f"No trace can be kept in {parent}: {error.strerror}. Give a folder that can be written to."
+            ) from None
+        self._started_at = time.time()
+        self._trace = _Trace(
+            writer, onlooker(self._router, session, self._repaint, writer), transcript(session, writer)
+        )
+        return os.fsencode(writer.run)
+
+    async def _secrets(self, request: GetSecrets) -> Secrets:
+        if not self._trace:
+            return Secrets(b"")
+        await self._trace.writer.finish(lines_only=True)
+        return self._trace.writer.censor.digests()
+
+    async def _note(self, note: Note) -> None:
+        """A step that has already been taken."""
+        if self._trace:
+            if note.failure:
+                await self._trace.onlooker.catch_up(with_tree=True)
+            record = await self._begin(note.step, note.details, note.began or time.time(), taken=True)
+            await self._conclude(record, Step(log=note.log), note.failure, note.screenshot)
+
+    async def _begin(
+        self, kind: str, details: Mapping[str, Any], at: float, *, taken: bool = False
+    ) -> records.Step:
+        assert self._trace
+        writer, onlooker, transcript = self._trace
+        if writer.refusal or writer.is_overloaded:
+            await writer.finish()
+            await self._stop_if_refused(kind, carried_out=taken)
+        onlooker.step_begins()
+        before = None if kind == "launch" else onlooker.view if taken else onlooker.glance()
+        record = records.Step(at, records.new_id(), kind, dict(details), before, list(_calls.get()))
+        writer.begin(record)
+        if writer.refusal and not writer.has_written(record):
+            refused = Failure("Error", "The step was refused, since the trace could not be written.")
+            writer.conclude(record, records.Outcome(at, record.id, error=refused), [])  # once there is room
+            await self._stop_if_refused(kind, carried_out=taken)
+        transcript.catch_up()
+        return record
+
+    async def _conclude(
+        self,
+        record: records.Step,
+        step: Step,
+        failure: Failure | None,
+        screenshot: Mapping[str, records.View] = {},
+    ) -> None:
+        """The step has happened, and so this cannot be cancelled."""
+        assert self._trace
+        writer, onlooker, transcript = self._trace
+        after = onlooker.look() if failure else onlooker.glance()
+        outcome = records.Outcome(time.time(), record.id, after, failure, step.points, step.result)
+        outcome.action = None if step.action is record.before else step.action
+        outcome.target, outcome.log, outcome.screenshot = step.target, step.log, dict(screenshot)
+        writer.conclude(record, outcome, step.inner_details)
+        writer.unvetted_steps -= record.kind == _UNVETTED
+        tree = step.targets_tree or step.last_tree
+        if failure and tree and step.last_tree and step.last_tree[0] > tree[0]:
+            tree = step.last_tree
+        if tree:
+            onlooker.keep_tree(*tree, record.id)
+        transcript.catch_up()
+        onlooker.step_ended(after, failed=bool(failure))
+        if failure:  # the caller is likely to look at the trace next
+            onlooker.camera.develop()
+            with trio.CancelScope(shield=True):
+                await writer.finish()
+        elif writer.refusal or not writer.has_written(record):
+            with trio.CancelScope(shield=True):
+                await writer.finish(lines_only=True)
+                await self._stop_if_refused(record.kind, carried_out=True)
+
+    async def _stop_if_refused(self, kind: str, *, carried_out: bool) -> None:
+        if self._trace and (cause := self._trace.writer.refusal):
+            with contextlib.suppress(Error):  # since the step that would let go may be refused too
+                await self._router.call(Release())
+            consequence = f"The {kind} step was {'' if carried_out else 'not '}carried out"
+            raise Error(
+                f"The trace in {self.run} cannot be written: {cause.strerror}. {consequence}, and held keys "
+                "and buttons were released. Make room there, or launch without a trace."
+            )
+
+
+def _wording(action: Action, path: Sequence[tuple[float, float]]) -> str:
+    """Without any text, which may be a password."""
+    if isinstance(action, Wait):
+        return f"waiting {action.seconds:g} s"
+    if isinstance(action, Key):
+        return f"sending key {action.key}" + ("" if action.state == "press" else f" {action.state}")
+    places = [f"({x:g}, {y:g})" for x, y in (*path[:1], *path[1:][-1:])]
+    where = f" from {places[0]} to {places[-1]}" if places[1:] else f" at {places[0]}" if places else ""
+    return f"sending {action.__struct_config__.tag}{where}"

@@ -1,0 +1,73 @@
+"""Puts the app's output in the trace as it comes, and then its exit."""
+
+import time
+
+import trio
+
+from ...errors import Error
+from ...trace import records
+from ..launch.output import KEPT_BYTES, Output
+from ..session import Session
+from .writer import Stream, Writer
+
+_PAUSE_SECONDS = 0.01
+
+
+class Transcript:
+    """Of a flood between two steps, the start and the end are kept."""
+
+    def __init__(self, session: Session, writer: Writer) -> None:
+        self.listening = trio.CancelScope()
+        self._session = session
+        self._writer = writer
+        self._heard: dict[Output, int] = {}  # how many bytes of each
+        self._chunks: list[tuple[float, Stream, bytes, int]] = []
+        self._allowance = KEPT_BYTES
+        session.waits.nursery.start_soon(self._listen)
+
+    def catch_up(self) -> None:
+        self._allowance = KEPT_BYTES
+        if self._chunks or self._has_news():
+            self._hear()
+            self._allowance = KEPT_BYTES
+
+    def finish(self) -> None:
+        """With what is still in the pipes, and a last line that has no end."""
+        for _, output in self._outputs():
+            output.kept()
+        self._hear()
+        for stream, _ in self._outputs():
+            self._writer.output(time.time(), stream, b"", 0, last=True)
+
+    async def _listen(self) -> None:
+        with self.listening:
+            try:
+                while await self._session.waits.until(self._has_news):
+                    self._hear()
+                    await trio.sleep(_PAUSE_SECONDS)
+            except Error as cause:
+                while self._writer.unvetted_steps:
+                    await trio.sleep(_PAUSE_SECONDS)
+                self.finish()
+                self._writer.exit(records.Failure.of(cause))
+
+    def _has_news(self) -> bool:
+        app, heard = self._session.lifetime.app, self._heard
+        news = app.stdout.total != heard.get(app.stdout, 0) or app.stderr.total != heard.get(app.stderr, 0)
+        return news and self._allowance > 0
+
+    def _hear(self) -> None:
+        for stream, output in self._outputs():
+            if count := output.total - self._heard.get(output, 0):
+                data = bytes(output.data[-count:])
+                self._heard[output] = output.total
+                self._allowance -= len(data)
+                self._chunks.append((time.time(), stream, data, count - len(data)))
+        if not self._writer.unvetted_steps:
+            for chunk in self._chunks:
+                self._writer.output(*chunk, last=False)
+            self._chunks.clear()
+
+    def _outputs(self) -> list[tuple[Stream, Output]]:
+        app = self._session.lifetime.app
+        return [("stdout", app.stdout), ("stderr", app.stderr)]
