@@ -6,11 +6,13 @@ import inspect
 import json
 import typing
 
+import seatproxy.client.config
+
 MODULES = [
     f"seatproxy{name}"
     for name in (
         *("", ".actions", ".aio", ".browser", ".cli", ".testing", ".trace"),
-        *(".agents.anthropic", ".agents.mcp", ".agents.openai"),
+        *(".agents.anthropic", ".agents.mcp", ".agents.openai", ".gym", ".gym.tasks"),
     )
 ]
 _PROTOCOLS = ("__call__", "__enter__", "__exit__", "__aenter__", "__aexit__")
@@ -62,7 +64,8 @@ def _parameters(function):
     listed, annotated = [], function.__init__ if inspect.isclass(function) else function
     for name, parameter in inspect.signature(function).parameters.items():
         if parameter.kind is parameter.VAR_KEYWORD and name == "options":
-            (options,) = typing.get_args(typing.get_type_hints(annotated)[name])
+            hint = typing.get_type_hints(annotated)[name]
+            (options,) = typing.get_args(hint) or [seatproxy.client.config.LaunchOptions]  # AppEnv's are Any
             listed += [f"*{option}=" for option in options.__annotations__]
         elif name != "self" and parameter.kind not in (parameter.VAR_POSITIONAL, parameter.VAR_KEYWORD):
             star = "*" * (parameter.kind is parameter.KEYWORD_ONLY)
@@ -121,9 +124,15 @@ def pytest_plugin():
     return {name: entry for name, entry in listing.items() if not name.startswith("_")}
 
 
+def gym_tasks():
+    from seatproxy.gym.tasks import TASKS
+
+    return {name: {} for name in TASKS}
+
+
 @functools.cache
 def current():
-    return {part.__name__: part() for part in (python, command_line, mcp, pytest_plugin)}
+    return {part.__name__: part() for part in (python, command_line, mcp, pytest_plugin, gym_tasks)}
 
 
 def breaks(released, now):
