@@ -3,7 +3,6 @@
 import contextlib
 import fcntl
 import os
-import re
 import select
 import signal
 import struct
@@ -139,17 +138,11 @@ def exit_status(pid: int, pidfd: int) -> int | None:
     return None
 
 
-def has_loaded(pid: int, library: bytes) -> bool:
+def loaded_files(pid: int) -> bytes:
+    """The process's table of mapped files, with a path at the end of each line. Empty if it has ended."""
     with contextlib.suppress(OSError), open(f"/proc/{pid}/maps", "rb") as maps:
-        return library in maps.read()
-    return False
-
-
-def loaded_version(pid: int, prefix: bytes) -> int:
-    """The number that follows `prefix` in the name of a library that it has loaded, or else 0."""
-    with contextlib.suppress(OSError), open(f"/proc/{pid}/maps", "rb") as maps:
-        return max(map(int, re.findall(re.escape(prefix) + rb"(\d+)", maps.read())), default=0)
-    return 0
+        return maps.read()
+    return b""
 
 
 def all_pids() -> list[int]:

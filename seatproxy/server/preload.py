@@ -7,6 +7,7 @@ from ..errors import Error
 from ..wayland.input.keymap import us_strokes
 from ..wayland.protocols.registry import FORWARDED, SERVED
 from ..wayland.wire.signatures import interface
+from .toolkits import detector
 
 _MODULES = (".control", ".desktop.registry", ".launch.x11", ".widgets.handlers", ".tracing.writer")
 
@@ -14,6 +15,7 @@ _MODULES = (".control", ".desktop.registry", ".launch.x11", ".widgets.handlers",
 def preload() -> None:
     for name in _MODULES:
         importlib.import_module(name, __package__)
+    detector.known()
     for name in FORWARDED | SERVED:
         interface(name)
     with contextlib.suppress(Error):  # each seat says what is missing

@@ -17,7 +17,7 @@ def on_the_chosen_host(host):
 @pytest.mark.parametrize("app_name", ["opengl"])
 def test_a_window_drawn_with_opengl_is_seen_and_driven(app_name, tmp_path, host):
     with drive("gtk4", tmp_path, host=host, env={"GSK_RENDERER": "gl"}) as driven:
-        assert processes.has_loaded(driven.app.pid, b"libEGL_mesa")
+        assert b"libEGL_mesa" in processes.loaded_files(driven.app.pid)
         driven.check_typing("hé")
         for lit in (True, False, True):
             driven.app.press_key("F2")

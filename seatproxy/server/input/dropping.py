@@ -1,12 +1,12 @@
 """Dropping files on the app, as from a file manager."""
 
 from ...errors import NotDelivered
-from ...linux import processes
 from ...wayland.input.file_drop import FileDrop
 from ...wayland.protocols.connection import Connection
 from ...wayland.scene.windows import window_of
 from ..core.waits import deadline
 from ..session import Session
+from ..toolkits import detector
 
 # A target answers one motion with its verdict on the one before, and a browser asks another process.
 _HOVERS = 4
@@ -41,8 +41,7 @@ async def drop(session: Session, uri_list: bytes, x: float, y: float) -> None:
     await session.waits.until(lambda: files.read or files.taken is not None, deadline().remaining)
     # An app that asks a question about the files says nothing until it has the answer.
     await session.waits.until(lambda: files.taken is not None, _FINISH_SECONDS)
-    # Qt reports a refusal unless the app accepts the drop in so many words, which Kate and many others omit.
-    if not files.read or (files.taken is False and not processes.has_loaded(window.pid, b"/libQt")):
+    if not files.read or (files.taken is False and detector.of_process(window.pid).tells_refused_drops):
         raise NotDelivered(f"{refusal}: it turned them down once they were dropped.")
 
 

@@ -8,18 +8,16 @@ import contextlib
 import math
 from collections.abc import AsyncIterator, Awaitable, Callable
 
-from seatproxy.linux import processes, workload
+from seatproxy.linux import workload
 from seatproxy.wayland.scene.windows import Window
 
 from ..capture.repaint import Repaint
 from ..core.call_log import log
 from ..session import Session
+from ..toolkits import detector
+from ..toolkits.base import Signs, Toolkit
 
-_CHECKING_SECONDS = 0.18  # GTK's file dialog enables its button 150 ms after the last key
-_CLOSING_SECONDS = 0.3  # a button that a key presses acts up to 250 ms later
-_GTK3_CLOSING_SECONDS = 0.65  # its file dialog takes twice that
-_GTK3_MENU_SECONDS = 0.55
-_GTK_3_24_49 = 2417  # in its library's name. The newest that is known to take a quick click in a menu
+_CHECKING_SECONDS = 0.18  # a file dialog may enable its button 150 ms after the last key
 _QUEUE_SECONDS, _LOOK_SECONDS = 0.25, 0.002
 
 
@@ -30,8 +28,7 @@ class Pacing:
         self._sync = sync
         self._window: Window | None = None  # the last that was ready for keys
         self._typed_at = -math.inf
-        self._mpv: int | None = None  # its pid
-        self.one_key_at_a_time = False
+        self.toolkit = Toolkit(Signs())  # of that window
 
     async def before_keys(self) -> None:
         """A new window drops keys until a widget has the focus, and one that is opening gets none."""
@@ -41,19 +38,16 @@ class Pacing:
             await self._repaint.catch_up()
             self._window = window = session.scene.active
             self._typed_at = -math.inf
-            pid = window.pid if window else 0
-            self._mpv = pid if processes.has_loaded(pid, b"/mpv\n") else None
-            # SDL takes a key that is pressed twice at once for a held one, and games keep short queues.
-            self.one_key_at_a_time = bool(self._mpv) or processes.has_loaded(pid, b"/libSDL")
+            self.toolkit = detector.of_process(window.pid if window else 0)
 
     async def after_keys(self, *, text: bool) -> None:
-        """mpv reads keys in one thread, and throws away all but seven of those that wait for another."""
+        """Waits until an app that drops queued keys has worked through its queue."""
         now = self._session.services.now
         if text:
             self._typed_at = now()
-        if self._mpv:
+        if self._window and self.toolkit.drops_queued_keys:
             end = now() + _QUEUE_SECONDS
-            while now() < end and workload.sample([self._mpv]).runnable:
+            while now() < end and workload.sample([self._window.pid]).runnable:
                 await self._session.waits.pause(_LOOK_SECONDS)
 
     async def before_confirming(self) -> None:
@@ -65,13 +59,13 @@ class Pacing:
             await self._sync()
 
     async def before_choosing(self, pressed_at: float) -> None:
-        """GTK 3.24.52 ignores a click in a menu for half a second after the press that opened it."""
+        """Waits until a menu that was opened by the press at that time takes clicks."""
         session, window = self._session, self._session.scene.active
-        remaining = pressed_at + _GTK3_MENU_SECONDS - session.services.now()
-        is_early = remaining > 0 and session.scene.popups
-        if is_early and window and processes.loaded_version(window.pid, b"/libgtk-3.so.0.") > _GTK_3_24_49:
-            log("waiting for the menu to take clicks")
-            await session.waits.pause(remaining)
+        if window and session.scene.popups:
+            opening = detector.of_process(window.pid).menu_opening_seconds
+            if (remaining := pressed_at + opening - session.services.now()) > 0:
+                log("waiting for the menu to take clicks")
+                await session.waits.pause(remaining)
 
     @contextlib.asynccontextmanager
     async def confirming(self) -> AsyncIterator[None]:
@@ -80,8 +74,7 @@ class Pacing:
         dialog = self._dialog
         yield
         if dialog:
-            is_gtk3 = processes.has_loaded(dialog.pid, b"/libgtk-3.")
-            bound = _GTK3_CLOSING_SECONDS if is_gtk3 else _CLOSING_SECONDS
+            bound = detector.of_process(dialog.pid).dialog_closing_seconds
             await self._session.waits.until(lambda: self._dialog is not dialog, bound)
 
     @property

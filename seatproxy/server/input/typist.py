@@ -1,10 +1,8 @@
 """Types any text exactly, as fast as the app reads it."""
 
-import array
 import re
 from collections.abc import Awaitable, Callable
 
-from seatproxy.linux import processes
 from seatproxy.wayland.input.keymap import LENT_SYMBOLS, foreign
 from seatproxy.wayland.input.keynames import keysym_of
 from seatproxy.wayland.protocols.text_input import text_inputs
@@ -13,7 +11,7 @@ from ..capture.repaint import Repaint
 from ..session import Session
 from .pacing import Pacing
 
-# Chromium garbles characters beyond U+FFFF that come as keys, so the runs that hold one go through
+# Some apps garble characters beyond U+FFFF that come as keys, so the runs that hold one go through
 # the text input protocol wherever the app uses it.
 _NON_ASCII_RUN = re.compile(r"([^\x00-\x7f]+)")
 _CHARACTERS_PER_COMMIT = 900  # at four bytes each, within a message
@@ -51,10 +49,9 @@ class Typist:
     async def _type(self, text: str) -> None:
         if text:
             await self._pacing.before_keys()
-        is_astral = bool(text) and max(text) > "\uffff"
-        may_commit = is_astral and not self._is_qt()
-        if is_astral and self._is_java():
-            text = "".join(map(chr, array.array("H", text.encode("utf-16"))[1:]))
+        toolkit = self._pacing.toolkit
+        text = toolkit.as_keys(text)
+        may_commit = toolkit.takes_committed_text
         with self._agent.modifiers_lifted():
             as_keys = ""
             for run in _NON_ASCII_RUN.split(text):
@@ -75,23 +72,13 @@ class Typist:
             await self._session.barrier()
             self._agent.lend_keys(foreign([*needed, *upcoming])[:LENT_SYMBOLS])
 
-    def _is_qt(self) -> bool:
-        """Qt takes any character as a key. It queues keys, and committed text would overtake them."""
-        link = self._session.focused
-        return bool(link and processes.has_loaded(link.pid, b"WaylandClient.so"))
-
-    def _is_java(self) -> bool:
-        """AWT cuts a keysym to 16 bits, so it is given the two halves of a surrogate pair as keys."""
-        window = self._session.scene.active
-        return bool(window and processes.has_loaded(window.pid, b"/libawt_xawt.so"))
-
     async def _press(self, text: str) -> None:
         keysyms = [keysym_of(character) for character in text]
         now = self._session.services.now
         sent = 0
         while sent < len(keysyms):
             await self.ensure_keys(keysyms[sent : sent + 1], keysyms[sent : sent + 50 * LENT_SYMBOLS])
-            burst = 1 if self._pacing.one_key_at_a_time else self._burst
+            burst = 1 if self._pacing.toolkit.one_key_at_a_time else self._burst
             for keysym in keysyms[sent : sent + burst]:
                 if not self._agent.has_keys_for([keysym]):
                     break

@@ -42,7 +42,7 @@ def never_described(bus: Bus, pid: int) -> str | None:
     """Why the windows of that process will have no tree, and the cure. None if they have one, or may yet."""
     instance = processes.flatpak_of(pid)  # which has its own libraries, and whose proxy is what the bus sees
     for bridge in () if instance else accessibility.BRIDGES:
-        if processes.has_loaded(pid, bridge.sign) and bridge.missing():
+        if bridge.sign in processes.loaded_files(pid) and bridge.missing():
             return (
                 f"{bridge.toolkit} describes its widgets only with a bridge that is not installed. "
                 f"{bridge.cure} and launch the app again"
@@ -50,7 +50,7 @@ def never_described(bus: Bus, pid: int) -> str | None:
     askers = {*_interested(bus)}
     asked = bool({*processes.aliases(pid)} & askers)  # a bus in a sandbox has its own pids
     asked = asked or bool(instance and instance in map(processes.flatpak_of, filter(None, askers)))
-    if not pid or asked or any(processes.has_loaded(pid, each) for each in _SLOW_TO_WAKE):
+    if not pid or asked or any(each in processes.loaded_files(pid) for each in _SLOW_TO_WAKE):
         return None
     return UNDESCRIBED
 

@@ -1,0 +1,1 @@
+"""How each toolkit departs from a well-behaved one. base.py has the defaults, and detector.py picks."""
