@@ -79,6 +79,14 @@ class Release(Request[None]):
     """Let go of every key and button that the agent holds."""
 
 
+class TakeTurn(Request[None]):
+    """Make it the agent's turn as its input would, but send none. Returns once the app has read that.
+
+    It comes before anything that acts on the app by another route than the seat. Otherwise the app would
+    act with the person's clipboard, and could take their focus.
+    """
+
+
 class ClipboardTypes(Request[list[str]]):
     primary: bool = False
 
@@ -95,6 +103,16 @@ class SetClipboard(Request[None]):
     data: bytes | None = None
     mime_type: MimeType | None = None
     primary: bool = False
+
+
+class Paste(Request[None]):
+    """Have the app paste a text by pressing a key. Whatever happens, the clipboard is then as it was.
+
+    Raises NotDelivered if the app does not read the text.
+    """
+
+    text: str
+    key: str = "ctrl+v"
 
 
 class FrameInfo(Struct):

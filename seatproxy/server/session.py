@@ -9,6 +9,7 @@ from ..errors import AppHung, Error, NoWindow
 from ..wayland.protocols.connection import Connection, Proxy
 from ..wayland.scene.buffer import MAX_PIXELS
 from ..wayland.scene.layout import Layout
+from .core.input_lock import InputLock
 from .core.services import TrioServices
 from .core.waits import Waits, deadline
 from .launch.host import Host
@@ -22,6 +23,7 @@ class Session:
     def __init__(self, setup: Setup, nursery: trio.Nursery) -> None:
         self.setup = setup
         self.waits = Waits(nursery)
+        self.input_lock = InputLock()
         self.services = TrioServices(nursery, self.waits.notify)
         self.proxy = Proxy(self.services, setup.plan.size, bool(setup.sway), setup.plan.screen)
         self.scene, self.seat = self.proxy.scene, self.proxy.seat

@@ -2,20 +2,25 @@
 
 from collections.abc import Callable
 
-from ...errors import Error, UsageError
-from ...protocol.requests import ClipboardTypes, GetClipboard, SetClipboard
-from ...wayland.input.selection import TEXT_TYPES, Content, Held, Selection, holds_data
+from ...actions import Key
+from ...errors import Error, NotDelivered, UsageError
+from ...protocol.requests import ClipboardTypes, GetClipboard, Paste, Perform, SetClipboard
+from ...wayland.input.selection import TEXT_TYPES, Content, Copied, Held, Selection, holds_data
 from ..capture.repaint import Repaint
 from ..core.router import Router
+from ..core.waits import deadline
 from ..session import Session
 from ..tracing.tracer import Tracer
 from .performer import Performer
+
+_READ_SECONDS = 2.0  # for an app that has come to rest without asking for what it is to paste
 
 
 class Clipboard:
     def __init__(
         self, router: Router, session: Session, repaint: Repaint, tracer: Tracer, performer: Performer
     ) -> None:
+        self._router = router
         self._session = session
         self._repaint = repaint
         self._tracer = tracer
@@ -23,6 +28,7 @@ class Clipboard:
         router.serve(ClipboardTypes, self._types)
         router.serve(GetClipboard, self._read)
         router.serve(SetClipboard, self._write, needs_app=False)
+        router.serve(Paste, self._paste)
 
     async def _types(self, request: ClipboardTypes) -> list[str]:
         return _types_of(await self._content(request.primary))
@@ -60,13 +66,33 @@ class Clipboard:
                 raise UsageError("Give text, or bytes with their type, such as type='image/png'.")
             if not (request.mime_type or "").isprintable():
                 raise UsageError(f"{request.mime_type!r} is not a MIME type.")
-            async with self._performer.turn():
+            async with self._session.input_lock.held():
                 await self._repaint.catch_up()  # or a copy that is still under way would replace this
                 self._tracer.acts()
-                if selection.owned and selection.owned.hand is seat.agent:
-                    selection.disown()
-                selection.set(seat.agent, Held(seat.services, _spellings(request.mime_type), data))
+                selection.replace(seat.agent, Held(seat.services, _spellings(request.mime_type), data))
                 await self._session.barrier()
+
+    async def _paste(self, request: Paste) -> None:
+        session, seat = self._session, self._session.seat
+        text = Held(seat.services, TEXT_TYPES, request.text.encode())
+        async with self._performer.turn():
+            before = await self._content(primary=False)
+            if isinstance(before, Copied) and not before.saved:
+                await self._performer.save(before)
+            seat.clipboard.replace(seat.agent, text)
+            try:
+                await session.barrier()
+                await self._router.call(Perform([Key(request.key)]))
+                await self._repaint.catch_up()  # an app may ask late, and more than once
+                if not text.was_read:
+                    patience = min(_READ_SECONDS, deadline().patience)
+                    if not await session.waits.until(lambda: text.was_read, patience):
+                        raise NotDelivered(f"{session.name} did not read the clipboard after {request.key}.")
+                    await self._performer.sync()
+                    await self._repaint.catch_up()
+            finally:
+                seat.clipboard.replace(seat.agent, before)  # no await, so a cancelled call does it too
+            await session.barrier()
 
     async def _content(self, primary: bool) -> Content | None:
         await self._repaint.catch_up()  # a browser copies some time after it has read ctrl+c

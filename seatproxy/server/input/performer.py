@@ -7,14 +7,12 @@ from collections.abc import AsyncIterator, Callable, Iterator, Sequence
 from pathlib import Path
 from typing import assert_never
 
-import trio
-
 from seatproxy import actions
 from seatproxy.actions import Action, Point
 from seatproxy.errors import Error
 from seatproxy.wayland.input.keynames import check_text, parse_chord, parse_modifiers
 from seatproxy.wayland.input.pointer import BUTTONS, HORIZONTAL, VERTICAL
-from seatproxy.wayland.input.selection import Copied
+from seatproxy.wayland.input.selection import Copied, Selection
 
 from ..capture.repaint import Repaint
 from ..core.call_log import log
@@ -36,7 +34,6 @@ _CONFIRMING_KEYS = frozenset(parse_chord("alt+Enter") + parse_chord("KP_Enter"))
 
 class Performer:
     def __init__(self, session: Session, repaint: Repaint) -> None:
-        self._turns = trio.StrictFIFOLock()
         self._session = session
         self._seat = session.seat
         self._agent = session.proxy.agent
@@ -49,9 +46,17 @@ class Performer:
 
     @contextlib.asynccontextmanager
     async def turn(self) -> AsyncIterator[None]:
-        """There is one pointer and one keyboard, so clients take turns in the order they ask."""
-        async with self._turns:
-            deadline().renew()
+        """Hold the input and take the turn from the person, to act on the app other than by input."""
+        session, seat = self._session, self._seat
+        async with session.input_lock.held():
+            while not self._agent.has_the_app_to_itself:
+                await self._wait_for_the_persons_buttons()
+                await self._save_the_persons_copies(seat.selections)
+                self._agent.take_turn()
+                await session.answered(seat.after_handover)
+                await session.barrier()
+                if not self._agent.has_the_app_to_itself and not deadline().remaining:
+                    raise Error(f"The person has kept using the window for {deadline().seconds:g} s.")
             yield
 
     async def check(self, batch: Sequence[Action], balanced: bool) -> None:
@@ -115,12 +120,8 @@ class Performer:
         )
         if presses and self._last_press:
             await self._pacing.before_choosing(pressed_at=self._last_press[2])
-        if actions.uses_pointer(action) and not await session.waits.until(
-            lambda: not seat.person.buttons, deadline().remaining
-        ):
-            raise Error(
-                f"The person has held a mouse button down in the window for {deadline().seconds:g} s."
-            )
+        if actions.uses_pointer(action):
+            await self._wait_for_the_persons_buttons()
         if self._scrolled and not isinstance(action, actions.Scroll):
             await self._repaint.catch_up()  # a browser queues wheel events, and lets others overtake them
         self._scrolled = isinstance(action, actions.Scroll)
@@ -128,13 +129,23 @@ class Performer:
             await self._pacing.before_confirming()
         elif isinstance(action, actions.Text) or (isinstance(action, actions.Key) and action.state != "up"):
             await self._pacing.before_keys()
-        # What the person copied in the app must be safe with us before the app is told to drop it.
         pastes_primary = getattr(action, "button", None) == "middle" or isinstance(action, actions.Key)
-        for selection in seat.selections if pastes_primary else [seat.clipboard]:
-            if (copied := selection.owned_by_other_than(seat.agent)) and not copied.saving:
-                await self._save(copied)
+        await self._save_the_persons_copies(seat.selections if pastes_primary else [seat.clipboard])
 
-    async def _save(self, copied: Copied) -> None:
+    async def _wait_for_the_persons_buttons(self) -> None:
+        if not await self._session.waits.until(lambda: not self._seat.person.buttons, deadline().remaining):
+            raise Error(
+                f"The person has held a mouse button down in the window for {deadline().seconds:g} s."
+            )
+
+    async def _save_the_persons_copies(self, selections: Sequence[Selection]) -> None:
+        """What they copied in the app must be safe with us before the app is told to drop it."""
+        for selection in selections:
+            if (copied := selection.owned_by_other_than(self._seat.agent)) and not copied.saving:
+                await self.save(copied)
+
+    async def save(self, copied: Copied) -> None:
+        """Read every type of what was copied into the proxy."""
         copied.save()
         await self._session.barrier()
         await self._session.waits.until(lambda: copied.saved, _SAVE_BOUND)

@@ -8,7 +8,7 @@ import trio
 
 from ...actions import Action, Text, points
 from ...errors import Error, Timeout
-from ...protocol.requests import Check, Perform, Release
+from ...protocol.requests import Check, Perform, Release, TakeTurn
 from ...protocol.widgets import MayTakeAPassword
 from ..capture.repaint import Repaint
 from ..core.router import Caller, Router
@@ -38,6 +38,7 @@ class InputRequests:
         router.serve(Perform, self._perform, needs_app=False)
         router.serve(Check, lambda request: performer.check(request.actions, balanced=False))
         router.serve(Release, self._release)
+        router.serve(TakeTurn, self._take_turn)
 
     async def _perform(self, request: Perform) -> int:
         batch = request.actions
@@ -54,7 +55,7 @@ class InputRequests:
             observations.check_limits(batch)
             limit = min(limit, observations.DEADLINE_SECONDS)
         with trio.move_on_after(limit):
-            async with self._performer.turn():
+            async with self._session.input_lock.held():
                 if request.observation_id is not None:
                     await self._repaint.catch_up()
                     await self._session.layout()
@@ -72,9 +73,13 @@ class InputRequests:
         raise Timeout(f"The batch passed its deadline of {limit:g} s. What it held has been released.")
 
     async def _release(self, request: Release) -> None:
-        async with self._performer.turn():
+        async with self._session.input_lock.held():
             self._performer.let_go()
             await self._performer.sync()
+
+    async def _take_turn(self, request: TakeTurn) -> None:
+        async with self._performer.turn():
+            pass
 
     async def _with_passwords_marked(self, batch: Sequence[Action]) -> Sequence[Action]:
         texts = [action.text for action in batch if isinstance(action, Text) and not action.secret]

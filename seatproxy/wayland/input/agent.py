@@ -22,6 +22,16 @@ class Agent:
         self._keymap = Keymap()
         self._modifiers = ModifierTracker()
 
+    @property
+    def has_the_app_to_itself(self) -> bool:
+        """Whether the app has the agent's focus and clipboard, and nothing counts as the person's."""
+        seat = self._seat
+        return (
+            not seat.person_may_be_acting
+            and not seat.clipboard.owned_by_other_than(self.hand)
+            and seat.keyboard.window is seat.scene.active
+        )
+
     def take_turn(self, pastes_primary: bool = False) -> None:
         self._seat.give_turn(self.hand, pastes_primary)
         self._seat.keyboard.focus(self._seat.scene.active)
@@ -70,6 +80,7 @@ class Agent:
 
     def move(self, x: float, y: float) -> None:
         seat = self._seat
+        self._keep_turn()
         self.position = x, y
         layer = None
         if active := seat.scene.active:
@@ -108,6 +119,7 @@ class Agent:
     def button_up(self, button: int) -> None:
         if button not in self.hand.buttons:
             return
+        self._keep_turn()
         self.hand.buttons.remove(button)
         seat = self._seat
         if seat.drag and not self.hand.buttons:
@@ -121,6 +133,11 @@ class Agent:
         self.take_turn()
         self.aim()
         self._seat.pointer.turn_wheel(axis, direction)
+
+    def _keep_turn(self) -> None:
+        """Apps act on a motion or a release too, so neither may arrive in the person's turn."""
+        if self._seat.turn is not self.hand:
+            self.take_turn()
 
     def _activate_window_under_pointer(self) -> None:
         """As a click does on a desktop, unless a dialog may be modal without our knowing."""

@@ -1,8 +1,11 @@
 """The focus model: whose turn it is, and what follows from a change of turn.
 
-A hand takes the turn by pressing something. Moving the pointer, or the compositor moving its
-focus, is not enough: those happen without the person meaning anything by them.
+The agent takes the turn with all that it does. The person takes it by pressing something. Moving
+the pointer, or the compositor moving its focus, is not enough: those happen without the person
+meaning anything by them.
 """
+
+from collections.abc import Callable
 
 from ..scene.windows import Scene
 from ..wire.link import Link
@@ -32,6 +35,8 @@ class Seat:
         self.selections = (self.clipboard, self.primary)
         self.drag: Drag | None = None
         self.witness = Witness()
+        self._handovers = 0  # times that the person lost the turn, which the app has yet to read
+        self._after_handover: list[Callable[[], None]] = []
         scene.on_active_change = lambda: self.keyboard.focus(scene.active)
 
     def file_of(self, keymap: Keymap) -> KeymapFile:
@@ -41,6 +46,8 @@ class Seat:
         return self.keyboard.window.surface.resource.link if self.keyboard.window else None
 
     def give_turn(self, hand: Hand, pastes_primary: bool = False) -> None:
+        if self.turn is self.person and hand is self.agent:
+            self._begin_handover()
         self.turn = hand
         self.keyboard.show(hand)
         for selection in self.selections:
@@ -50,8 +57,25 @@ class Seat:
         if pastes_primary:
             self.primary.withhold_from(hand)
 
+    @property
+    def person_may_be_acting(self) -> bool:
+        """Whether it is their turn, or the app may still be answering what they did in it."""
+        return self.turn is self.person or bool(self._handovers or self.person.buttons)
+
     def cause_of(self, serial: int) -> tuple[Hand, int | None]:
-        return self.stamps.cause(serial, self.turn)
+        """Whose request it is that names this serial, and the host's own serial if it is the person's.
+
+        A toolkit names the last press that it saw, however old, when it acts for another reason, such as a
+        timer or an accessibility call. So the person's serials count only while they may be acting.
+        """
+        return self.stamps.cause(serial, self.turn) if self.person_may_be_acting else (self.agent, None)
+
+    def after_handover(self, done: Callable[[], None]) -> None:
+        """Call `done` once the app has handled all that the person did before they lost the turn."""
+        if self._handovers:
+            self._after_handover.append(done)
+        else:
+            done()
 
     def cancel_drag(self) -> None:
         if drag := self.drag:
@@ -64,6 +88,16 @@ class Seat:
         if self.pointer.surface and not self.pointer.surface.current.buffer:
             self.pointer.let_go()
             self.pointer.move(self.pointer.hand, None)
+
+    def _begin_handover(self) -> None:
+        def end() -> None:
+            self._handovers -= 1
+            while self._after_handover and not self._handovers:
+                self._after_handover.pop()()
+
+        if link := self.focused_link():
+            self._handovers += 1
+            link.ping(end)
 
     def _announce_selections(self, link: Link) -> None:
         for selection in self.selections:

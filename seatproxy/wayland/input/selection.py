@@ -74,8 +74,10 @@ class Held:
         self.mime_types = list(mime_types)
         self._services = services
         self._data = data
+        self.was_read = False
 
     def send(self, mime_type: str, fd: Fd) -> None:
+        self.was_read = True
         self._services.deliver(fd, self._data)
 
 
@@ -159,6 +161,12 @@ class Selection:
         self.contents[hand] = content
         if hand is self._hand:
             self._announce_to_focus()
+
+    def replace(self, hand: Hand, content: Content | None) -> None:
+        """Give a hand new content, and take from the app whatever that hand had copied in it."""
+        if self.owned and self.owned.hand is hand:
+            self.disown()
+        self.set(hand, content)
 
     def own(self, hand: Hand, source: Source) -> Copied:
         """The app made `source` the selection, because of something that hand did."""

@@ -1,3 +1,11 @@
+import contextvars
+from concurrent.futures import ThreadPoolExecutor
+
+import pytest
+
+import seatproxy
+from seatproxy.client.connection import Cancellation
+from seatproxy.protocol.requests import Paste
 from tests.support.toolkits import WITH_WIDGETS, on
 
 TEXT = "copied é 你好"
@@ -72,3 +80,38 @@ def test_a_drag_moves_a_slider(driven):
     y = slider.centre[1]
     driven.app.drag(slider.x + 12, y, slider.x + slider.width - 1, y)
     driven.probe.wait_for("slid", value=100)
+
+
+@on(WITH_WIDGETS)
+def test_a_paste_of_the_seats_own_leaves_every_type_of_the_clipboard_as_it_was(driven):
+    app = driven.app
+
+    def everything():
+        return {kind: app.get_clipboard(type=kind) for kind in app.clipboard_types() if "/" in kind}
+
+    driven.check_typing("old")
+    select_line(driven)
+    app.press_key("ctrl+x")
+    types, before = app.clipboard_types(), everything()
+    app._client.call(Paste(TEXT))
+    driven.probe.wait_for_text(TEXT)
+    assert (app.clipboard_types(), everything()) == (types, before)
+    app.press_key("ctrl+v")
+    driven.probe.wait_for_text(TEXT + "old")
+
+
+@on(["gtk3"])
+def test_a_paste_that_is_cancelled_or_not_read_puts_the_clipboard_back(driven):
+    app = driven.app
+    app.set_clipboard("kept")
+    with pytest.raises(seatproxy.NotDelivered, match="did not read the clipboard"):
+        app._client.call(Paste(TEXT, "F2", timeout=1))
+    assert app.get_clipboard() == "kept"
+    context, cancellation = contextvars.Context(), Cancellation()
+    context.run(Cancellation.current.set, cancellation)
+    with ThreadPoolExecutor() as pool:
+        pasting = pool.submit(context.run, app._client.call, Paste(TEXT, "F9"))
+        driven.probe.wait_for("key_down", key="F9")
+        cancellation.cancel()
+    assert "cancelled" in str(pasting.exception())
+    assert app.get_clipboard() == "kept"

@@ -1,0 +1,83 @@
+"""Once the person has used the app, whatever the agent causes is still the agent's."""
+
+import contextlib
+from dataclasses import dataclass
+from pathlib import Path
+
+import pytest
+
+import seatproxy
+from seatproxy.protocol.requests import TakeTurn
+from tests.support.driven import on_host
+from tests.support.leftovers import eventually
+
+
+@dataclass
+class Errands:
+    app: seatproxy.App
+    person: object
+    folder: Path
+
+    def cue(self, name):
+        """Have the app do that from a timer, with no input to name as the cause."""
+        (self.folder / name).touch()
+        assert eventually(lambda: not (self.folder / name).exists())
+        self.app.wait_idle()
+
+    def pasted(self):
+        assert eventually((self.folder / "pasted").exists)
+        text = (self.folder / "pasted").read_text()
+        (self.folder / "pasted").unlink()
+        return text
+
+    def person_clicks(self):
+        before = self.app.person_used_at or 0
+        x, y, width, height = self.person.desk.window_rect("errands")
+        x, y = x + width // 2, y + height - 40
+        self.person.do("mousemove", x - 1, y, "mousemove", x, y, "click", 1)
+        assert eventually(lambda: (self.app.person_used_at or 0) > before + 0.001)
+        self.app.wait_idle()
+
+
+@contextlib.contextmanager
+def errands(person, toolkit, folder):
+    name, _, x11 = toolkit.partition("-")
+    command = ["/usr/bin/python3", "-B", Path(__file__).with_name("errands.py"), name, folder]
+    with on_host(person.desk):
+        app = seatproxy.launch(command, env={"HOME": folder}, transport="xwayland" if x11 else "wayland")
+    with app:
+        person.copy("theirs")
+        app.set_clipboard("ours")
+        yield Errands(app, person, folder)
+
+
+@pytest.mark.parametrize("toolkit", ["gtk3", "gtk4", "qt6", "qt6-x11"])
+def test_after_any_act_of_the_agent_the_app_has_neither_their_clipboard_nor_their_focus(
+    person, toolkit, tmp_path
+):
+    person.desk.obey_activation()
+    with errands(person, toolkit, tmp_path) as them:
+        app = them.app
+        them.person_clicks()
+        them.cue("Paste")
+        assert them.pasted() == "theirs"
+        for name, act in {
+            "take turn": lambda: app._client.call(TakeTurn()),
+            "move": lambda: app.move(30, 250),
+            "resize": lambda: app.windows[0].resize(420, 320),
+        }.items():
+            app.set_clipboard("ours")
+            them.person_clicks()
+            act()
+            x, y, _, _ = person.desk.window_rect("errands")
+            person.do("mousemove", x + 50, y + 200)  # which gives the app a new serial of theirs
+            them.cue("Paste")
+            assert them.pasted() == "ours", name
+            them.cue("Copy")
+            assert (app.get_clipboard(), person.paste()) == ("the app's", "theirs"), name
+
+        them.person_clicks()
+        with person.own_terminal(tmp_path):
+            app._client.call(TakeTurn())
+            them.cue("Raise")
+            assert person.desk.focused_title() == "theirs"
