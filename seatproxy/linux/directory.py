@@ -21,7 +21,6 @@ SWAY_HOME = "sway"
 TEMPORARY_HOME = "home"
 EPISODE_HOME = "episode"
 _CHILDREN = "children"
-_ELSEWHERE = "elsewhere"
 _LONGEST_PATH = 107 - len("/run/at-spi/bus_0000")  # so that a socket in it fits in sockaddr_un
 _CREATION_SECONDS = 60
 
@@ -83,12 +82,6 @@ def record_child(path: str, pid: int) -> None:
             print(pid, found.started, file=record)
 
 
-def record_file(path: str, file: str) -> None:
-    """One that has to lie outside the directory, and is to go with it."""
-    os.makedirs(links := os.path.join(path, _ELSEWHERE), exist_ok=True)
-    os.symlink(file, os.path.join(links, os.urandom(6).hex()))
-
-
 def _recorded_children(path: str) -> Iterator[int]:
     with contextlib.suppress(FileNotFoundError), open(os.path.join(path, _CHILDREN)) as record:
         for pid, _, started in (line.strip().partition(" ") for line in record):
@@ -110,9 +103,6 @@ def remove(path: str) -> None:
 
     processes.end(members)
     release_abandoned(Path(path))
-    for record in Path(path).glob(f"{_ELSEWHERE}/*"):
-        with contextlib.suppress(OSError):
-            record.readlink().unlink()
     for name in (SWAY_HOME, TEMPORARY_HOME, EPISODE_HOME):
         if os.path.islink(link := os.path.join(path, name)):
             remove_tree(os.readlink(link))

@@ -37,7 +37,6 @@ _NAMES = {
     "sway": ("sway", "sway"),
     "wayvnc": ("wayvnc", "wayvnc"),
     "x11-utils": ("xprop", "xorg-xprop"),
-    "xdg-dbus-proxy": ("xdg-dbus-proxy", "xdg-dbus-proxy"),
     "xdg-desktop-portal-gtk": ("xdg-desktop-portal-gtk", "xdg-desktop-portal-gtk"),
     "xkb-data": ("xkeyboard-config", "xkeyboard-config"),
     "xwayland": ("xorg-x11-server-Xwayland", "xorg-xwayland"),

@@ -12,7 +12,7 @@ from collections.abc import Iterator
 from urllib.parse import quote
 
 from ...linux.home import config_home
-from . import flatpak, snap
+from . import flatpak
 from .commands import Invocation
 
 LOCK = "SingletonLock"
@@ -117,9 +117,6 @@ def _default_profiles(run: Invocation, browser: str | None) -> list[str]:
     env, config, name = run.env, config_home(run.env), run.names[0]
     if app := flatpak.recognise(run):
         return list(profiles_under(f"{app.data}/config"))
-    if (package := snap.recognise(run)) and package.confined:
-        places = "common", "common/.config", "current/.config"
-        return [each for place in places for each in profiles_under(f"{package.data}/{place}")]
     if browser:
         return [env.get("CHROME_USER_DATA_DIR") or f"{env.get('CHROME_CONFIG_HOME') or config}/{browser}"]
     if names := list(_electron_names(run)):

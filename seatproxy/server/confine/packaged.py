@@ -1,4 +1,4 @@
-"""Flatpaks and snaps: finding them in a command, and refusing one that would reach the person's desktop."""
+"""Refuses a Flatpak or a snap that would reach the person's desktop, or lose their work."""
 
 import os
 import shlex
@@ -11,59 +11,42 @@ from ..desktop import bus
 from . import flatpak, snap
 from .commands import Invocation, innermost
 from .flatpak import Flatpak
-from .snap import Snap
-
-
-def recognise(run: Invocation) -> Flatpak | Snap | None:
-    return flatpak.recognise(run) or snap.recognise(run)
-
-
-def apps_in(command: Invocation) -> list[tuple[Invocation, Flatpak | Snap]]:
-    return innermost(command, recognise)
-
-
-def is_confined(app: Flatpak | Snap) -> bool:
-    return isinstance(app, Flatpak) or app.confined
 
 
 def check_not_sandboxed(command: Invocation) -> None:
-    for _, app in apps_in(command):
-        raise UsageError(f"{_title(app)} cannot run inside seatproxy's sandbox. Launch it without sandbox=.")
+    snap.check(command)
+    for _, app in innermost(command, lambda run: flatpak.recognise(run) or snap.recognise(run)):
+        raise UsageError(f"{app.name} cannot run inside seatproxy's sandbox. Launch it without sandbox=.")
 
 
 def check(command: Invocation, on_the_seat: Callable[[int], bool], private_bus: str | None) -> None:
     """`command` has the seat's environment, which a wrapper may change on the way to the app."""
-    for run, app in apps_in(command):
-        refusal = f"{_title(app)} was not started"
-        if display := _other_wayland(run, app, command.env) or _other_x11(run, command.env):
+    snap.check(command)
+    for run, app in innermost(command, flatpak.recognise):
+        refusal = f"The Flatpak {app.name} was not started"
+        if display := _other_wayland(run, command.env) or _other_x11(run, command.env):
             raise Refused(
                 f"{refusal}: it would open on {display}, outside the seat, because the command changes or "
                 "removes the seat's WAYLAND_DISPLAY, DISPLAY or XDG_RUNTIME_DIR. Leave those as they are, "
                 "and choose a display with transport=."
             )
-        if isinstance(app, Snap) and app.confined:
-            _check_snap(refusal, run, app, on_the_seat)
-        if isinstance(app, Flatpak) and private_bus:
+        if private_bus:
             _check_files(refusal, run, app)
-        address = run.env.get("DBUS_SESSION_BUS_ADDRESS") or sockets.bus_address(f"{_runtime(run, app)}/bus")
+        address = run.env.get("DBUS_SESSION_BUS_ADDRESS") or sockets.bus_address(f"{_runtime(run)}/bus")
         seats = private_bus, sockets.bus_address(f"{command.env['XDG_RUNTIME_DIR']}/bus")
-        if address not in seats and is_confined(app):
+        if address not in seats:
             _check_bus(refusal, run, app, address, on_the_seat)
 
 
-def _title(app: Flatpak | Snap) -> str:
-    return f"The {'Flatpak' if isinstance(app, Flatpak) else 'snap'} {app.name}"
+def _runtime(run: Invocation) -> str:
+    return run.env.get("XDG_RUNTIME_DIR", "/nonexistent")
 
 
-def _runtime(run: Invocation, app: Flatpak | Snap) -> str:
-    return snap.user_runtime() if isinstance(app, Snap) else run.env.get("XDG_RUNTIME_DIR", "/nonexistent")
-
-
-def _other_wayland(run: Invocation, app: Flatpak | Snap, seat: Mapping[str, str]) -> str | None:
+def _other_wayland(run: Invocation, seat: Mapping[str, str]) -> str | None:
     name = run.env.get("WAYLAND_DISPLAY")
-    if name == seat.get("WAYLAND_DISPLAY") and (name or isinstance(app, Snap)):
-        return None  # a snap is always given a name
-    path = os.path.join(_runtime(run, app), name or "wayland-0")
+    if name and name == seat.get("WAYLAND_DISPLAY"):
+        return None
+    path = os.path.join(_runtime(run), name or "wayland-0")
     return path if os.path.exists(path) and stat.S_ISSOCK(os.stat(path).st_mode) else None
 
 
@@ -81,22 +64,8 @@ def _check_files(refusal: str, run: Invocation, app: Flatpak) -> None:
         )
 
 
-def _check_snap(refusal: str, run: Invocation, app: Snap, on_the_seat: Callable[[int], bool]) -> None:
-    if os.path.realpath(run.env.get("HOME") or snap.home()) != os.path.realpath(snap.home()):
-        raise Refused(
-            f"{refusal}: a snap cannot be given another home, and would use your own settings in {app.data}. "
-            f"To let it, pass home={snap.home()!r}."
-        )
-    has_own_profile = run.option("user-data-dir") or run.option("profile")
-    if not has_own_profile and (pid := next((p for p in app.instances() if not on_the_seat(p)), None)):
-        raise AlreadyRunning(
-            f"{refusal}: it is running outside the seat, as process {pid}. A snap's instances share their "
-            "home, /tmp and runtime folder, so it may hand over to that one. Close that instance."
-        )
-
-
 def _check_bus(
-    refusal: str, run: Invocation, app: Flatpak | Snap, address: str, on_the_seat: Callable[[int], bool]
+    refusal: str, run: Invocation, app: Flatpak, address: str, on_the_seat: Callable[[int], bool]
 ) -> None:
     names = bus.names_on(address)
     for name in (name for name in names if f"{name}.".startswith(f"{app.name}.")):

@@ -18,9 +18,8 @@ from ...errors import AlreadyRunning, Error, Refused
 from ...linux import processes
 from ...linux.home import config_home
 from ..desktop import bus
-from . import chromium, flatpak, packaged
+from . import chromium, flatpak
 from .commands import Invocation, innermost
-from .snap import Snap
 
 _IN_CREATE = 0x100
 _MOZILLA = {
@@ -98,9 +97,8 @@ def _check_keyring(refusal: str, folder: str, run: Invocation) -> None:
     if not (file := chromium.keyring_encrypted_file(folder)):
         return
     desktop, another = "bus='desktop'", "home='temporary', or --user-data-dir=DIR"
-    if (app := packaged.recognise(run)) and packaged.is_confined(app):  # which has further rules
+    if flatpak.recognise(run):  # which has further rules
         desktop += " and env={'GTK_USE_PORTAL': '1'}, which lets its dialogs leave the seat,"
-        another = f"--user-data-dir={app.data}/common/NAME" if isinstance(app, Snap) else another
     if not bus.has_keyring(run.env.get("DBUS_SESSION_BUS_ADDRESS")):
         cause, cure = "the app's bus has no keyring", f"Pass {desktop} on a desktop that has that keyring"
     elif run.option("password-store") == "basic":

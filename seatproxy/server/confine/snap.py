@@ -1,19 +1,17 @@
-"""What `snap run` will start, and the only places where a confined snap can reach a seat.
+"""Refuses the snaps that cannot run on a seat.
 
-AppArmor judges a socket by the path that it was bound to, so a link to one of the seat's would be denied.
-A snap may use `wayland-` and a digit in /run/user/UID, and anything in its own folder there.
+AppArmor lets a confined snap use only the desktop's sockets, and snapd gives it the person's own profile
+whatever HOME says. A classic snap has no confinement, and runs as any other program does.
 """
 
 import contextlib
 import glob
 import os
-import pwd
 import re
-from collections.abc import Iterator
 from typing import NamedTuple
 
-from ...linux import processes
-from .commands import Invocation
+from ...errors import Refused
+from .commands import Invocation, innermost
 
 _MOUNTS = ("/snap", "/var/lib/snapd/snap")
 _APP = re.compile(r"([a-z0-9][a-z0-9-]*(?:_[a-z0-9]+)?)(?:\.[A-Za-z0-9-]+)?")
@@ -25,21 +23,21 @@ class Snap(NamedTuple):
     name: str
     confined: bool
 
-    @property
-    def data(self) -> str:
-        """The folder that holds its settings."""
-        return f"{home()}/snap/{self.name}"
 
-    @property
-    def runtime(self) -> str:
-        """Its XDG_RUNTIME_DIR, which all its instances share."""
-        return f"{user_runtime()}/snap.{self.name}"
-
-    def instances(self) -> Iterator[int]:
-        mark = f"SNAP_INSTANCE_NAME={self.name}".encode()
-        for pid in processes.all_pids():
-            if mark in processes.read_proc(f"{pid}/environ", 1 << 20).split(b"\0"):
-                yield pid
+def check(command: Invocation) -> None:
+    """Raise if the command runs a snap that cannot reach the seat, or that would harm the desktop's snaps."""
+    for run, app in innermost(command, recognise):
+        if app.confined:
+            raise Refused(
+                f"{command.words[0]} was not started: it runs the confined snap {app.name}, which can reach "
+                "only your desktop and your own profile. Launch a build that is not a snap: a .deb, a "
+                "Flatpak or the maker's archive. For a browser, Mozilla's own Firefox and Google Chrome do."
+            )
+        if run.env.get("XAUTHORITY", "").startswith("/tmp/") and os.path.isdir(f"/run/user/{os.geteuid()}"):
+            raise Refused(
+                f"The snap {app.name} was not started: the seat's X11 cookie lies in /tmp, so snapd would "
+                f"copy it over that of the desktop's snaps. Set XDG_RUNTIME_DIR=/run/user/{os.geteuid()}."
+            )
 
 
 def recognise(run: Invocation) -> Snap | None:
@@ -56,18 +54,6 @@ def recognise(run: Invocation) -> Snap | None:
             if glob.glob(f"{glob.escape(folder)}/*/meta/snap.yaml"):  # other programs are called snap too
                 return Snap(app[1], not _is_classic(folder))
     return None
-
-
-def home() -> str:
-    """snapd takes it from the passwd file, whatever HOME says."""
-    with contextlib.suppress(KeyError):
-        return pwd.getpwuid(os.geteuid()).pw_dir
-    return os.path.expanduser("~")
-
-
-def user_runtime() -> str:
-    """snapd takes no notice of XDG_RUNTIME_DIR."""
-    return f"/run/user/{os.geteuid()}"
 
 
 def _launcher(path: str) -> str:

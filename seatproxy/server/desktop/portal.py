@@ -1,4 +1,4 @@
-"""Stands in for the desktop portal, on a seat that has a Flatpak or a snap.
+"""Stands in for the desktop portal, on a seat that has a Flatpak.
 
 GTK 3 in a sandbox has no file dialog but the portal's, and takes an error for "Cancel". So GTK's backend for
 the portal is started on the seat, to show one. The real portal would also mount the chosen file into the

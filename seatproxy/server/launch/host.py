@@ -33,7 +33,6 @@ class Host:
         self._setup = setup
         self._proxy = proxy
         self._waits = waits
-        self._served = 0  # how many of the Wayland listeners
         self._x_server: XServer | None = None
         self._monitor: Connection | None = None  # has no client; it tells us whether the host is there
         self._sway_stdout, self._sway_stderr = watch_output(setup.sway, waits)
@@ -85,19 +84,8 @@ class Host:
             self._monitor = self.relays.add(await self._connect(), None, Connection)
             if setup.x_display:
                 self._waits.nursery.start_soon(self._serve_x11, setup.x_display)
-            self.serve_new_listeners()
-
-    def serve_new_listeners(self) -> None:
-        """A snap gets a socket of its own, when it is started."""
-        for listener in self._setup.wayland_listeners[self._served :] if self._monitor else ():
-            self._served += 1
-            self._waits.nursery.start_soon(self._serve_clients, listener)
-
-    async def _serve_clients(self, listener: socket.socket) -> None:
-        setup = self._setup
-        with self._failing_as("The seat could not take a connection from the app"):
             while True:
-                client, pid = await accept(listener)
+                client, pid = await accept(setup.wayland_listener)
                 if not setup.plan.command:  # a browser that the harness started is known only by this
                     setup.keyring_guard.inspect(pid.__eq__)
                     self._waits.notify()

@@ -81,7 +81,6 @@ class Lifetime:
             raise waits.failure
         arrival = Arrival(self._scene, waits, setup.children.app_workload, ignored=self._scene.windows)
         process = setup.start(command, setup.env)
-        self._host.serve_new_listeners()
         self._members.add(process.pid)
         program = Launched(process, *watch_output(process, waits, (self.app.stdout, self.app.stderr)))
 

@@ -33,8 +33,8 @@ class Setup:
         self.plan = plan
         self.refusal: Error | None = None  # of something that the app tried between two calls
         self.children = Children(plan.directory, adopts=not plan.command)
-        self.wayland_listeners = [_listen(self.path(directory.WAYLAND_SOCKET))]
-        self.packages = PackageAccess(plan, self.children, self._listen_too, self._fail_the_next_action)
+        self.wayland_listener = _listen(self.path(directory.WAYLAND_SOCKET))
+        self.packages = PackageAccess(plan, self._fail_the_next_action)
         self.control_listener = _listen(self.path(directory.CONTROL_SOCKET))
         self.bus_address = (
             bus.private_address(self.path("bus")) if plan.bus == "private" else bus.desktop_address()
@@ -134,9 +134,6 @@ class Setup:
     def raise_refusal(self) -> None:
         if refusal := self.take_refusal():
             raise refusal
-
-    def _listen_too(self, path: str) -> None:
-        self.wayland_listeners.append(_listen(path))
 
     def _fail_the_next_action(self, error: Error) -> None:
         self.refusal = error
