@@ -7,10 +7,12 @@ host's. All of them carry our serials, and only an acknowledgement of the host's
 from __future__ import annotations
 
 import array
+import copy
 from typing import Any, NamedTuple
 
 from seatproxy.geometry import Rect
 
+from ..scene.placement import DIRECTIONS, Rules, screen_around
 from ..scene.windows import Popup, Shell, Window
 from ..wire.errors import ProtocolError
 from ..wire.link import KEEP, Resource
@@ -19,6 +21,7 @@ from .connection import Object
 from .sizing import ACTIVATED, Sizing
 
 _MAX_UNACKNOWLEDGED = 4096
+_LARGEST_MONITOR = 4096  # a side, in surface units
 
 
 class _Configure(NamedTuple):
@@ -65,11 +68,12 @@ class XdgSurface(Object, interfaces="xdg_surface"):
         toplevel.begin(self, owner)
         self.shell = owner.surface.shell = toplevel.window
 
-    def request_get_popup(self, popup: XdgPopup, parent: XdgSurface | None, positioner: Resource) -> None:
+    def request_get_popup(self, popup: XdgPopup, parent: XdgSurface | None, positioner: Positioner) -> None:
         owner = self._require_no_role()
         if not parent or not parent.shell:
             raise ProtocolError("a popup needs a window or popup as its parent")
         popup.base, popup.popup = self, Popup(owner.surface, parent.shell, popup.dismiss)
+        popup.rules = copy.copy(positioner.rules)
         self.shell = owner.surface.shell = popup.popup
 
     def request_set_window_geometry(self, x: int, y: int, width: int, height: int) -> None:
@@ -261,10 +265,25 @@ class XdgPopup(Object, interfaces="xdg_popup"):
     limit = 256
     base: XdgSurface | None = None
     popup: Popup
+    rules: Rules
 
-    def event_configure(self, x: int, y: int, width: int, height: int) -> None:
+    def event_configure(self, x: int, y: int, width: int, height: int) -> bool:
+        """Tell the app where its popup is: where the host put it, unless the agent could not use it there.
+
+        The host does not know where a window lies on the seat's own screen. And some hosts do not shorten
+        a long list: weston 10 leaves it as it is, and sway 1.7 adds what it should take away.
+        """
+        place, scene = Rect(x, y, width, height), self.proxy.scene
+        most_width, most_height = (min(side, _LARGEST_MONITOR) for side in self.rules.size)
+        if scene.screen or width > most_width or height > most_height:
+            place = self.rules.place(screen_around(self.popup.parent, scene, self.proxy.screen))
         if self.base:
-            self.base.offered_position = x, y
+            self.base.offered_position = place.x, place.y
+        self.emit("configure", *place)
+        return KEEP
+
+    def request_reposition(self, positioner: Positioner, token: int) -> None:
+        self.rules = copy.copy(positioner.rules)
 
     def request_grab(self, seat: Resource, serial: int) -> bool:
         """The agent's grab stays here: the host would refuse it, or grab the person's seat."""
@@ -290,8 +309,40 @@ class XdgPopup(Object, interfaces="xdg_popup"):
 
 
 class Positioner(Object, interfaces="xdg_positioner"):
+    def created(self) -> None:
+        self.rules = Rules()
+
+    def request_set_size(self, width: int, height: int) -> None:
+        self.rules.size = _coordinate(width), _coordinate(height)
+
+    def request_set_anchor_rect(self, *rect: int) -> None:
+        self.rules.anchor_rect = Rect(*map(_coordinate, rect))
+
+    def request_set_anchor(self, anchor: int) -> None:
+        self.rules.anchor = _direction(anchor)
+
+    def request_set_gravity(self, gravity: int) -> None:
+        self.rules.gravity = _direction(gravity)
+
+    def request_set_offset(self, x: int, y: int) -> None:
+        self.rules.offset = _coordinate(x), _coordinate(y)
+
+    def request_set_constraint_adjustment(self, adjustments: int) -> None:
+        self.rules.adjustments = adjustments
+
     def request_set_parent_configure(self, serial: int) -> bool:
         return KEEP  # the serial is ours, and the request only a hint
+
+
+def _coordinate(value: int) -> int:
+    """Limit a positioner's number, so that a sum of a few still fits in a message."""
+    return max(-(2**27), min(value, 2**27))
+
+
+def _direction(value: int) -> tuple[int, int]:
+    if value >= len(DIRECTIONS):
+        raise ProtocolError(f"there is no anchor or gravity {value}")
+    return DIRECTIONS[value]
 
 
 def _as_text(string: str) -> str:
