@@ -28,7 +28,7 @@ class Place(Struct):
     scales_itself: bool  # it knows nothing of the frame's scale, and may have chosen a factor of its own
     pid: int = 0  # of the process that draws it, where that is known
     is_menu: bool = False  # a popup that takes the input, as no tooltip does
-    is_blocked: bool = False  # by a dialog that says it is modal
+    is_blocked: bool = False  # by a modal dialog
 
 
 class SceneInfo(Struct):

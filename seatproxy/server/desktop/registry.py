@@ -15,11 +15,12 @@ from jeepney.io.blocking import DBusConnection
 
 from ...linux import dbus
 from .announcements import Announcements
+from .key_reports import KeyReports
 
 NAME = "org.a11y.atspi.Registry"
 ROOT = "/org/a11y/atspi/accessible/root"
 ASKERS = "GetAskers"  # a method of our own: the connections that have shown an interest in AT-SPI
-ANNOUNCED = "CollectAnnouncements"  # another
+ANNOUNCED, WATCH_KEYS = "CollectAnnouncements", "WatchKeys"  # two more
 
 # Qt 5 and most versions of AccessKit heed only the second.
 _STATUS = {"IsEnabled": ("b", True), "ScreenReaderEnabled": ("b", True)}
@@ -39,14 +40,14 @@ def start(address: str, timeout: float, address_for: Callable[[str], str]) -> No
 def _serve(connection: DBusConnection, address_for: Callable[[str], str]) -> None:
     apps: dict[tuple[str, str], None] = {}
     askers: set[str] = set()
-    announcements = Announcements(connection)
+    announcements, keys = Announcements(connection), KeyReports(connection)
     with connection, contextlib.suppress(OSError):
         while True:
             call = connection.receive()
             if call.header.message_type is MessageType.signal:
                 announcements.hear(call)
             elif call.header.message_type is MessageType.method_call:
-                answer = _answer(call, address_for, connection.unique_name, apps, askers, announcements)
+                answer = _answer(call, address_for, connection.unique_name, apps, askers, announcements, keys)
                 unknown = "org.freedesktop.DBus.Error.UnknownMethod"
                 connection.send(new_method_return(call, *answer) if answer else new_error(call, unknown))
 
@@ -58,6 +59,7 @@ def _answer(
     apps: dict[tuple[str, str], None],
     askers: set[str],
     announcements: Announcements,
+    keys: KeyReports,
 ) -> tuple[str, tuple[Any, ...]] | None:
     fields = call.header.fields
     if fields[HeaderFields.member] in ("GetAddress", "GetAll", "Get", "Embed"):
@@ -78,10 +80,13 @@ def _answer(
             return "as", (list(askers),)
         case [member] if member == ANNOUNCED:
             return "ba(sss)", announcements.collect()
+        case [member, list(watched)] if member == WATCH_KEYS:
+            return "ai", (keys.watch(watched),)
         case ["GetRegisteredEvents"]:
-            return "a(ss)", (announcements.listeners_for(fields[HeaderFields.sender]),)
+            app = fields[HeaderFields.sender]
+            return "a(ss)", (announcements.listeners_for(app) + keys.listeners_for(app),)
         case ["GetKeystrokeListeners" | "GetDeviceEventListeners"]:
             return "a(souua(iisi)u(bbb))", ([],)
-        case ["NotifyListenersSync", _]:
-            return "b", (False,)
+        case ["NotifyListenersSync", (_, _, int(hardware_code), *_)]:
+            return "b", (keys.hear(hardware_code),)
     return None

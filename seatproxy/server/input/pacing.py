@@ -8,11 +8,13 @@ import contextlib
 import math
 from collections.abc import AsyncIterator, Awaitable, Callable
 
+from seatproxy.errors import AppHung
 from seatproxy.linux import workload
 from seatproxy.wayland.scene.windows import Window
 
 from ..capture.repaint import Repaint
 from ..core.call_log import log
+from ..core.waits import deadline
 from ..session import Session
 from ..toolkits import detector
 from ..toolkits.base import Signs, Toolkit
@@ -30,12 +32,19 @@ class Pacing:
         self._typed_at = -math.inf
         self.toolkit = Toolkit(Signs())  # of that window
 
+    async def before_any_input(self) -> None:
+        """Wait until it is known which windows a modal dialog blocks."""
+        session = self._session
+        if not await session.waits.until(lambda: not session.scene.checking_modality, deadline().patience):
+            raise AppHung(f"{session.name} is hung: it has not shown which of its windows take input.")
+
     async def before_keys(self) -> None:
         """A new window drops keys until a widget has the focus, and one that is opening gets none."""
         session = self._session
         if session.scene.active is not self._window or session.proxy.frames.window_is_opening():
             await self._sync()
             await self._repaint.catch_up()
+            await self.before_any_input()
             self._window = window = session.scene.active
             self._typed_at = -math.inf
             self.toolkit = detector.of_process(window.pid if window else 0)

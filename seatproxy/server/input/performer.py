@@ -111,6 +111,7 @@ class Performer:
             await session.barrier()  # so that input does not pile up behind a hang
         if isinstance(action, actions.Wait):
             return
+        await self._pacing.before_any_input()
         if not actions.uses_pointer(action):  # a point was chosen in the frame as it is now
             await session.lifetime.finish_loading()
         if isinstance(action, actions.Click | actions.Drag | actions.DragAlong):

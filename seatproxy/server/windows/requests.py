@@ -27,7 +27,10 @@ from ..core.waits import deadline
 from ..input.performer import Performer
 from ..session import Session
 from ..tracing.tracer import Tracer
+from .modality import Modality
 from .resizing import Resizing
+
+_MODALITY_SECONDS = 1.0  # a busy app's windows can still be listed
 
 
 class Windows:
@@ -39,6 +42,7 @@ class Windows:
         self._repaint = repaint
         self._tracer = tracer
         self._performer = performer
+        Modality(session)
         router.serve(Describe, self._describe)
         router.serve(WaitForWindow, self._wait_for, needs_app=False)
         router.serve(ActivateWindow, self._activate)
@@ -47,6 +51,7 @@ class Windows:
         router.serve(CloseWindow, self._close)
 
     async def _describe(self, request: Describe) -> SceneInfo:
+        await self._wait_for_modality(_MODALITY_SECONDS)
         active, last_used = self._scene.active, self._session.proxy.person.last_used
         layout = Layout(self._scene, active) if active else None
         return SceneInfo(
@@ -79,6 +84,7 @@ class Windows:
     async def _activate(self, request: ActivateWindow) -> None:
         step = self._tracer.step("activate", {"title": self._find(request.id).title})
         async with step, self._performer.turn():
+            await self._wait_for_modality(deadline().remaining)
             self._tracer.acts()
             self._scene.activate(self._find(request.id))
             self._session.proxy.agent.take_turn()
@@ -111,6 +117,7 @@ class Windows:
     async def _close(self, request: CloseWindow) -> None:
         step = self._tracer.step("close", {"title": self._find(request.id).title})
         async with step, self._session.lifetime.acting():
+            await self._wait_for_modality(deadline().remaining)
             window = self._find(request.id)
             blocker = self._scene.blocker_of(window)
             self._tracer.acts()
@@ -122,6 +129,9 @@ class Windows:
                     f"{window.title!r} did not close: the modal dialog {blocker.title!r} blocks it. "
                     "Answer or close that first."
                 )
+
+    async def _wait_for_modality(self, seconds: float) -> None:
+        await self._session.waits.until(lambda: not self._scene.checking_modality, seconds)
 
     def _find(self, window_id: int) -> Window:
         for window in self._scene.windows:

@@ -140,12 +140,9 @@ class Agent:
             self.take_turn()
 
     def _activate_window_under_pointer(self) -> None:
-        """As a click does on a desktop, unless a dialog may be modal without our knowing."""
         seat = self._seat
-        window, active = seat.pointer.surface and window_of(seat.pointer.surface), seat.scene.active
-        if not (window and window.wants_focus and active) or seat.scene.popups:
-            return
-        if active.tells_if_modal or seat.scene.lineage(window)[-1] is not seat.scene.lineage(active)[-1]:
+        window = seat.pointer.surface and window_of(seat.pointer.surface)
+        if window and window.mapped and window.wants_focus and not seat.scene.popups:
             seat.scene.activate(window)
 
     def _key(self, key: int, pressed: bool) -> None:

@@ -53,6 +53,28 @@ class Keyboard:
             for text_input in surface.link.each("zwp_text_input_v3"):
                 text_input.emit("enter", surface)
 
+    def release_in_each(self, keys: dict[Window, int]) -> None:
+        """Send each of these windows the release of a key, and put the focus back.
+
+        It is all one burst, so an app that acts on the focus only after a round trip sees no change.
+        """
+        focused = self.window
+
+        def move_to(window: Window | None) -> None:
+            if self.window:
+                self._emit("leave", self._serial(), self.window.surface.resource)
+            self.window = window
+            if window:
+                self._before_enter(window.surface.resource.link)  # a leave ends the clipboard's offer
+                for keyboard in self._devices():
+                    self._set_up(keyboard)
+                    self._enter(keyboard, window)
+
+        for window, key in keys.items():
+            move_to(window)
+            self._emit("key", self._serial(), self._stamps.time(), key, False)
+        move_to(focused)
+
     def show(self, hand: Hand) -> None:
         """Bring the app's view into line with that hand."""
         switching = hand is not self._hand

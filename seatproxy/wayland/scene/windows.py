@@ -49,6 +49,7 @@ class Window(Shell):
         self.mapped = self.was_ever_mapped = False
         self.modal = False
         self.tells_if_modal = False  # Qt on Wayland did not, before it knew xdg-dialog
+        self.blocked_by: Window | None = None  # as found by trying, where the app does not tell
         self.wants_focus = True  # when it opens
         self.is_splash = False  # only X11 has a way to say so
         # Whether it lets the desktop frame it; None if it has not said. It may draw a frame of its own.
@@ -96,6 +97,7 @@ class Scene:
         self.screen = screen  # with one, the frame has its size and shows every window
         self.windows: list[Window] = []
         self.popups: list[Popup] = []
+        self.checking_modality = False  # meanwhile `blocked_by` may be out of date
         self.version = 0
         self.structure_version = 0  # does not count mere commits
         self.on_change: Callable[[], None] = lambda: None
@@ -165,6 +167,19 @@ class Scene:
             window.modal = modal
             self.family_changed()
 
+    def set_blocked(self, windows: list[Window], free: list[Window]) -> None:
+        """Record that of one app's `windows` only the `free` ones take input. This replaces any guess."""
+        dialogs = [window for window in free if self.parent_of(window) not in free]
+        before = [(window.modal, window.blocked_by) for window in windows]
+        for window in windows:
+            related = [each for each in dialogs if self.lineage(each)[-1] is self.lineage(window)[-1]]
+            window.modal, window.blocked_by = False, None if window in free else (related or dialogs)[-1]
+        for window in windows:
+            if dialog := window.blocked_by:
+                dialog.modal = True
+        if before != [(window.modal, window.blocked_by) for window in windows]:
+            self.family_changed()
+
     def family_changed(self) -> None:
         """A window has another parent or modality, so the active one may now be blocked."""
         if self.active:
@@ -195,7 +210,12 @@ class Scene:
         return found
 
     def blocker_of(self, window: Window) -> Window | None:
-        """A modal dialog blocks the rest of its family or, if it has no parent, of its process."""
+        """Return the modal dialog that keeps input from this window, if there is one.
+
+        Such a dialog blocks the rest of its family or, if it has no parent, of its process.
+        """
+        if window.blocked_by and window.blocked_by.mapped:
+            return window.blocked_by
         own = self.lineage(window)
         modals = {
             other: lineage

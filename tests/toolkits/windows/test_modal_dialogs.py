@@ -32,6 +32,9 @@ def shows_both(app):
         ("qt6", "xwayland", "dialog-first parentless"),
         ("qt5", "wayland", "dialog-first"),
         ("qt6", "wayland", "dialog-first"),
+        ("qt6", "wayland", "main-first"),
+        ("qt5", "wayland", "main-first parentless"),
+        ("qt6", "wayland", "dialog-first parentless"),
         ("gtk3", "xwayland", "dialog-first"),
         ("gtk3", "wayland", "dialog-first"),
         ("gtk4", "wayland", "dialog-first"),
@@ -56,9 +59,17 @@ def test_a_modal_dialog_keeps_the_input_from_its_parent(tmp_path, toolkit, trans
         assert log.read_text() == "main: c"
 
 
-@pytest.mark.parametrize(("toolkit", "transport"), [("gtk3", "wayland"), ("qt5", "xwayland")])
-def test_a_click_moves_the_keyboard_between_a_window_and_its_modeless_dialog(tmp_path, toolkit, transport):
-    with two_windows(tmp_path, toolkit, transport) as (app, log, _, _):
+@pytest.mark.parametrize(
+    ("toolkit", "transport", "order"),
+    [
+        ("gtk3", "wayland", "main-first"),
+        ("qt5", "xwayland", "main-first"),
+        ("qt6", "wayland", "main-first"),
+        ("qt5", "wayland", "dialog-first"),
+    ],
+)
+def test_a_click_moves_the_keyboard_to_and_from_a_modeless_dialog(tmp_path, toolkit, transport, order):
+    with two_windows(tmp_path, toolkit, transport, order) as (app, log, _, _):
         for point, title in ((50, 380), "main"), ((300, 200), "dialog"):
             app.click(*point)
             app.type_text("a")
@@ -72,3 +83,58 @@ def test_closing_a_window_that_a_modal_dialog_blocks_is_an_error(tmp_path):
         pytest.raises(seatproxy.NotDelivered, match="modal dialog 'dialog' blocks it"),
     ):
         main.close()
+
+
+NESTED = """
+import importlib, sys
+widgets = importlib.import_module(f"PyQt{sys.argv[1]}.QtWidgets")
+app, log = widgets.QApplication(sys.argv[:1]), open(sys.argv[2], "w", buffering=1)
+
+class Field(widgets.QLineEdit):
+    def keyReleaseEvent(self, event):
+        if event.nativeScanCode() > 255:
+            print("stray key", file=log)
+
+    def focusInEvent(self, event):
+        print("focus", self.window().windowTitle(), file=log)
+
+def show(window, title):
+    window.setWindowTitle(title)
+    field = Field(window)
+    field.returnPressed.connect(lambda: show(widgets.QDialog(window, modal=True), field.text()))
+    window.show()
+    return window
+
+windows = [show(widgets.QWidget(), title) for title in ("other", "main")]
+app.exec()
+"""
+
+
+@pytest.mark.parametrize("version", ["5", "6"])
+def test_qt_dialogs_block_each_other_and_unrelated_windows_and_the_app_sees_no_check(tmp_path, version):
+    def active_after_activating(window):
+        window.activate()
+        return next(each.title for each in app.windows if each.active)
+
+    log = tmp_path / "log"
+    with seatproxy.launch(["/usr/bin/python3", "-c", NESTED, version, str(log)], home="temporary") as app:
+        other, main = app.wait_for_window("other"), app.wait_for_window("main")
+        assert [active_after_activating(each) for each in (other, main)] == ["other", "main"]
+        app.set_clipboard("second")
+        app.type_text("first\n")
+        first = app.wait_for_window("first")
+        app.press_key("ctrl+v")
+        app.press_key("Enter")
+        second = app.wait_for_window("second")
+        assert {active_after_activating(each) for each in (other, main, first)} == {"second"}
+        second.close()
+        assert eventually(lambda: len(app.windows) == 3)
+        assert active_after_activating(other) == "first"
+        app.capture()
+        assert log.read_text().split("\n")[-5:] == [
+            "focus main",
+            "focus first",
+            "focus second",
+            "focus first",
+            "",
+        ]
