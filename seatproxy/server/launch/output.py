@@ -1,10 +1,10 @@
-"""A child's stdout or stderr: always drained, so that it never blocks, and its end kept for errors."""
+"""A child's stdout or stderr. It is always read, so that the child never blocks, and its ends are kept."""
 
 import contextlib
 import os
 import subprocess
 from collections.abc import Callable
-from typing import IO
+from typing import IO, NamedTuple
 
 import trio
 
@@ -14,14 +14,21 @@ KEPT_BYTES = 256 << 10
 _QUOTED_BYTES = 2000
 
 
+class Piece(NamedTuple):
+    data: bytes
+    skipped: int = 0  # how many bytes before these were not kept
+
+
 class Output:
     def __init__(self, pipe: IO[bytes] | None, on_data: Callable[[], None], copy: "Output | None") -> None:
         self._copy = copy
         self._sources: list[Output] = []  # those that copy to this one
         if copy:
-            copy.take_from(self)
+            copy.add_source(self)
         self.data = bytearray()
         self.total = 0
+        self.untaken = 0  # how many bytes have come since `take` was called
+        self._head = bytearray()  # the first of those
         self._pipe = pipe
         self._on_data = on_data
         if pipe:
@@ -45,12 +52,23 @@ class Output:
 
     def append(self, chunk: bytes) -> None:
         self.total += len(chunk)
+        self.untaken += len(chunk)
+        self._head += chunk[: KEPT_BYTES - len(self._head)]
         self.data += chunk
         del self.data[:-KEPT_BYTES]
         if self._copy:
             self._copy.append(chunk)
 
-    def take_from(self, source: "Output") -> None:
+    def take(self) -> list[Piece]:
+        """Return what has come since the last call. Of a flood, that is its start and its end."""
+        pieces = [Piece(bytes(self._head))] if self._head else []
+        if rest := self.untaken - len(self._head):
+            tail = bytes(self.data[-rest:])
+            pieces.append(Piece(tail, skipped=rest - len(tail)))
+        self.untaken, self._head = 0, bytearray()
+        return pieces
+
+    def add_source(self, source: "Output") -> None:
         self._sources = [*(each for each in self._sources if each.is_open), source]
 
     @property

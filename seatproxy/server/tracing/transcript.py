@@ -20,7 +20,6 @@ class Transcript:
         self.listening = trio.CancelScope()
         self._session = session
         self._writer = writer
-        self._heard: dict[Output, int] = {}  # how many bytes of each
         self._chunks: list[tuple[float, Stream, bytes, int]] = []
         self._allowance = KEPT_BYTES
         session.waits.nursery.start_soon(self._listen)
@@ -52,17 +51,14 @@ class Transcript:
                 self._writer.exit(records.Failure.of(cause))
 
     def _has_news(self) -> bool:
-        app, heard = self._session.lifetime.app, self._heard
-        news = app.stdout.total != heard.get(app.stdout, 0) or app.stderr.total != heard.get(app.stderr, 0)
-        return news and self._allowance > 0
+        app = self._session.lifetime.app
+        return bool(app.stdout.untaken or app.stderr.untaken) and self._allowance > 0
 
     def _hear(self) -> None:
         for stream, output in self._outputs():
-            if count := output.total - self._heard.get(output, 0):
-                data = bytes(output.data[-count:])
-                self._heard[output] = output.total
+            for data, skipped in output.take():
                 self._allowance -= len(data)
-                self._chunks.append((time.time(), stream, data, count - len(data)))
+                self._chunks.append((time.time(), stream, data, skipped))
         if not self._writer.unvetted_steps:
             for chunk in self._chunks:
                 self._writer.output(*chunk, last=False)
