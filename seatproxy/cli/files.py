@@ -7,7 +7,7 @@ import stat
 from collections.abc import Iterator, Mapping
 
 from ..errors import UsageError
-from ..linux import descriptors
+from ..linux import atomic, descriptors
 from . import signals
 
 MAX_BYTES = 1 << 20
@@ -53,30 +53,25 @@ def _read_private(path: str, limit: int) -> bytes:
 
 def write_all(contents: Mapping[str, bytes]) -> None:
     """Write every file, with mode 0600, or none. Older files are replaced only once all is on disk."""
-    drafts = {path: os.path.join(os.path.dirname(path), f".{os.urandom(8).hex()}.tmp") for path in contents}
-    with signals.postponed(), contextlib.ExitStack() as on_failure:
-        for path, draft in drafts.items():
-            with _explained("write", path):
-                _check_replaceable(path)
-                with open(os.open(draft, os.O_WRONLY | os.O_CREAT | os.O_EXCL, 0o600), "wb") as file:
-                    on_failure.callback(_remove, draft)
-                    file.write(contents[path])
-        for path, draft in drafts.items():
-            with _explained("write", path):
-                os.replace(draft, path)
-                on_failure.callback(_remove, path)
-        on_failure.pop_all()
+    with signals.postponed(), contextlib.ExitStack() as drafts:
+        for path, content in contents.items():
+            drafts.enter_context(_draft(path, content))
+
+
+@contextlib.contextmanager
+def _draft(path: str, content: bytes) -> Iterator[None]:
+    with _explained("write", path):
+        _check_replaceable(path)
+        with atomic.replacing_privately(path) as file:
+            file.write(content)
+            file.flush()
+            yield
 
 
 def _check_replaceable(path: str) -> None:
     with contextlib.suppress(FileNotFoundError):
         if not stat.S_ISREG(os.lstat(path).st_mode):
             raise UsageError(f"{name_of(path)} exists and is not a regular file. Choose another name.")
-
-
-def _remove(path: str) -> None:
-    with contextlib.suppress(FileNotFoundError):
-        os.unlink(path)
 
 
 @contextlib.contextmanager

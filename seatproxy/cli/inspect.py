@@ -11,7 +11,7 @@ import click
 
 from ..errors import UsageError
 from .common import attach, complain, emit, seat_option
-from .record import NOT_KEPT, as_in_a_test
+from .record import as_in_a_test
 from .sandbox import sandbox_options
 from .seats import size_option
 
@@ -19,7 +19,7 @@ from .seats import size_option
 @click.command(context_settings={"allow_interspersed_args": False})
 @seat_option
 @click.option("-o", "--output", metavar="FILE", help="Where a recording goes.  [default: test_recorded.py]")
-@click.option("--force", is_flag=True, help="Overwrite FILE if it exists.")
+@click.option("--force", is_flag=True, help="Overwrite FILE if it exists, once a step is recorded.")
 @click.option(
     "--port",
     type=click.IntRange(0, 65535),
@@ -83,8 +83,6 @@ def inspect(
         as_in_a_test(command, options) if is_as_in_a_test else contextlib.nullcontext(options) as chosen,
         launch(command, **chosen) if command else attach(seat) as app,
     ):
-        if is_as_in_a_test and "home" not in options:
-            complain(NOT_KEPT)
         subject = Subject(app, Path(output or "test_recorded.py"), overwrite=force)
         with (
             inspecting(subject, port) as url,
@@ -93,5 +91,6 @@ def inspect(
         ):
             emit({"url": url})
             subject.finished.wait()
-    for path in filter(Path.exists, subject.recorded):  # one with no steps is removed
-        complain(f"Recorded {path}")
+    for script in subject.recorded.values():
+        if script.path and script.steps:
+            complain(f"Recorded {os.fsdecode(script.path)}")

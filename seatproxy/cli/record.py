@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import contextlib
 import os
+import shutil
 import signal
 import sys
 import tempfile
@@ -23,7 +24,6 @@ if TYPE_CHECKING:
     from ..client.client import Client
     from ..protocol.recording import Script
 
-NOT_KEPT = "What the app saves in its home will not be kept."
 _POLL_SECONDS = 0.2
 
 
@@ -36,7 +36,7 @@ _POLL_SECONDS = 0.2
     metavar="FILE",
     help="The test to write.",
 )
-@click.option("--force", is_flag=True, help="Overwrite FILE if it exists.")
+@click.option("--force", is_flag=True, help="Overwrite FILE if it exists, once a step is recorded.")
 @click.option("--home", metavar="DIR", help="The app's HOME, here and in the test.  [default: an empty one]")
 @click.option("--window", metavar="TITLE", help="The test starts once a window has this text in its title.")
 @click.option(
@@ -73,27 +73,36 @@ def record(output: Path, force: bool, home: str | None, command: tuple[str, ...]
         with starting(SeatProcess(config), config) as client:
             client.call(StartRecording(os.fsencode(output.absolute()), force))
             client.call(WaitForApp())
-            kept = f" {NOT_KEPT}" if home in (None, "temporary") else ""
-            script = _follow(
-                client, f"Recording to {output}. Close the app, or press Ctrl+C here, to end.{kept}"
-            )
+            script = _follow(client, f"Recording to {output}. Close the app, or press Ctrl+C here, to end.")
             client.stop()
     if not script.path:
         complain(f"{output} could not be written. The test is:\n{script.source}")
         sys.exit(1)
-    emit({"file": str(output), "steps": script.steps, "warnings": script.warnings})
+    written = Path(os.fsdecode(script.path))
+    file = output if written == output.resolve() else written
+    emit({"file": str(file), "steps": script.steps, "warnings": script.warnings})
 
 
 @contextlib.contextmanager
 def as_in_a_test(command: tuple[str, ...], options: dict[str, Any]) -> Iterator[dict[str, Any]]:
-    """Unless a home is named, what the app saves lands in a folder that the test, too, finds empty."""
+    """Yield the launch options, with an empty home like the test's unless they name one.
+
+    That home is kept afterwards if anything was saved in it, unless the options call it temporary.
+    """
     from ..protocol.recording import names_a_file
 
     if options.get("home") not in (None, "temporary"):
         yield options
         return
-    with tempfile.TemporaryDirectory(prefix="seatproxy-home-", ignore_cleanup_errors=True) as empty:
-        yield options | {"home": empty, "cwd": None if names_a_file(command, ".") else empty}
+    home = Path(tempfile.mkdtemp(prefix="seatproxy-home-"))
+    try:
+        yield options | {"home": str(home), "cwd": None if names_a_file(command, ".") else str(home)}
+    finally:
+        shutil.rmtree(home / ".cache", ignore_errors=True)
+        if options.get("home") == "temporary" or not any(files for _, _, files in os.walk(home)):
+            shutil.rmtree(home, ignore_errors=True)
+        else:
+            complain(f"What the app saved in its home is kept in {home}")
 
 
 def _follow(client: Client, greeting: str) -> Script:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import io
 import operator
 import os
 from collections.abc import Sequence
@@ -12,6 +13,7 @@ from typing import TYPE_CHECKING
 from .. import _pixels, png
 from ..errors import OutsideFrame, UsageError
 from ..geometry import Rect
+from ..linux import atomic
 from .memory import SharedPixels
 
 if TYPE_CHECKING:
@@ -61,11 +63,23 @@ class Frame:
         return png.encode(self._rgb, self.width, self.height)
 
     def save(self, path: str | os.PathLike[str]) -> None:
-        """As PNG, unless the name ends in the extension of another format that Pillow writes."""
-        if Path(path).suffix.lower() in ("", ".png"):
-            Path(path).write_bytes(self.png())
-        else:
-            self.image.save(path)
+        """Write it as PNG, or in another format that Pillow writes if the name ends in its extension.
+
+        If that fails, an older file of that name stays as it was.
+        """
+        extension = Path(path).suffix.lower()
+        atomic.write(path, self.png() if extension in ("", ".png") else self._encoded_as(Path(path)))
+
+    def _encoded_as(self, path: Path) -> bytes:
+        file = io.BytesIO()
+        file.name = path.name  # from which Pillow takes the format
+        try:
+            self.image.save(file)
+        except (ValueError, KeyError, OSError):
+            raise UsageError(
+                f"This frame cannot be saved as {path.suffix!r}. End the name in .png, .jpg or .webp."
+            ) from None
+        return file.getvalue()
 
     def crop(self, region: Sequence[int]) -> Frame:
         """`region` is (x, y, width, height) in the whole frame, like every other coordinate."""

@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from ..errors import SeatClosed, UsageError
-from ..linux import directory, processes
+from ..linux import atomic, directory, processes
 from ..protocol.requests import Detach, WaitForApp
 from .app import App
 from .client import Client, send_stop
@@ -40,9 +40,7 @@ def launch(config: LaunchConfig, name: str, idle_timeout: float) -> Record:
         command = [os.fspath(word) for word in config.command]
         trace = str(client.trace) if client.trace else None
         record = Record(command, info.pid, info.transport, trace, process.pid)
-        draft = Path(process.path, f"{_RECORD}.draft")
-        draft.write_text(json.dumps(record._asdict()))
-        draft.rename(draft.with_name(_RECORD))
+        atomic.write(Path(process.path, _RECORD), json.dumps(record._asdict()).encode(), private=True)
         client.call(Detach(idle_timeout))
         process.disown()
     client.leave()

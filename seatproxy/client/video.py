@@ -11,6 +11,7 @@ from collections.abc import Iterator
 from fractions import Fraction
 
 from ..errors import Error, MissingProgram
+from ..linux import atomic
 from ..protocol.requests import Capture
 from .client import Client
 from .connection import Cancellation
@@ -67,7 +68,7 @@ class _Film:
         self._millisecond = -1
         self._size = first.width + first.width % 2, first.height + first.height % 2
         with self._writing(), contextlib.ExitStack() as opened:
-            file = opened.enter_context(open(path, "wb", buffering=0))  # by us: FFmpeg takes a name for a URL
+            file = opened.enter_context(atomic.replacing(path))  # by us: FFmpeg takes a name for a URL
             self._container = opened.enter_context(av.open(file, "w", format="webm"))
             options = {"deadline": "realtime", "cpu-used": "8", "crf": "10", "b": "4M"}
             self._stream = self._container.add_stream("libvpx", _RATE, options)
@@ -75,6 +76,7 @@ class _Film:
             codec.width, codec.height = self._size
             codec.time_base = Fraction(1, 1000)
             self.add(first)
+            file.flush()  # so that a full disk shows before the block runs
             self._opened = opened.pop_all()
 
     def add(self, frame: Frame, delay: float = 0) -> None:

@@ -45,7 +45,8 @@ class Subject:
         self.failure = failure
         self.finished = finished or threading.Event()
         """Set when the person has had enough."""
-        self.recorded: list[Path] = []
+        self.recorded: dict[str, Script] = {}
+        """The latest script of each recording that was started here, by its id."""
         self._output = output.absolute()
         self._overwrite = overwrite
         self._last_shown = View()
@@ -63,7 +64,7 @@ class Subject:
 
     def script(self) -> Script | None:
         try:
-            self._script = self.client.call(ReadRecording())
+            self._remember(self.client.call(ReadRecording()))
         except SeatClosed:
             if last := self._script:  # a seat that no longer answers may yet write the last steps
                 last.recording = False
@@ -78,15 +79,20 @@ class Subject:
         path = next(
             each for each in itertools.chain([first], later) if overwrite or not os.path.lexists(each)
         )
-        self._script = self.client.call(StartRecording(os.fsencode(path), overwrite))
-        self.recorded.append(path)
+        script = self.client.call(StartRecording(os.fsencode(path), overwrite))
+        self._script = self.recorded[script.id] = script
 
     def leave(self) -> None:
         """Ends a recording that was started here. One that another client started goes on."""
         with contextlib.suppress(Error):
             script = self.script() if self.recorded else None
-            if script and script.path in (None, os.fsencode(self.recorded[-1])):
-                self.client.call(StopRecording())
+            if script and script.id in self.recorded:
+                self._remember(self.client.call(StopRecording()))
+
+    def _remember(self, script: Script | None) -> None:
+        self._script = script
+        if script and script.id in self.recorded:
+            self.recorded[script.id] = script
 
     def _next_view(self, after: int) -> View:
         events = self.client.call(WaitForEvents(after, timeout=_WAIT_SECONDS))

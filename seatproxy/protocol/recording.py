@@ -36,9 +36,11 @@ class Script(Struct):
     """On what could not be recorded as it was done. The list only grows, and the file says each too."""
     steps: int
     path: bytes | None
-    """None if there is no file, or if it could not be written."""
+    """None if there is no file, or if it could not be written. It changes if the person edits the file."""
     recording: bool
     """False once it was stopped, or the app has gone."""
+    id: str
+    """Tells this recording from the seat's others."""
 
 
 class StartRecording(Request[Script]):

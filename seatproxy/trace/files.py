@@ -5,13 +5,13 @@ import fcntl
 import hashlib
 import os
 import shutil
-import tempfile
 import time
 from collections.abc import Iterator
 from pathlib import Path
 
 import msgspec
 
+from ..linux import atomic
 from .records import FRAMES, LOG, TREES, Record
 
 
@@ -73,17 +73,9 @@ def store_frame(run: Path, png: bytes) -> str:
     """For a client. Named by its content, which no number of the seat's can clash with."""
     path = run / FRAMES / f"{hashlib.sha256(png).hexdigest()[:20]}.png"
     if not path.exists():
-        write_whole(path, png)
+        atomic.write(path, png, private=True)
     return path.name
 
 
-def write_whole(path: Path, *parts: bytes | bytearray) -> None:
-    """Readable by its owner only, and never there in part."""
-    fd, partial = tempfile.mkstemp(prefix=".", dir=path.parent)
-    try:
-        with open(fd, "wb") as file:
-            file.writelines(parts)
-        os.replace(partial, path)
-    except BaseException:
-        os.unlink(partial)
-        raise
+def write_whole(path: Path, content: bytes) -> None:
+    atomic.write(path, content, private=True)

@@ -12,7 +12,8 @@ from pathlib import Path
 import msgspec
 
 from ..errors import UsageError
-from . import files, reader, records
+from ..linux import atomic
+from . import reader, records
 
 _STYLES = "look.css", "page.css"
 _SCRIPTS = "parts.js", "model.js", "timeline.js", "stage.js", "panes.js", "page.js"
@@ -30,7 +31,8 @@ def write_page(run: Path, output: Path | None) -> Path:
     try:
         if output.exists() and not output.is_file():  # the page would take its place
             raise UsageError(f"{output} is not a regular file. Give the name of one for the page.")
-        files.write_whole(page, *_page(trace))
+        with atomic.replacing_privately(page) as file:
+            file.writelines(_page(trace))
     except OSError as error:
         raise UsageError(f"{output} cannot be written: {error.strerror}. Give another output.") from None
     return output

@@ -1,7 +1,9 @@
 """The inspector on whole jobs: recording a test, a tree of thousands, no tree at all, and a failed test."""
 
+import shutil
 import subprocess
 import sys
+from pathlib import Path
 
 import pytest
 from playwright.sync_api import expect
@@ -123,7 +125,9 @@ def test_a_program_that_is_launched_for_a_recording_saves_where_its_test_will(ch
         inspector.page.keyboard.press("F9")
         expect(inspector.status).to_have_text("App has exited")
         inspector.press("Quit")
-        assert "will not be kept" in finish(process).stderr
+        kept = Path(finish(process).stderr.partition(" is kept in ")[2].splitlines()[0])
+    assert (kept / "saved").exists()
+    shutil.rmtree(kept)
     source = (shell.home / "test_it.py").read_text()
     assert all(each in source for each in ("home=tmp_path", "cwd=tmp_path", "sandbox=True")), source
     assert "#" not in source and not (shell.home / "saved").exists()

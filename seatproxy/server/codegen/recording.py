@@ -44,6 +44,7 @@ class Recording:
     ) -> None:
         """`look` hands what it sees to `keep`."""
         self.file = file
+        self._id = os.urandom(8).hex()
         self.interpreter = Interpreter(eyes)
         self.opening = opening(session.setup.plan, session.setup.env.get("HOME"), file.path if file else None)
         self.has_looked, self.done = trio.Event(), trio.Event()
@@ -66,8 +67,9 @@ class Recording:
 
     @property
     def script(self) -> Script:
-        path = os.fsencode(self.file.path) if self.file and not self.file.trouble else None
-        return Script(self._source, self._warnings.copy(), self._step_count, path, not self.done.is_set())
+        path = os.fsencode(self.file.path) if self.file and self.file.is_up_to_date else None
+        is_recording = not self.done.is_set()
+        return Script(self._source, self._warnings.copy(), self._step_count, path, is_recording, self._id)
 
     def give(self, steps: list[Step]) -> None:
         if steps:
@@ -186,12 +188,15 @@ class Recording:
                 await trio.to_thread.run_sync(self._interpret, moments[:ripe], moments[ripe:], last_view)
                 del pending[:ripe]
                 self._previous = gestures[ripe - 1] if ripe else self._previous
-                if self.file and looks:  # an app that never showed replaces no file
-                    await trio.to_thread.run_sync(self.file.write, self._source)
-            if self.file and is_last:
-                self.file.remove_if_empty()
-            if self.file and self.file.trouble and self.file.trouble not in self._warnings:
-                self._warnings.append(self.file.trouble)
+                if self.file:
+                    await trio.to_thread.run_sync(self._store, self.file, bool(looks), is_last)
+
+    def _store(self, file: TestFile, app_has_shown: bool, is_last: bool) -> None:
+        if app_has_shown:
+            file.write(self._source, has_steps=bool(self._step_count))
+        if is_last:
+            file.close()
+        self._warnings += [warning for warning in file.warnings if warning not in self._warnings]
 
     def _interpret(self, ripe: list[Moment], unripe: list[Moment], last_view: View | None) -> None:
         for moment in ripe:

@@ -16,6 +16,7 @@ import msgspec
 from msgspec.structs import replace
 
 from ... import png
+from ...linux import atomic
 from ...trace import files, records, source
 from ...trace.secrets import Censor
 from ...wayland.scene.canvas import Snapshot
@@ -174,7 +175,7 @@ class Writer:
         try:
             os.link(self._stored[digest], path)
         except (KeyError, OSError):
-            files.write_whole(path, content)
+            atomic.write(path, content, private=True)
             if len(self._stored) >= _REMEMBERED_FILES:
                 self._stored.clear()
             self._stored[digest] = path

@@ -4,11 +4,14 @@ import os
 import signal
 import subprocess
 import sys
+import tempfile
+from pathlib import Path
 
 import pytest
 
 import seatproxy
 from seatproxy import expect
+from seatproxy.cli.record import as_in_a_test
 from seatproxy.client.handles import client_of
 from seatproxy.protocol.recording import AddAssertion, Pick, ReadRecording, StartRecording, StopRecording
 from tests.support.recording import PASSWORD, order_form, statements
@@ -50,6 +53,37 @@ def test_actions_and_assertions_make_a_file_that_passes_with_its_baseline(app, t
         pytest_, cwd=tmp_path, env=os.environ | {"PASSWORD": "x"}, capture_output=True, text=True
     )
     assert ran.returncode == 0, ran.stdout
+
+
+def test_an_empty_recording_replaces_no_test_and_an_edit_is_not_overwritten(app, tmp_path):
+    call, file, moved = client_of(app).call, tmp_path / "test_mine.py", tmp_path / "test_mine_2.py"
+    file.write_text("mine")
+    call(StartRecording(os.fsencode(file), overwrite=True))
+    assert "stays as it was" in call(StopRecording()).warnings[-1] and file.read_text() == "mine"
+
+    call(StartRecording(os.fsencode(file), overwrite=True))
+    call(AddAssertion("screenshot", app.locator(label="Gift wrap").bounds().center))
+    file.write_text(edited := file.read_text() + "    assert mine\n")
+    app.press_key("F9")
+    script = call(StopRecording())
+    assert file.read_text() == edited and "has been edited" in script.warnings[-1]
+    assert script.path == os.fsencode(moved) and moved.read_text() == script.source and "F9" in script.source
+    assert os.listdir(tmp_path / "baselines/test_mine_2") == os.listdir(tmp_path / "baselines/test_mine")
+
+
+@pytest.mark.parametrize(
+    ("home", "saved", "is_kept"),
+    [(None, "a.txt", True), (None, ".notes/a", True), (None, ".cache/a", False), ("temporary", "a", False)],
+)
+def test_what_was_saved_in_a_recordings_home_is_kept(tmp_path, monkeypatch, capfd, home, saved, is_kept):
+    monkeypatch.setattr(tempfile, "tempdir", str(tmp_path))
+    with as_in_a_test(("app",), {"home": home}) as options:
+        file = Path(options["home"], saved)
+        file.parent.mkdir(exist_ok=True)
+        file.touch()
+    assert (
+        file.exists() == bool(os.listdir(tmp_path)) == (options["home"] in capfd.readouterr().err) == is_kept
+    )
 
 
 def test_no_file_is_overwritten_unasked_and_a_crash_loses_no_step(app, tmp_path):
