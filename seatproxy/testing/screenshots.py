@@ -1,13 +1,12 @@
 """The `assert_screenshot` fixture. A baseline is a plain PNG."""
 
-import io
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 import numpy as np
 import pytest
-from PIL import Image
 
+from .. import pictures
 from ..client.app import App
 from ..client.config import check_timeout
 from ..client.frame import Frame, checked_region
@@ -111,15 +110,14 @@ def _frames(subject: App | Frame, timeout: float) -> Iterator[Frame]:
 
 def _read_baseline(path: Path, updating: bool) -> Pixels | None:
     try:
-        with Image.open(io.BytesIO(path.read_bytes()), formats=["PNG"]) as image:
-            return np.asarray(image.convert("RGB"))
+        return np.asarray(pictures.read(path.read_bytes(), formats=["PNG"]))[..., :3]
     except FileNotFoundError:
         return None
-    except (OSError, SyntaxError, ValueError, Image.DecompressionBombError) as error:
+    except (OSError, ValueError) as error:
         if updating:
             return None
         raise UsageError(
-            f"The baseline {path} is not a PNG that can be read ({type(error).__name__}). "
+            f"The baseline {path} is not a PNG that can be read ({error}). "
             f"If Git LFS holds it, fetch it. To replace it, {_UPDATE}."
         ) from None
 

@@ -4,13 +4,12 @@ OpenCV proposes places by their average difference in brightness. An average can
 on a large button, so each place is then judged by its worst spot, in colour.
 """
 
-import io
 from collections.abc import Iterator
 
 import cv2
 import numpy as np
-from PIL import Image
 
+from seatproxy import pictures
 from seatproxy.errors import UsageError
 from seatproxy.geometry import Rect
 
@@ -47,11 +46,11 @@ class Matcher:
 class _Template:
     def __init__(self, image: bytes) -> None:
         try:
-            rgba = np.asarray(Image.open(io.BytesIO(image)).convert("RGBA"))
-        except (OSError, ValueError, SyntaxError, Image.DecompressionBombError) as error:
+            rgba = np.asarray(pictures.read(image))
+        except ValueError as error:
             raise UsageError(
-                "image= must be a whole picture file that Pillow reads, such as a PNG."
-            ) from error
+                f"image= must be a whole picture file that Pillow reads, such as a PNG: {error}."
+            ) from None
         if not rgba[..., 3].any():
             raise UsageError("The picture given as image= is wholly transparent: there is nothing to find.")
         self._rgb = rgba[..., :3].astype(np.float32)
