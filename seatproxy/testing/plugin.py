@@ -1,11 +1,15 @@
-"""What pytest loads. The rest of seatproxy is imported only once a test asks for a fixture."""
+"""The hooks and fixtures that pytest loads.
+
+Every pytest run in the environment loads this, whatever its version. So the rest of seatproxy is imported
+only once a test asks for a fixture, and the hooks use nothing that an old pytest or pluggy lacks.
+"""
 
 from __future__ import annotations
 
 import contextlib
 import os
 from collections.abc import Generator, Iterator
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import pytest
 
@@ -14,7 +18,7 @@ if TYPE_CHECKING:
     from .results import Results
     from .screenshots import ScreenshotAssertion
 
-_RESULTS: pytest.StashKey[Results] = pytest.StashKey()
+_results_of: dict[pytest.Item | pytest.Collector, Results] = {}
 
 
 def pytest_addoption(parser: pytest.Parser) -> None:
@@ -54,21 +58,17 @@ def pytest_configure(config: pytest.Config) -> None:
         )
 
 
-@pytest.hookimpl(wrapper=True)
-def pytest_runtest_makereport(
-    item: pytest.Item, call: pytest.CallInfo[None]
-) -> Generator[None, pytest.TestReport, pytest.TestReport]:
-    results = item.stash.get(_RESULTS, None)
+@pytest.hookimpl(hookwrapper=True)  # `wrapper=True` needs pluggy 1.1, and Debian 12 has 1.0
+def pytest_runtest_makereport(item: pytest.Item, call: pytest.CallInfo[None]) -> Generator[None, Any, None]:
+    results = _results_of.get(item)
     if results and call.excinfo:
         results.shorten(call.excinfo)
-    report = yield
-    if results:
-        if report.failed:
+    outcome = yield
+    if results and not outcome.excinfo:
+        if (report := outcome.get_result()).failed:
             results.fail(report, call.excinfo.value if call.excinfo else None)
         if call.when == "teardown":
-            del item.stash[_RESULTS]
-            results.finish()
-    return report
+            _results_of.pop(item).finish()
 
 
 @pytest.hookimpl(trylast=True)  # after the plugins that stop their timers here
@@ -77,14 +77,14 @@ def pytest_exception_interact(node: pytest.Item | pytest.Collector, call: pytest
     if is_wanted and isinstance(node, pytest.Item) and call.excinfo:
         from .inspection import inspect
 
-        inspect(node, node.stash.get(_RESULTS, None), call.excinfo)
+        inspect(node, _results_of.get(node), call.excinfo)
 
 
 @pytest.fixture
 def _seatproxy_results(request: pytest.FixtureRequest) -> Results:
     from .results import Results
 
-    results = request.node.stash[_RESULTS] = Results(request.node)
+    results = _results_of[request.node] = Results(request.node)
     return results
 
 

@@ -101,3 +101,24 @@ def test_a_project_that_does_not_use_it_imports_next_to_nothing(project):
     """)
     project.run()
     assert not project.results.exists()
+
+
+def test_the_plugin_works_with_debians_own_pytest(project, tmp_path):
+    """Debian 12 has pytest 7.2 and pluggy 1.0."""
+    (debian := tmp_path / ".debian").mkdir()
+    for name in ("pytest", "_pytest", "pluggy"):
+        (debian / name).symlink_to(Path("/usr/lib/python3/dist-packages", name))
+    project.write("""
+        import os, pytest
+
+        def test_unrelated():
+            assert os.path.realpath(pytest.__file__).startswith("/usr/lib/")
+
+        def test_with_an_app(launch, assert_screenshot):
+            assert_screenshot(launch(["foot", "cat"]))
+    """)
+    env = {"PYTHONPATH": str(debian), "PYTEST_DISABLE_PLUGIN_AUTOLOAD": "1"}
+    said = project.run("-pseatproxy.testing.plugin", status=1, **env)
+    assert "1 failed, 1 passed" in said and "there is no baseline" in said
+    (page,) = project.results.rglob("*.html")
+    assert str(page) in said
