@@ -190,7 +190,7 @@ class AppCalls(Handle, Generic[W, L]):
     def watch(self, *, port: int | None = None, interactive: bool = False) -> str:
         """Serve a headless seat over VNC until it ends. Returns a private socket's path, or "127.0.0.1:PORT".
 
-        A port (0 for any) is open to every local user. An interactive viewer counts as the person.
+        A port (0 for any) admits only your own user. An interactive viewer counts as the person.
         """
         if not (port is None or (type(port) is int and 0 <= port <= 65535)):
             raise UsageError(f"port must be 1 to 65535, or 0 for any free one, not {port!r}.")

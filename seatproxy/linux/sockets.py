@@ -1,4 +1,4 @@
-"""Finding where a process listens, and the addresses of buses."""
+"""Unix sockets, and the addresses of buses."""
 
 import contextlib
 import os
@@ -6,19 +6,13 @@ from collections.abc import Iterator
 from pathlib import Path
 from urllib.parse import quote, unquote_to_bytes
 
-_TCP_LISTEN, _UNIX_LISTEN = b"0A", b"00010000"
+_LISTENING = b"00010000"
 
 
-def listened_on(pid: int) -> Iterator[int | bytes]:
-    """The TCP ports and the socket paths on which a process listens."""
-    with contextlib.suppress(OSError):  # it has gone, or has just closed a file
-        held = {os.readlink(os.fsencode(fd)) for fd in Path(f"/proc/{pid}/fd").iterdir()}
-        for row in map(bytes.split, Path("/proc/net/tcp").read_bytes().splitlines()):
-            if row[3] == _TCP_LISTEN and b"socket:[%b]" % row[9] in held:
-                yield int(row[1].partition(b":")[2], 16)
-        for row in (line.split(None, 7) for line in Path("/proc/net/unix").read_bytes().splitlines()):
-            if len(row) == 8 and row[3] == _UNIX_LISTEN and b"socket:[%b]" % row[6] in held:
-                yield row[7]
+def is_listened_on(path: Path) -> bool:
+    """Say whether a process listens on that Unix socket, without connecting to it."""
+    rows = (line.split(None, 7) for line in Path("/proc/net/unix").read_bytes().splitlines())
+    return any(row[3] == _LISTENING and row[7:] == [os.fsencode(path)] for row in rows)
 
 
 def desktop_bus() -> str | None:
@@ -30,7 +24,7 @@ def desktop_bus() -> str | None:
 
 @contextlib.contextmanager
 def bus_address_within(address: str, folder: str, seen_as: str | None = None) -> Iterator[str | None]:
-    """The same socket, if it is in that folder, by a path which no link can then redirect.
+    """Give an address of the same bus that no link can redirect, or None if its socket is not in `folder`.
 
     Whoever gave the address may know the folder by another path, `seen_as`.
     """

@@ -1,5 +1,6 @@
 """Accepting connections, from our own user only."""
 
+import contextlib
 import os
 import socket
 import struct
@@ -10,19 +11,25 @@ import trio
 _CREDENTIALS = struct.Struct("iII")
 
 
-async def accept(listener: socket.socket) -> tuple[socket.socket, int]:
-    """The next connection from our own uid, non-blocking, and the pid that made it."""
+async def next_connection(listener: socket.socket) -> socket.socket:
+    """Wait for a connection that the listener admits, and return it, non-blocking."""
+    listener.setblocking(False)
     while True:
         await trio.lowlevel.wait_readable(listener)
-        try:
+        with contextlib.suppress(BlockingIOError, ConnectionAbortedError):
             peer, _ = listener.accept()
-        except (BlockingIOError, ConnectionAbortedError):
-            continue
+            peer.setblocking(False)
+            return peer
+
+
+async def accept(listener: socket.socket) -> tuple[socket.socket, int]:
+    """Wait for our own user to connect to a Unix socket. Returns the connection and the pid that made it."""
+    while True:
+        peer = await next_connection(listener)
         pid, uid, _ = _CREDENTIALS.unpack(
             peer.getsockopt(socket.SOL_SOCKET, socket.SO_PEERCRED, _CREDENTIALS.size)
         )
         if uid == os.geteuid():
-            peer.setblocking(False)
             return peer, pid
         peer.close()
 

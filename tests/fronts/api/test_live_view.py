@@ -12,7 +12,7 @@ import numpy as np
 import pytest
 
 import seatproxy
-from tests.support import pixels
+from tests.support import pixels, ports
 from tests.support.driven import drive
 from tests.support.hosts import HOSTS
 
@@ -69,13 +69,6 @@ def servers(seat):
     return [pid for pid in marked if seatproxy.linux.processes.read_proc(f"{pid}/comm") == b"wayvnc\n"]
 
 
-def tcp_listeners(pid):
-    sockets = {os.readlink(fd) for fd in Path(f"/proc/{pid}/fd").iterdir()}
-    tables = [table.read_text() for table in Path("/proc/net").glob("tcp*")]
-    rows = [line.split() for table in tables for line in table.splitlines()]
-    return [row[1] for row in rows if row[3] == "0A" and f"socket:[{row[9]}]" in sockets]
-
-
 @pytest.fixture
 def driven(tmp_path):
     with drive("gtk3", tmp_path) as driven:
@@ -93,7 +86,7 @@ def test_a_viewer_sees_the_app_change_through_a_private_socket_that_ends_with_th
 
     assert driven.app.watch() == address
     (server,) = servers(seat)
-    assert tcp_listeners(server) == []
+    assert ports.listened_on(server) == []
     assert Path(address).is_relative_to(seat)
     assert {stat.S_IMODE(os.stat(path).st_mode) for path in (address, seat)} == {0o700}
     driven.app.stop()
@@ -114,19 +107,25 @@ def test_only_an_interactive_viewer_has_input_and_it_counts_as_the_person(driven
     assert driven.app.person_used_at is not None
 
 
-def test_a_port_is_on_loopback_only_and_a_taken_one_is_an_error(driven):
-    with socket.create_server(("127.0.0.1", 0)) as taken, pytest.raises(seatproxy.Error, match="port=0"):
+def test_a_port_is_on_loopback_for_our_user_only_and_a_taken_one_is_an_error(driven):
+    with socket.create_server(("127.0.0.1", 0)) as taken, pytest.raises(seatproxy.Error, match="in use"):
         driven.app.watch(port=taken.getsockname()[1])
     for port in ("0.0.0.0", 65536, -1, True):
         with pytest.raises(seatproxy.UsageError, match="port must be"):
             driven.app.watch(port=port)
     address = driven.app.watch(port=0)
     Viewer(address).find("pad")
+    port = int(address.removeprefix("127.0.0.1:"))
     (server,) = servers(driven.app._client.path)
-    assert tcp_listeners(server) == [f"0100007F:{int(address.removeprefix('127.0.0.1:')):04X}"]
+    seat = seatproxy.linux.processes.stat(server).parent
+    assert (ports.listened_on(server), ports.listened_on(seat)) == ([], [f"0100007F:{port:04X}"])
+    assert driven.app.watch(port=port, interactive=True) == address
+    Viewer(address).click("pad")
+    driven.probe.wait_for("press", button="left")
+    with ports.as_another_user():
+        assert ports.first_answer(port) == b""
     driven.app.watch()
-    (successor,) = servers(driven.app._client.path)
-    assert tcp_listeners(successor) == []
+    assert ports.listened_on(seat) == []
 
 
 def test_without_wayvnc_the_error_says_what_to_install(monkeypatch, tmp_path):
