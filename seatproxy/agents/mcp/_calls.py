@@ -5,11 +5,14 @@ from typing import Annotated, ClassVar, NamedTuple
 import msgspec
 from msgspec import Meta, Struct
 
-from ...errors import Error
+from ...errors import Error, UsageError
 from .._screen import Screen
 from ._apps import GONE, Apps
 
 _NEXT_WINDOW_SECONDS = 2  # an app may close one window before it opens the next, or live on with none
+_MOST_CHARACTERS = 40_000  # of an app's text in one reply: clients refuse or cut a much longer one
+
+Start = Annotated[int, Meta(ge=0, description="To read on in a long text: the `next` of the last reply.")]
 
 
 class Reply(NamedTuple):
@@ -61,3 +64,12 @@ def with_screenshot(screen: Screen, done: str = "", patience: float | None = Non
 def as_json(value: object) -> Reply:
     """Quoted, so that an app's text cannot pass for the server's."""
     return Reply(msgspec.json.encode(value).decode())
+
+
+def as_text(text: str, start: int) -> Reply:
+    """Reply with the text from `start` on. A long one is cut, and the reply says where it goes on."""
+    if start > len(text):
+        raise UsageError(f"start={start} is past the end of the text, which has {len(text)} characters.")
+    end = start + _MOST_CHARACTERS
+    rest = {"next": end, "length": len(text)} if end < len(text) else {}
+    return as_json({"text": text[start:end], **rest})

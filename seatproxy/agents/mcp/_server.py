@@ -2,6 +2,7 @@
 
 import contextlib
 import importlib.metadata
+import os
 import signal
 from collections.abc import Sequence
 from typing import Any
@@ -31,7 +32,7 @@ _INSTRUCTIONS = (
 def run(programs: Programs, options: LaunchOptions, seats: Sequence[str]) -> None:
     configure(["any"], options)  # a bad value is the user's to hear of, now
     # The SDK's read of stdin cannot be interrupted. Seats end with this process, however it dies.
-    on_interrupt = signal.signal(signal.SIGINT, signal.SIG_DFL)
+    on_interrupt = signal.signal(signal.SIGINT, lambda number, _: os._exit(128 + number))
     try:
         with contextlib.closing(Apps(programs, options)) as apps:
             for seat in seats:
@@ -69,6 +70,8 @@ async def _serve(apps: Apps, tools: list[types.Tool], given: int) -> None:
 def _call(apps: Apps, name: str, arguments: dict[str, Any]) -> Reply:
     if name not in TOOLS:
         return Reply(f"There is no tool {name!r}. The tools are {', '.join(TOOLS)}.", failed=True)
+    # Gemini CLI adds this to every tool's schema, to order its own calls, and then passes it on.
+    arguments = {key: value for key, value in arguments.items() if key != "wait_for_previous"}
     try:
         # Not strict: models write a whole number as 2.0 or "2".
         return msgspec.convert(arguments, TOOLS[name], strict=False).call(apps)

@@ -4,15 +4,19 @@ import base64
 from typing import Annotated, cast
 
 from msgspec import Meta, defstruct, structs
+from PIL import Image
 
-from ... import actions
+from ... import actions, pictures, png
 from ...actions import Action
 from ...errors import Error, NoWindow, UsageError
 from ...geometry import Rect
 from .._screen import Screen
+from .._view import largest_fit
 from . import _widgets
 from ._apps import Apps
-from ._calls import OnApp, Reply, Tool, as_json, showing, with_screenshot
+from ._calls import OnApp, Reply, Start, Tool, as_json, as_text, showing, with_screenshot
+
+_PICTURE_FORMATS = ["PNG", "JPEG", "GIF", "BMP", "WEBP", "TIFF"]  # for some others, Pillow runs a program
 
 
 class Launch(Tool):
@@ -59,8 +63,8 @@ class Zoom(OnApp):
     height: int
 
     def run(self, screen: Screen) -> Reply:
-        png = screen.zoom(Rect(self.x, self.y, self.width, self.height))
-        return Reply("Keep using the coordinates of the whole screenshot.", png)
+        enlarged = screen.zoom(Rect(self.x, self.y, self.width, self.height))
+        return Reply("Keep using the coordinates of the whole screenshot.", enlarged)
 
 
 class Batch(OnApp):
@@ -118,17 +122,30 @@ class Clipboard(OnApp):
 
     text: str | None = None
     type: Annotated[str | None, Meta(description='A MIME type, such as "text/html" or "image/png".')] = None
+    start: Start = 0
 
     def run(self, screen: Screen) -> Reply:
         if self.text is not None:
             screen.app.set_clipboard(self.text, type=self.type)
             return Reply("Done.")
         if not self.type:
-            return as_json({"text": screen.app.get_clipboard()})
+            return as_text(screen.app.get_clipboard(), self.start)
         data = screen.app.get_clipboard(type=self.type)
-        if self.type == "image/png":
-            return Reply("The picture on the clipboard.", base64.b64encode(data).decode())
-        return as_json({"text": data.decode(errors="replace")})
+        try:
+            if self.type.startswith("image/") and not self.type.endswith("+xml"):
+                return _as_picture(data)
+            return as_text(data.decode(), self.start)
+        except ValueError as error:
+            raise Error(f"The {len(data)} bytes of {self.type} cannot be shown: {error}.") from None
+
+
+def _as_picture(data: bytes) -> Reply:
+    """Reply with a picture file of the app's, on white, and within the limits of a screenshot."""
+    picture = pictures.read(data, _PICTURE_FORMATS)
+    shown = picture.resize(largest_fit(picture.size, max(picture.size)), Image.Resampling.LANCZOS)
+    rgb = Image.alpha_composite(Image.new("RGBA", shown.size, "white"), shown).convert("RGB")
+    encoded = base64.b64encode(png.encode(rgb.tobytes(), *rgb.size)).decode()
+    return Reply(f"The picture on the clipboard is {picture.width}x{picture.height}.", encoded)
 
 
 class Stop(OnApp):

@@ -9,7 +9,7 @@ from ...actions import ButtonName, Modifiers, Secret
 from ...client.locator import Locator, Outcome
 from ...errors import UsageError
 from .._screen import Screen
-from ._calls import OnApp, Reply, as_json
+from ._calls import OnApp, Reply, Start, as_text
 
 _WIDGET_SECONDS = 5  # the model has seen the widget, and had better hear soon that it is not ready
 
@@ -86,9 +86,10 @@ class Read(_OnWidget):
     """The whole text of a field, a cell or a document. The tree has only its start."""
 
     read_only = True
+    start: Start = 0
 
     def run(self, screen: Screen) -> Reply:
-        return as_json({"text": self.widget(screen).text(timeout=_WIDGET_SECONDS)})
+        return as_text(self.widget(screen).text(timeout=_WIDGET_SECONDS), self.start)
 
 
 class Set(_OnWidget):

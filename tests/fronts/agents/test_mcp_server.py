@@ -1,5 +1,6 @@
 """What the MCP server may launch, and how its apps begin and end."""
 
+import io
 import json
 import os
 import re
@@ -8,6 +9,7 @@ import subprocess
 import sys
 
 import pytest
+from PIL import Image
 
 import seatproxy
 from seatproxy.agents.mcp import _apps, _programs
@@ -15,6 +17,7 @@ from seatproxy.agents.mcp import serve as serve_here
 from seatproxy.linux import processes
 from tests.fronts.agents.mcp_client import FORM, serve
 from tests.fronts.agents.support import centre, size
+from tests.fronts.cli.shell import new_shell
 from tests.support import pixels
 from tests.support.leftovers import Footprint, eventually
 from tests.support.probe import Probe
@@ -140,3 +143,19 @@ def test_a_missing_sdk_is_an_import_error_that_names_its_extra():
     """
     lines = subprocess.check_output([sys.executable, "-c", script], text=True).splitlines()
     assert lines == [f'True ".[{extra}]"' for extra in ("anthropic", "openai", "mcp")]
+
+
+def test_the_clipboard_gives_pictures_that_fit_and_no_other_bytes(probe):
+    with new_shell() as shell:
+        app = shell.launch("gtk3").app
+        probe.env["XDG_RUNTIME_DIR"] = str(shell.home)
+        with serve(probe, "--seat", "probe") as server:
+            for kind in ("png", "jpeg"):
+                Image.new("RGB", (4000, 500), (0, 0, 254)).save(file := io.BytesIO(), kind)
+                app.set_clipboard(file.getvalue(), type=f"image/{kind}")
+                text, picture = server.call("clipboard", type=f"image/{kind}")
+                assert "4000x500" in text and size(picture) == (1568, 196)
+                assert picture[9, 9].tolist() == [0, 0, 254]
+            for kind in ("image/png", "application/pdf"):
+                app.set_clipboard(b"\x89PNG and no more", type=kind)
+                assert f"16 bytes of {kind} cannot be shown" in server.refusal("clipboard", type=kind)

@@ -91,6 +91,21 @@ def test_text_goes_in_by_keys_and_clipboard_and_comes_out_quoted(server, at):
     assert json.loads(server.call("clipboard").text) == {"text": 'é "你好"\nnull'}
 
 
+def test_the_argument_that_gemini_adds_is_ignored_and_a_misspelt_one_is_not(server):
+    server.call("key", key="a", wait_for_previous=True)
+    server.probe.wait_for("key_up", key="a")
+    assert "unknown field `wait_for`" in server.refusal("key", key="b", wait_for=True)
+
+
+def test_long_text_on_the_clipboard_comes_in_parts(server):
+    text = "".join(f"é{number} " for number in range(10_000))
+    server.call("clipboard", text=text)
+    first = json.loads(server.call("clipboard").text)
+    assert first == {"text": text[:40_000], "next": 40_000, "length": len(text)}
+    assert json.loads(server.call("clipboard", start=first["next"]).text) == {"text": text[40_000:]}
+    assert "past the end" in server.refusal("clipboard", start=len(text) + 1)
+
+
 def test_zoom_enlarges_a_region(server, at):
     x, y = at("target").values()
     zoomed = server.call("zoom", x=x - 8, y=y - 8, width=160, height=16).picture
