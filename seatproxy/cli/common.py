@@ -45,6 +45,20 @@ def text_of(text: str | None, stdin: bool) -> str:
         raise UsageError(f"Byte {error.start} of standard input is not UTF-8. Convert the text.") from None
 
 
+class _Text(click.types.StringParamType):
+    """An argument that is text. A file's name or a command may hold any bytes, and is not of this type."""
+
+    def convert(self, value: str, param: click.Parameter | None, ctx: click.Context | None) -> str:
+        try:
+            value.encode()
+        except UnicodeEncodeError as error:
+            self.fail(f"Character {error.start} is not UTF-8. Convert the text.", param, ctx)
+        return value
+
+
+TEXT = _Text()
+
+
 def attach(seat: str | None) -> App:
     from ..client.named import connect
 

@@ -1,11 +1,22 @@
 """All the commands, under one name."""
 
+import sys
+
 import click
 
-from . import doctor, eval, guarded, inputs, inspect, looking, record, seats, tools, widgets
+from . import doctor, eval, guarded, inputs, inspect, looking, record, seats, signals, tools, widgets
+
+
+class _Group(click.Group):
+    def invoke(self, context: click.Context) -> object:
+        try:
+            return super().invoke(context)
+        except KeyboardInterrupt:  # which click would turn into status 1
+            sys.exit(signals.INTERRUPTED)
 
 
 @click.group(
+    cls=_Group,
     commands=[
         *(seats.launch, seats.spawn, seats.list_seats, seats.stop),
         *(looking.screenshot, looking.windows, looking.clipboard, guarded.observe, guarded.act),
@@ -27,6 +38,6 @@ def group() -> None:
       seatproxy stop
 
     Coordinates are pixels of the screenshot, from its top left corner. Results are JSON on stdout.
-    The exit status is 0 for success, 1 for a refusal or failure, whose reason is on stderr, and 2
-    for bad syntax.
+    The exit status is 0 for success, 1 for a refusal or failure, whose reason is on stderr, 2 for
+    bad syntax, and 130 after Ctrl+C.
     """

@@ -10,7 +10,7 @@ from ..actions import VERBS, Action, Scroll
 from ..errors import UsageError
 from ..protocol.requests import Perform
 from . import files
-from .common import counted, deliver, seat_option, seconds_option, stdin_option, text_of
+from .common import TEXT, counted, deliver, seat_option, seconds_option, stdin_option, text_of
 
 # So that -5 is a coordinate, to be refused as outside the frame, and not an unknown option.
 SIGNED = {"ignore_unknown_options": True}
@@ -28,7 +28,7 @@ def _points(
 _ARGUMENTS: dict[str, dict[str, Any]] = {
     "path": {"nargs": -1, "metavar": "X,Y X,Y...", "callback": _points, "required": True},
     "paths": {"nargs": -1, "metavar": "FILE...", "type": click.Path(resolve_path=True), "required": True},
-    "text": {"required": False},
+    "text": {"type": TEXT, "required": False},
 }
 
 
@@ -42,6 +42,8 @@ def parameter_for(field: structs.FieldInfo) -> click.Parameter:
     kind: Any = next(iter(typing.get_args(plain)), plain)  # of an optional type, the type itself
     if typing.get_origin(plain) is Literal:
         kind = click.Choice(typing.get_args(plain))
+    elif kind is str:
+        kind = TEXT
     elif kind is int:
         kind = click.IntRange(meta.ge, meta.le)
     if field.required:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import codecs
 import os
 from typing import TYPE_CHECKING
 
@@ -10,7 +11,7 @@ import click
 from ..errors import NoWindow
 from ..protocol.messages import MAX_REQUEST_BYTES
 from . import files
-from .common import attach, emit, seat_option
+from .common import TEXT, attach, emit, seat_option
 
 if TYPE_CHECKING:
     from ..client.frame import Frame
@@ -49,7 +50,7 @@ def screenshot(seat: str | None, region: tuple[int, ...] | None, path: str) -> N
 
 @click.command()
 @seat_option
-@click.option("--type", "mime_type", metavar="MIME", help="Such as image/png.  [default: text]")
+@click.option("--type", "mime_type", type=TEXT, metavar="MIME", help="Such as image/png.  [default: text]")
 @click.option("--primary", is_flag=True, help="Use the primary selection.")
 @click.option("--set", "source", metavar="FILE", help="Put this file on it, or - for standard input.")
 @click.option("--output", metavar="FILE", help="Save its content here.")
@@ -67,6 +68,8 @@ def clipboard(
     app, wanted = attach(seat), mime_type or "text/plain"
     if source:
         content = files.read(source, MAX_REQUEST_BYTES)
+        if wanted.startswith("text/plain"):
+            content = content.removeprefix(codecs.BOM_UTF8)
         app.set_clipboard(content, primary=primary, type=wanted)
     elif output:
         files.write_all({output: app.get_clipboard(primary=primary, type=wanted)})

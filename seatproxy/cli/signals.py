@@ -5,6 +5,8 @@ import signal
 import threading
 from collections.abc import Iterator
 
+INTERRUPTED = 128 + signal.SIGINT  # the exit status after Ctrl+C
+
 
 @contextlib.contextmanager
 def postponed() -> Iterator[None]:

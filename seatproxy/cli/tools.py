@@ -4,7 +4,7 @@ from typing import Any
 
 import click
 
-from .common import attach, emit, seat_option
+from .common import TEXT, attach, emit, seat_option
 from .sandbox import sandbox_options
 
 
@@ -13,7 +13,7 @@ from .sandbox import sandbox_options
 @click.option("--allow-any", is_flag=True, help="Let the model launch any program, which amounts to a shell.")
 @click.option("--seat", "seats", multiple=True, metavar="NAME", help="Also offer this running seat.")
 @sandbox_options
-@click.argument("programs", nargs=-1, metavar="PROGRAM...")
+@click.argument("programs", type=TEXT, nargs=-1, metavar="PROGRAM...")
 def mcp(programs: tuple[str, ...], seats: tuple[str, ...], allow_any: bool, **options: Any) -> None:
     """Serve the Model Context Protocol on stdin and stdout.
 
@@ -43,7 +43,7 @@ def trace(run: str, output: str | None) -> None:
     "--port",
     type=click.IntRange(0, 65535),
     metavar="PORT",
-    help="Listen on 127.0.0.1, open to every local user, instead of a private socket. 0 picks a port.",
+    help="Listen on 127.0.0.1, for your user alone, instead of a private socket. 0 picks a port.",
 )
 @click.option("--interactive", is_flag=True, help="Let the viewer use the app, as the person.")
 def watch(seat: str | None, port: int | None, interactive: bool) -> None:

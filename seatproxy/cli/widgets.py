@@ -11,7 +11,7 @@ from msgspec import structs
 
 from ..actions import Click
 from ..protocol.requests import Perform
-from .common import attach, counted, deliver, emit, seat_option, stdin_option, text_of
+from .common import TEXT, attach, counted, deliver, emit, seat_option, stdin_option, text_of
 from .inputs import SIGNED, parameter_for
 
 if TYPE_CHECKING:
@@ -31,11 +31,11 @@ def _on_widget(*, required: bool = True) -> Callable[[Callable[..., None]], Call
 
     def decorate(command: Callable[..., None]) -> Callable[..., None]:
         @seat_option
-        @click.option("--ref", metavar="REF", help="The widget with this ref in `tree`.")
+        @click.option("--ref", type=TEXT, metavar="REF", help="The widget with this ref in `tree`.")
         @click.option(
-            "--cell", type=(int, str), metavar="ROW COLUMN", help="Of that table. From 0, or a header."
+            "--cell", type=(int, TEXT), metavar="ROW COLUMN", help="Of that table. From 0, or a header."
         )
-        @click.option("--ocr", metavar="WORDS", help="These words, found by sight.")
+        @click.option("--ocr", type=TEXT, metavar="WORDS", help="These words, found by sight.")
         @click.option("--image", metavar="FILE", help="This picture, found by sight.")
         @functools.wraps(command)
         def run(seat: str | None, cell: tuple[int, str] | None, **options: Any) -> None:
@@ -68,7 +68,7 @@ def tree(seat: str | None, widget: Locator | None) -> None:
 
 @click.command()
 @seat_option
-@click.argument("path", nargs=-1, required=True, metavar="ITEM...")
+@click.argument("path", type=TEXT, nargs=-1, required=True, metavar="ITEM...")
 def menu(seat: str | None, path: tuple[str, ...]) -> None:
     """Click through a menu, as in: menu File 'Save As...'."""
     attach(seat).menu(*path)
@@ -104,7 +104,7 @@ def click_at(
 @_delivery
 @click.option("--secret", is_flag=True, help="Keep the text out of the trace.")
 @stdin_option
-@click.argument("text", required=False)
+@click.argument("text", type=TEXT, required=False)
 def fill(widget: Locator, text: str | None, stdin: bool, secret: bool, delivery: Policy) -> None:
     """Replace the text of a field or a cell."""
     _report(widget.fill(text_of(text, stdin), secret=secret, delivery=delivery))
@@ -119,7 +119,7 @@ def text(widget: Locator) -> None:
 
 @click.command()
 @_on_widget()
-@click.argument("option")
+@click.argument("option", type=TEXT)
 def select_option(widget: Locator, option: str) -> None:
     """Choose an item in a combo box or a list."""
     _report(widget.select_option(option))

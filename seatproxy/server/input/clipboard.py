@@ -66,6 +66,8 @@ class Clipboard:
                 raise UsageError("Give text, or bytes with their type, such as type='image/png'.")
             if not (request.mime_type or "").isprintable():
                 raise UsageError(f"{request.mime_type!r} is not a MIME type.")
+            if request.mime_type in (None, *TEXT_TYPES):
+                _check_plain_text(data)
             async with self._session.input_lock.held():
                 await self._repaint.catch_up()  # or a copy that is still under way would replace this
                 self._tracer.acts()
@@ -100,6 +102,16 @@ class Clipboard:
 
     def _selection(self, primary: bool) -> Selection:
         return self._session.seat.primary if primary else self._session.seat.clipboard
+
+
+def _check_plain_text(data: bytes) -> None:
+    """Refuse what an app would paste as something else. It reads plain text as UTF-8, up to a NUL."""
+    try:
+        data.decode()
+    except UnicodeDecodeError as error:
+        raise UsageError(f"Byte {error.start} of the text is not UTF-8. Convert the text.") from None
+    if b"\0" in data:
+        raise UsageError(f"Byte {data.index(0)} of the text is a NUL. If it is UTF-16, convert it to UTF-8.")
 
 
 def _types_of(content: Content | None) -> list[str]:

@@ -1,10 +1,12 @@
 """However a batch's command ends, the app is left with nothing held."""
 
+import os
 import signal
 
 import pytest
 
-from tests.fronts.cli.shell import finish
+from tests.fronts.cli.shell import Result, finish
+from tests.support.leftovers import eventually
 
 PRESSES = [
     {"type": "key", "key": "shift", "state": "down"},
@@ -66,3 +68,22 @@ def test_the_deadline_releases_in_reverse_order(shell, seat):
     assert (result.status, result.json) == (1, {"delivered": 4})
     assert "deadline of 100 s" in result.stderr
     assert releases(seat) == REVERSED
+
+
+def test_ctrl_c_gives_130_whatever_a_command_is_waiting_for(shell, seat):
+    """Each command goes through one handler, so these few stand for all."""
+    started = shell.home / "started"
+    launching = "launch", "--", "sh", "-c", f"touch {started}; exec sleep 300"
+    running = shell.start(*launching, prefix=["env", "--default-signal"])
+    assert eventually(started.exists)
+    running.send_signal(signal.SIGINT)
+    assert finish(running) == Result(130, "", "")
+    assert len(shell.ok("list")["seats"]) == 1
+
+    ping = b'{"jsonrpc": "2.0", "id": 1, "method": "ping"}\n'
+    for words, stdin in [(("mcp", "foot"), ping)]:
+        running = shell.start(*words, prefix=["env", "--default-signal"])
+        os.write(running.stdin.fileno(), stdin)
+        assert running.stdout.readline()
+        running.send_signal(signal.SIGINT)
+        assert running.wait(30) == 130, words
