@@ -74,6 +74,7 @@ def inspect(
 
     from ..client.launch import launch
     from ..inspector import Subject, inspecting, showing
+    from ..protocol.requests import StartedByThePerson
 
     for number in (signal.SIGTERM, signal.SIGHUP):  # they too must let go of what the page holds
         if signal.getsignal(number) != signal.SIG_IGN:
@@ -84,6 +85,8 @@ def inspect(
         launch(command, **chosen) if command else attach(seat) as app,
     ):
         subject = Subject(app, Path(output or "test_recorded.py"), overwrite=force)
+        if command:
+            subject.client.call(StartedByThePerson())
         with (
             inspecting(subject, port) as url,
             contextlib.nullcontext() if no_browser else showing(url),

@@ -59,7 +59,7 @@ def record(output: Path, force: bool, home: str | None, command: tuple[str, ...]
     from ..client.launch import starting
     from ..client.process import SeatProcess
     from ..protocol.recording import StartRecording
-    from ..protocol.requests import WaitForApp
+    from ..protocol.requests import StartedByThePerson, WaitForApp
 
     if not os.environ.get("WAYLAND_DISPLAY"):
         raise UsageError(
@@ -72,6 +72,7 @@ def record(output: Path, force: bool, home: str | None, command: tuple[str, ...]
         config = LaunchConfig(command, **launch_options)
         with starting(SeatProcess(config), config) as client:
             client.call(StartRecording(os.fsencode(output.absolute()), force))
+            client.call(StartedByThePerson())
             client.call(WaitForApp())
             script = _follow(client, f"Recording to {output}. Close the app, or press Ctrl+C here, to end.")
             client.stop()

@@ -87,6 +87,10 @@ class TakeTurn(Request[None]):
     """
 
 
+class StartedByThePerson(Request[None]):
+    """The person started this app to use it themselves, so its windows take their keys without a click."""
+
+
 class ClipboardTypes(Request[list[str]]):
     primary: bool = False
 

@@ -4,7 +4,7 @@ import os
 import re
 
 from ..errors import Error
-from ..protocol.requests import AppInfo, ExposePort, Spawn, WaitForApp, WaitForStderr, Watch
+from ..protocol.requests import AppInfo, ExposePort, Spawn, TakeTurn, WaitForApp, WaitForStderr, Watch
 from ..wayland.protocols.connection import Connection
 from .capture.repaint import Repaint
 from .confine import sandbox_ports
@@ -17,6 +17,7 @@ from .tracing.tracer import Tracer
 
 class AppRequests:
     def __init__(self, router: Router, session: Session, repaint: Repaint, tracer: Tracer) -> None:
+        self._router = router
         self._session = session
         self._repaint = repaint
         self._tracer = tracer
@@ -52,6 +53,7 @@ class AppRequests:
     async def _spawn(self, request: Spawn) -> int:
         command = [os.fsdecode(word) for word in request.command]
         async with self._tracer.step("spawn", {"command": command}):
+            await self._router.call(TakeTurn())
             self._tracer.acts()
             with self._session.frames_wanted():
                 pid = await self._session.lifetime.spawn(command)

@@ -23,10 +23,10 @@ class Session:
     def __init__(self, setup: Setup, nursery: trio.Nursery) -> None:
         self.setup = setup
         self.waits = Waits(nursery)
-        self.input_lock = InputLock()
         self.services = TrioServices(nursery, self.waits.notify)
         self.proxy = Proxy(self.services, setup.plan.size, bool(setup.sway), setup.plan.screen)
         self.scene, self.seat = self.proxy.scene, self.proxy.seat
+        self.input_lock = InputLock(on_release=self.proxy.person.resume)
         self.host = Host(setup, self.proxy, self.waits, self._after_traffic)
         self.lifetime = Lifetime(setup, self.host, self.scene, self.waits)
         self.name = self.lifetime.name
@@ -107,6 +107,7 @@ class Session:
 
     def _scene_changed(self) -> None:
         self.changed_at = self.services.now()
+        self.proxy.person.chosen.scene_changed()
         for callback in self.on_scene_change:
             callback()
 

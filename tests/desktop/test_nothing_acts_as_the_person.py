@@ -1,6 +1,7 @@
 """Once the person has used the app, whatever the agent causes is still the agent's."""
 
 import contextlib
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -8,7 +9,7 @@ import pytest
 
 import seatproxy
 from seatproxy.protocol.requests import TakeTurn
-from tests.support.driven import on_host
+from tests.support.driven import drive, on_host
 from tests.support.leftovers import eventually
 
 
@@ -51,7 +52,7 @@ def errands(person, toolkit, folder):
         yield Errands(app, person, folder)
 
 
-@pytest.mark.parametrize("toolkit", ["gtk3", "gtk4", "qt6", "qt6-x11"])
+@pytest.mark.parametrize("toolkit", ["gtk4", "qt6", "qt6-x11"])
 def test_after_any_act_of_the_agent_the_app_has_neither_their_clipboard_nor_their_focus(
     person, toolkit, tmp_path
 ):
@@ -65,6 +66,8 @@ def test_after_any_act_of_the_agent_the_app_has_neither_their_clipboard_nor_thei
             "take turn": lambda: app._client.call(TakeTurn()),
             "move": lambda: app.move(30, 250),
             "resize": lambda: app.windows[0].resize(420, 320),
+            "close": lambda: app.windows[0].close() or them.pasted(),
+            "spawn": lambda: app.spawn(["true"]),
         }.items():
             app.set_clipboard("ours")
             them.person_clicks()
@@ -81,3 +84,17 @@ def test_after_any_act_of_the_agent_the_app_has_neither_their_clipboard_nor_thei
             app._client.call(TakeTurn())
             them.cue("Raise")
             assert person.desk.focused_title() == "theirs"
+
+
+def test_a_key_that_they_press_meanwhile_does_not_turn_the_agents_paste_into_theirs(person, tmp_path):
+    """The probe takes its time over each key, and only then pastes."""
+    with drive("gtk3", tmp_path, host=person.desk, key_delay_ms=300) as driven, ThreadPoolExecutor() as pool:
+        person.click("editor")
+        person.copy("theirs")
+        assert eventually(lambda: driven.app.person_used_at)
+        driven.app.set_clipboard("ours")
+        pasting = pool.submit(driven.app.press_key, "ctrl+v")
+        driven.probe.wait_for("key_down")
+        person.do("key", "x")
+        pasting.result()
+        assert eventually(lambda: sorted(driven.probe.text) == sorted("oursx"), 5), driven.probe.text

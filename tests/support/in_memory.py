@@ -14,8 +14,20 @@ from tests.support.raw_client import Object, RawClient
 
 
 class Services:
+    def __init__(self):
+        self.time, self.timers = 0.0, []
+
     def now(self):
-        return 0.0
+        return self.time
+
+    def after(self, seconds, done):
+        self.timers.append((self.time + seconds, done))
+
+    def pass_time(self, seconds):
+        self.time += seconds
+        for timer in [timer for timer in self.timers if timer[0] <= self.time]:
+            self.timers.remove(timer)
+            timer[1]()
 
     def after_it_has_run(self, pid, done):
         done()

@@ -9,7 +9,7 @@ from seatproxy.server.core.waits import Deadline
 
 
 def test_requests_from_the_holders_thread_pass_and_a_cancelled_holder_lets_go():
-    lock, sent, first = InputLock(), [], trio.CancelScope()
+    lock, sent, first = InputLock(lambda: None), [], trio.CancelScope()
 
     async def send(what):
         async with lock.held():

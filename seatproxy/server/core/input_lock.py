@@ -1,7 +1,7 @@
 """There is one pointer and one keyboard, so calls use them one at a time, in the order they ask."""
 
 import contextlib
-from collections.abc import AsyncIterator
+from collections.abc import AsyncIterator, Callable
 
 import trio
 
@@ -10,7 +10,8 @@ from .waits import deadline
 
 
 class InputLock:
-    def __init__(self) -> None:
+    def __init__(self, on_release: Callable[[], None]) -> None:
+        self._on_release = on_release
         self._lock = trio.StrictFIFOLock()
         self._holder: Caller | None = None
 
@@ -28,3 +29,4 @@ class InputLock:
                 yield
             finally:
                 self._holder = None
+                self._on_release()

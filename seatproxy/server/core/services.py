@@ -24,6 +24,14 @@ class TrioServices:
     def now(self) -> float:
         return time.monotonic()
 
+    def after(self, seconds: float, done: Callable[[], None]) -> None:
+        async def wait() -> None:
+            await trio.sleep(seconds)
+            done()
+            self._notify()
+
+        self._nursery.start_soon(wait)
+
     def after_it_has_run(self, pid: int, done: Callable[[], None]) -> None:
         async def wait() -> None:
             for delay in delays_until_it_has_run(pid):

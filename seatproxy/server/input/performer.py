@@ -37,6 +37,7 @@ class Performer:
         self._session = session
         self._seat = session.seat
         self._agent = session.proxy.agent
+        self._person = session.proxy.person
         self._repaint = repaint
         self._last_press: tuple[int, tuple[float, float] | None, float] | None = None
         self._scrolled = self._dwelt = False
@@ -49,12 +50,15 @@ class Performer:
         """Hold the input and take the turn from the person, to act on the app other than by input."""
         session, seat = self._session, self._seat
         async with session.input_lock.held():
+            await self._wait_for_the_persons_buttons()
+            self._person.delay()  # until the lock is released
             while not self._agent.has_the_app_to_itself:
                 await self._wait_for_the_persons_buttons()
                 await self._save_the_persons_copies(seat.selections)
                 self._agent.take_turn()
                 await session.answered(seat.after_handover)
                 await session.barrier()
+                self._person.delay()  # again, as a slow app may have outlasted the delay
                 if not self._agent.has_the_app_to_itself and not deadline().remaining:
                     raise Error(f"The person has kept using the window for {deadline().seconds:g} s.")
             yield
@@ -83,10 +87,16 @@ class Performer:
             self._seat.agent_is_acting = False
 
     async def perform(self, action: Action) -> None:
+        """Carry out one action. The person's input waits until the app has read it."""
+        delays = not (self._person.is_delayed or isinstance(action, actions.Wait))
         async with self._session.lifetime.acting():
+            if delays:
+                self._person.delay()
             self._seat.witness.agent_begins(action)
             await self._do(action)
             self._seat.witness.agent_ends()
+            if delays:
+                self._person.resume()
 
     def let_go(self) -> None:
         self._seat.cancel_drag()

@@ -8,7 +8,7 @@ import trio
 
 from ...actions import Action, Text, points
 from ...errors import Error, Timeout
-from ...protocol.requests import Check, Perform, Release, TakeTurn
+from ...protocol.requests import Check, Perform, Release, StartedByThePerson, TakeTurn
 from ...protocol.widgets import MayTakeAPassword
 from ..capture.repaint import Repaint
 from ..core.router import Caller, Router
@@ -39,6 +39,7 @@ class InputRequests:
         router.serve(Check, lambda request: performer.check(request.actions, balanced=False))
         router.serve(Release, self._release)
         router.serve(TakeTurn, self._take_turn)
+        router.serve(StartedByThePerson, self._started_by_the_person, needs_app=False)
 
     async def _perform(self, request: Perform) -> int:
         batch = request.actions
@@ -80,6 +81,9 @@ class InputRequests:
     async def _take_turn(self, request: TakeTurn) -> None:
         async with self._performer.turn():
             pass
+
+    async def _started_by_the_person(self, request: StartedByThePerson) -> None:
+        self._session.proxy.person.chosen.any_window = True
 
     async def _with_passwords_marked(self, batch: Sequence[Action]) -> Sequence[Action]:
         texts = [action.text for action in batch if isinstance(action, Text) and not action.secret]

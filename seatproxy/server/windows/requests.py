@@ -116,7 +116,7 @@ class Windows:
 
     async def _close(self, request: CloseWindow) -> None:
         step = self._tracer.step("close", {"title": self._find(request.id).title})
-        async with step, self._session.lifetime.acting():
+        async with step, self._performer.turn(), self._session.lifetime.acting():
             await self._wait_for_modality(deadline().remaining)
             window = self._find(request.id)
             blocker = self._scene.blocker_of(window)

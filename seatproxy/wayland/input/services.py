@@ -10,6 +10,9 @@ class Services(Protocol):
     def now(self) -> float:
         """Seconds on the monotonic clock."""
 
+    def after(self, seconds: float, done: Callable[[], None]) -> None:
+        """Call `done` once that time has passed."""
+
     def after_it_has_run(self, pid: int, done: Callable[[], None]) -> None:
         """Call `done` once that process is not waiting for a turn on a processor."""
 

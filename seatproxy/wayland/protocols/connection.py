@@ -36,7 +36,7 @@ class Proxy:
         self.scene = Scene(Rect(0, 0, *screen) if screen else None)
         self.seat = Seat(self.scene, services)
         self.agent = Agent(self.seat)
-        self.person = Person(self.seat)
+        self.person = Person(self.seat, headless)
         self.frames = FramePacer(services)
         self.pools: WeakSet[Fd] = WeakSet()
 

@@ -1,12 +1,27 @@
 """The wl_seat that the proxy serves, and the protocols that hang on its pointer."""
 
-from typing import Any
+import functools
+from collections.abc import Callable
+from typing import Any, Concatenate, ParamSpec, TypeVar
 
 from ..wire.link import FORWARD, KEEP, Resource
 from .compositor import WlSurface
 from .connection import Object
 
 POINTER, KEYBOARD = 1, 2
+
+_O = TypeVar("_O", bound=Object)
+_P = ParamSpec("_P")
+
+
+def from_the_person(handler: Callable[Concatenate[_O, _P], None]) -> Callable[Concatenate[_O, _P], None]:
+    """Mark the handler of an event that is the person's input, which may have to wait for the agent's."""
+
+    @functools.wraps(handler)
+    def receive(self: _O, /, *args: _P.args, **named: _P.kwargs) -> None:
+        self.proxy.person.receive(lambda: handler(self, *args, **named))
+
+    return receive
 
 
 class _StandsForHostDevice(Object):

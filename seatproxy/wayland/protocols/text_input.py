@@ -6,6 +6,7 @@ from typing import Any
 
 from ..wire.link import Link, Resource
 from .connection import Object
+from .seat import from_the_person
 
 _HIDDEN_TEXT, _PASSWORD, _PIN = 0x40, 8, 9  # a hint, and two purposes
 
@@ -81,20 +82,29 @@ class _HostTextInput(Object):
             self.served.emit("preedit_string", None, 0, 0)
             self.served.emit("done", self.served.commits)
 
+    @from_the_person
     def event_preedit_string(self, text: str | None, start: int, end: int) -> None:
+        if not self.proxy.person.means_to_type_here:
+            return
         if text:
             self.proxy.person.take_turn()
         self.served.emit("preedit_string", text, start, end)
 
+    @from_the_person
     def event_commit_string(self, text: str | None) -> None:
+        if not self.proxy.person.means_to_type_here:
+            return
         if text:
             self.proxy.person.take_turn()
             self.seat.witness.composed(text)
         self.served.emit("commit_string", text)
 
+    @from_the_person
     def event_delete_surrounding_text(self, before: int, after: int) -> None:
-        self.served.emit("delete_surrounding_text", before, after)
+        if self.proxy.person.means_to_type_here:
+            self.served.emit("delete_surrounding_text", before, after)
 
+    @from_the_person
     def event_done(self, serial: int) -> None:
         self.served.emit("done", self.served.commits)
 
