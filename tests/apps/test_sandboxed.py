@@ -1,7 +1,10 @@
 """The sandbox round a browser, and from each front end."""
 
+import functools
 import subprocess
 import sys
+import threading
+from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
 
 from playwright.sync_api import sync_playwright
 
@@ -22,6 +25,20 @@ def test_a_browser_with_no_network_has_its_own_sandbox_and_its_devtools(tmp_path
         with sync_playwright() as playwright:
             (tab,) = playwright.chromium.connect_over_cdp(browser.cdp_url).contexts[0].pages
             assert tab.input_value("input") == "Ada"
+
+
+def test_a_browser_with_the_network_loads_a_page_from_this_machines_loopback(tmp_path):
+    (tmp_path / "index.html").write_text("<title>Served</title>")
+    handler = functools.partial(SimpleHTTPRequestHandler, directory=tmp_path)
+    with ThreadingHTTPServer(("127.0.0.1", 0), handler) as server:
+        threading.Thread(target=server.serve_forever, daemon=True).start()
+        url, sandbox = f"http://localhost:{server.server_port}/", Sandbox(network=True)
+        with seatproxy.browser.launch(url, sandbox=sandbox, timeout=60) as browser:
+            browser.wait_for_window("Served")
+            with sync_playwright() as playwright:
+                (tab,) = playwright.chromium.connect_over_cdp(browser.cdp_url).contexts[0].pages
+                assert tab.title() == "Served"
+        server.shutdown()
 
 
 def test_the_command_line_mcp_and_pytest_each_ask_for_it(tmp_path):

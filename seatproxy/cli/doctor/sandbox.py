@@ -11,7 +11,7 @@ from seatproxy.linux import confinement
 
 from .finding import PATIENCE_SECONDS, Finding, lacking
 
-_TRIAL = ("--unshare-net", "--ro-bind", "/", "/", "--proc", "/proc", "--dev", "/dev", "true")
+_TRIAL = ("--ro-bind", "/", "/", "--proc", "/proc", "--dev", "/dev", "true")
 
 
 def examine() -> Iterator[Finding]:
@@ -39,7 +39,7 @@ def examine() -> Iterator[Finding]:
         yield Finding("sandbox", "warning", detail, confinement.ALLOW_NAMESPACES)
         return
     try:
-        os.close(confinement.abstract_socket_ban())
+        confinement.network_filter()
     except Error as error:
         yield Finding("sandbox", "ok", f"bubblewrap made one. It cannot be given the network. {error}")
     else:

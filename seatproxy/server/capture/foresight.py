@@ -17,7 +17,7 @@ class Foresight:
         self._session = session
         self._family = usage.Family()
         sandbox = session.setup.sandbox
-        self._sleepers = Sleepers(sandbox.new_socket) if sandbox and sandbox.offline else Sleepers()
+        self._sleepers = Sleepers(sandbox.new_socket) if sandbox else Sleepers()
 
     async def sure_sleep(self, wanted: float, since: float, until: float) -> float:
         """Seconds for which it will not stir, or 0 if fewer than `wanted`. Its timers date from `since`.

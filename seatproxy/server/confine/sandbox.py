@@ -20,7 +20,7 @@ from ...linux import confinement, processes
 from ...linux.calls import memfd_create, pidfd_open
 from ...protocol.startup import Plan, dump_error, load_error
 from ..core.children import Children
-from . import sandbox_view
+from . import sandbox_network, sandbox_view
 
 # As process 1 it takes no signal from inside. The kernel reaps the orphans of one that ignores SIGCHLD.
 _HOLDER = ("env", "--ignore-signal=CHLD", "cat")
@@ -35,37 +35,53 @@ class Sandbox:
         self._shared = [home, *plan.sandbox["read_only"], *plan.sandbox["writable"]]
         self.offline = not plan.sandbox["network"]
         self._calls = confinement.call_filter()
-        self._ruleset = None if self.offline else confinement.abstract_socket_ban()
+        self._network_calls = None if self.offline else confinement.network_filter()
         self._outer_pids: dict[int, int] = {}
         os.makedirs(f"{plan.directory}/bus", 0o700, exist_ok=True)
         uid, gid = map(str, sandbox_view.identity())
-        options = [*confinement.bubblewrap(), *["--unshare-net"] * self.offline, "--uid", uid, "--gid", gid]
+        options = [*confinement.bubblewrap(), "--uid", uid, "--gid", gid]
         self._bwrap, holder = self._hold(options + sandbox_view.mounts(plan, home, env), plan.timeout)
         self._holder = pidfd_open(holder)
+        self._network = sandbox_network.namespace_of(holder)
         children.reapers |= {self._bwrap.pid, holder}
         if sandbox_view.is_ours(os.devnull) and not _in_a_child(lambda: confinement.protect_devices(holder)):
             raise Error("Under root, a sandbox needs Linux 5.12 to protect /dev. Run as another user.")
+        # In a mount namespace of its own making, an app could rename what is a mount point only in ours.
+        if sandbox_view.read_only_in_writable(plan, home) and not _in_a_child(
+            lambda: confinement.forbid_mount_namespaces(holder)
+        ):
+            raise Error(
+                "A read-only path in a writable folder cannot be protected, since /proc/sys is read-only. "
+                f"{confinement.ALLOW_NAMESPACES}"
+            )
 
     def spawn(
         self, command: Sequence[str], env: Mapping[str, str], *, helper: bool, **options: Any
     ) -> subprocess.Popen[bytes]:
-        """As `Children.spawn`, but inside."""
+        """Start a program inside the sandbox. The arguments are those of `Children.spawn`."""
 
         def enter() -> None:
-            confinement.join(self._holder, network=self.offline)
-            confinement.give_up_privileges(self._calls, self._ruleset)
+            confinement.join(self._holder)
+            confinement.give_up_privileges(self._calls)
+            if self._network_calls:
+                socket.send_fds(theirs, [b"!"], [confinement.hand_over_calls(self._network_calls)])
             _check_inside(command[0], env, "/" if helper else self.cwd)
 
         # By way of a read-only program, or a script's `#!/proc/self/exe` would bring our Python inside.
         words = [shutil.which("setsid", path=os.defpath) or "setsid", "--", *command]
         options |= {"cwd": None, "enter": enter}
-        return self._children.spawn(words, env, helper=helper, popen=_Joined, **options)
+        ours, theirs = socket.socketpair()
+        with ours, theirs:
+            process = self._children.spawn(words, env, helper=helper, popen=_Joined, **options)
+            if self._network_calls:
+                sandbox_network.serve(_receive_descriptor(ours), self._network)
+        return process
 
     def new_socket(self, family: int = -1, kind: int = -1, protocol: int = -1) -> socket.socket:
-        """One that belongs to the sandbox's network."""
+        """Make a socket in the sandbox's own network namespace."""
 
         def make_it_inside() -> None:
-            confinement.join(self._holder, network=True)
+            confinement.join(self._holder)
             with socket.socket(family, kind, protocol) as made:
                 socket.send_fds(theirs, [b"!"], [made.fileno()])
 
@@ -73,9 +89,7 @@ class Sandbox:
         with ours:
             with theirs:
                 _in_a_child(make_it_inside)
-            if not (fds := socket.recv_fds(ours, 1, 1, socket.MSG_CMSG_CLOEXEC)[1]):
-                raise ConnectionError("the sandbox is gone")
-        return socket.socket(fileno=fds[0])
+            return socket.socket(fileno=_receive_descriptor(ours))
 
     def check_files(self, paths: Iterable[str]) -> None:
         for path in paths:
@@ -93,7 +107,7 @@ class Sandbox:
         return any(sandbox_view.within(path, folders) for path in processes.open_files(pid).values())
 
     def outer_pid(self, inner: int) -> int:
-        """Ours for the process that has that pid inside, or 0."""
+        """The pid outside of the process that has that pid inside, or 0."""
         if processes.aliases(self._outer_pids.get(inner, 0))[1:2] != [inner]:
             aliases = map(processes.aliases, processes.families([os.getpid()]))
             self._outer_pids = {pids[1]: pids[0] for pids in aliases if len(pids) > 1}
@@ -149,8 +163,15 @@ class _Joined(subprocess.Popen[bytes]):
         self.pid = outcome["pid"]
 
 
+def _receive_descriptor(channel: socket.socket) -> int:
+    if not (fds := socket.recv_fds(channel, 1, 1)[1]):
+        raise ConnectionError("the sandbox is gone")
+    os.set_inheritable(fds[0], False)
+    return fds[0]
+
+
 def _in_a_child(work: Callable[[], None]) -> bool:
-    """Whether it succeeded. A process with threads, such as the seat, cannot change its namespaces."""
+    """Do the work in a child, and say whether it succeeded. The seat has threads, so it cannot `setns`."""
 
     def work_and_exit() -> None:
         work()

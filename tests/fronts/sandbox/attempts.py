@@ -5,6 +5,7 @@ import errno
 import json
 import os
 import socket
+import subprocess
 import sys
 from pathlib import Path
 
@@ -27,6 +28,44 @@ def connect(address):
     with socket.socket(socket.AF_INET if address.isdigit() else socket.AF_UNIX) as peer:
         peer.connect(("127.0.0.1", int(address)) if address.isdigit() else address.replace("@", "\0", 1))
     return True
+
+
+def rename(source, target):
+    os.rename(source, target)
+    return True
+
+
+def run(*command):
+    return subprocess.run(command, capture_output=True, text=True).returncode
+
+
+def listen(address):
+    """Leaves a process behind that listens on a port or an abstract name."""
+    if address.isdigit():
+        listener = socket.create_server(("127.0.0.1", int(address)))
+    else:
+        (listener := socket.socket(socket.AF_UNIX)).bind(address.replace("@", "\0", 1))
+        listener.listen()
+    subprocess.Popen(["sleep", "300"], pass_fds=[listener.fileno()])
+    return listener.getsockname()[1] if address.isdigit() else True
+
+
+def families():
+    """Those that the filter lets through to the kernel, which objects to the flags before anything else."""
+    libc = ctypes.CDLL(None, use_errno=True)
+    return [
+        family
+        for family in range(64)
+        if libc.socket(family, 1 << 30, 0) < 0 and ctypes.get_errno() == errno.EINVAL
+    ]
+
+
+def new_socket(family, kind, protocol):
+    """Whether it blocks, and whether it is inherited."""
+    libc = ctypes.CDLL(None, use_errno=True)
+    if (fd := libc.socket(int(family), int(kind), int(protocol))) < 0:
+        raise OSError(ctypes.get_errno(), "socket")
+    return [os.get_blocking(fd), os.get_inheritable(fd)]
 
 
 def signal(pid):

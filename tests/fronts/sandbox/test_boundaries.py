@@ -4,6 +4,7 @@ import contextlib
 import ctypes
 import json
 import os
+import shutil
 import socket
 import subprocess
 import sys
@@ -181,16 +182,91 @@ def test_it_is_not_told_to_open_a_file_that_it_cannot_see(box, person):
             start(command)
 
 
-def test_the_network_when_asked_for_brings_no_abstract_socket(person, tmp_path):
-    sandbox = seatproxy.Sandbox(network=True, read_only=[ATTEMPTS])
-    if ctypes.CDLL(None).syscall(444, None, 0, 1) < 6:  # Landlock's version
-        with pytest.raises(seatproxy.Error, match=r"Linux 6\.12"):
-            seatproxy.launch(["xterm"], sandbox=sandbox)
-        return
-    with on_their_desktop(person), seatproxy.launch(["xterm"], sandbox=sandbox, home=tmp_path) as app:
-        box = Boxed(app, tmp_path)
-        assert box.inside("connect", person.port) is True
-        assert box.inside("connect", person.abstract) == "EPERM"
+@pytest.fixture(scope="module")
+def online(person, tmp_path_factory):
+    home, sandbox = tmp_path_factory.mktemp("online"), seatproxy.Sandbox(network=True, read_only=[ATTEMPTS])
+    with seatproxy.launch(["xterm"], sandbox=sandbox, home=home) as app:
+        yield Boxed(app, home)
+
+
+def test_the_network_when_asked_for_is_this_machines(online, person):
+    assert online.inside("connect", person.port) is True
+    assert online.outside("connect", online.inside("listen", 0)) is True
+    flagged = socket.SOCK_DGRAM | socket.SOCK_NONBLOCK | socket.SOCK_CLOEXEC
+    assert online.inside("new_socket", socket.AF_INET, flagged, 0) == [False, False]
+    assert online.inside("new_socket", socket.AF_INET, socket.SOCK_STREAM, 0) == [True, True]
+    assert online.inside("new_socket", socket.AF_INET, socket.SOCK_STREAM, 17) == "EPROTONOSUPPORT"
+    assert online.inside("new_socket", socket.AF_INET, socket.SOCK_RAW, 1) == "EPERM"
+
+
+def test_a_program_that_leaves_the_network_stays_without_it(online, person):
+    script = f"import socket; socket.create_connection(('127.0.0.1', {person.port}))"
+    for flags, status in ("-U", 0), ("-Un", 1):
+        assert online.inside("run", "unshare", flags, "/usr/bin/python3", "-c", script) == status
+
+
+def test_the_network_when_asked_for_brings_no_abstract_socket(online, person):
+    assert online.inside("connect", person.abstract) == "ECONNREFUSED"
+    assert online.inside("listen", name := f"@{online.home}") is True
+    assert online.outside("connect", name) == "ECONNREFUSED"
+    assert online.inside("connect", name) is True  # from another program of the sandbox
+
+
+def test_only_unix_internet_and_netlink_sockets_can_be_made(box, online):
+    allowed = [socket.AF_UNIX, socket.AF_INET, socket.AF_INET6, socket.AF_NETLINK]
+    assert box.inside("families") == online.inside("families") == allowed
+    assert box.outside("families") == list(range(64))
+
+
+def test_a_read_only_path_in_a_writable_folder_cannot_be_moved_aside(tmp_path):
+    (kept := tmp_path / "work/a/b/kept").mkdir(parents=True)
+    work, alias, home = tmp_path / "work", tmp_path / "alias", tmp_path / "home"
+    alias.symlink_to("work")
+    sandbox = seatproxy.Sandbox(writable=[work, alias], read_only=[kept, ATTEMPTS])
+    with seatproxy.launch(["xterm"], sandbox=sandbox, home=home) as app:
+        box = Boxed(app, home)
+        for folder in work, alias:
+            for path in "a", "a/b", "a/b/kept":
+                assert box.inside("rename", folder / path, folder / f"{path}.old") == "EBUSY"
+            assert box.inside("write", folder / "a/b/kept/file") == "EROFS"
+        assert box.inside("write", work / "file") is True
+        assert box.inside("rename", work / "file", work / "a/b/file") is True
+        # bubblewrap's namespace has none of the sandbox's mount points.
+        rename = "import os; os.rename('a', 'c', src_dir_fd=3, dst_dir_fd=3)"
+        system = "--ro-bind /usr /usr --ro-bind /lib /lib --ro-bind-try /lib64 /lib64"
+        box.inside("run", "sh", "-c", f'bwrap {system} /usr/bin/python3 -c "{rename}" 3<{work}')
+        assert kept.is_dir()
+        assert box.inside("run", "unshare", "-Upnf", "true") == 0  # as a browser's own sandbox does
+    (work / "link").symlink_to("a")
+    with pytest.raises(seatproxy.UsageError, match="could replace the link"):
+        seatproxy.launch(["xterm"], sandbox=seatproxy.Sandbox(writable=[work], read_only=[work / "link/b"]))
+
+
+def test_a_secret_of_etc_stays_hidden_when_it_is_replaced_or_comes_later(tmp_path):
+    """In a mount namespace, with an /etc that the test has made and so owns, as root owns the real one."""
+    (etc := tmp_path / "etc").mkdir()
+    (etc / "folder").mkdir()
+    (etc / "folder/public").write_text("public")
+    for name in "passwd", "group":
+        shutil.copy(f"/etc/{name}", etc)
+    shutil.copytree("/etc/fonts", etc / "fonts")
+    program = textwrap.dedent("""
+        import os, seatproxy, sys
+        def write_secret(path):
+            with open(os.open(f"{path}+", os.O_WRONLY | os.O_CREAT, 0o600), "w") as file:
+                file.write("secret")
+            os.rename(f"{path}+", path)
+        assert os.path.samefile("/etc", sys.argv[1])
+        write_secret("/etc/replaced")
+        with seatproxy.launch(["foot", "cat"], sandbox=True, home=sys.argv[2]) as app:
+            write_secret("/etc/replaced")
+            write_secret("/etc/folder/later")
+            app.spawn(["sh", "-c", "cat /etc/replaced /etc/folder/* > got; exec foot cat"])
+    """)
+    user = ["--unshare-user", "--uid", "4321", "--gid", "4321"]
+    with_it = ["bwrap", *user, "--dev-bind", "/", "/", "--bind", etc, "/etc"]
+    subprocess.run([*with_it, sys.executable, "-c", program, etc, tmp_path / "home"], check=True)
+    assert (tmp_path / "home/got").read_text() == "public"
 
 
 def test_the_seat_writes_through_no_link_that_a_first_attempt_left(tmp_path):
