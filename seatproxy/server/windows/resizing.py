@@ -35,17 +35,37 @@ class Resizing:
         self._check_limits(size, f"{width}x{height}")
         self._check_host_is_frank("resized")
         await self.restore()
-        if not self._sizing.floating:
+        before = self._window.geometry[2:]
+        if not await self._have_app_draw(size):
+            self._sizing.resize(
+                self._window.geometry[2:] if self._sizing.floating else before, as_if_tiled=False
+            )
+            raise self._other_size(f"{width}x{height}")
+        if not (self._sizing.floating or await self._host_agrees_to(size)):
+            if self._sizing.size == size:
+                self._sizing.resize(before, as_if_tiled=False)
+            await self._drawn_at(lambda: self._sizing.size)
             raise Refused(
                 f"{self._name} is tiled, so the desktop decides its size. Make it float. {_WAYS_OUT}"
             )
+
+    async def _have_app_draw(self, size: Size) -> bool:
         # A terminal rounds its size down to whole cells, unless it believes that it is tiled.
         for as_if_tiled, grace in (False, 0.0), (True, _REFUSAL_SECONDS):
             self._sizing.resize(size, as_if_tiled)
             if await self._drawn_at(lambda: size, grace):
-                return
-        self._sizing.resize(self._window.geometry[2:], as_if_tiled=False)
-        raise self._other_size(f"{width}x{height}")
+                return True
+        return False
+
+    async def _host_agrees_to(self, size: Size) -> bool:
+        """Ask the desktop whether it keeps the size at which a window that it calls tiled has been drawn.
+
+        The state alone does not tell. niri gives it to floating windows too, to square their corners.
+        """
+        sizing = self._sizing
+        sizing.ask_host_for_its_size()
+        await self._session.host.roundtrip(sizing.link, deadline().patience)
+        return await self._until(lambda: sizing.host_has_answered, _REFUSAL_SECONDS) and sizing.size == size
 
     async def maximize(self) -> None:
         self._check_room_to_grow("maximized")

@@ -25,6 +25,7 @@ class Sizing:
     ) -> None:
         self.size: Size = _APPS_CHOICE
         self.drawn_for = False  # whether the app has drawn since it was last told anything
+        self.host_has_answered = False  # since `ask_host_for_its_size`
         self.link, self._proxy = link, link.proxy
         self._window = window
         self._on_host = on_host
@@ -69,6 +70,7 @@ class Sizing:
         before, was_floating = (self.size, self.states), self.floating
         size, repeated = (width, height), (width, height) == self._host_size
         self._host_size, self._host_states = size, set(array.array("I", states))
+        self.host_has_answered = True
         if not self._window.mapped:
             self._floating_size = self._first_size()
         if self._own_states and (self._proxy.headless or not self._host_states & TILED):
@@ -87,12 +89,19 @@ class Sizing:
             self._floating_size = self.size
 
     def resize(self, size: Size, as_if_tiled: bool) -> None:
-        """For a floating window."""
+        """Tell the app to take this size, without asking the host."""
         now = self._proxy.services.now()
         self._replaced = {old: at for old, at in self._replaced.items() if now - at < _ECHO_SECONDS}
         self._replaced[self._window.geometry[2:]] = now
         self.size, self._as_if_tiled = size, as_if_tiled
+        if not (self.floating or any(self._host_size)):
+            self._floating_size = size  # the host calls it tiled, but leaves its size to the app
         self._tell_app()
+
+    def ask_host_for_its_size(self) -> None:
+        """Have the host configure a window that is not fullscreen. This request then changes nothing."""
+        self.host_has_answered = False
+        self._ask_host("unset_fullscreen")
 
     def fill_the_screen(self) -> None:
         """For a window that has just been mapped. Qt lets a resize by the app overrule its first size."""

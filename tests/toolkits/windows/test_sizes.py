@@ -7,6 +7,7 @@ import pytest
 
 import seatproxy
 import seatproxy.aio
+from tests.support.always_tiled import calling_every_window_tiled
 from tests.support.driven import drive, on_host
 from tests.support.leftovers import eventually
 
@@ -114,6 +115,15 @@ def test_a_desktop_grants_what_it_can_and_the_rest_raises(tmp_path, sway, toolki
         assert eventually(lambda: size(app) == SCREEN)
         with pytest.raises(seatproxy.Refused, match="tiled"):
             window.resize(700, 600)
+        assert size(app) == SCREEN
+
+
+@pytest.mark.parametrize("toolkit", ["qt6", "tk"])
+def test_a_floating_window_that_the_desktop_calls_tiled_is_resized(tmp_path, sway, toolkit):
+    with calling_every_window_tiled(sway, tmp_path) as host, drive(toolkit, tmp_path, host=host) as driven:
+        for wanted in (901, 703), (1000, 800):
+            driven.app.windows[0].resize(*wanted)
+            assert size(driven.app) == sway.window_rect("probe")[2:] == wanted
 
 
 def test_fullscreen_never_takes_the_focus_from_the_person(tmp_path, sway):
