@@ -1,1 +1,1 @@
-"""Fronts for models: an MCP server, and the Anthropic and OpenAI computer tools. Each needs its extra."""
+"""Front ends for models: an MCP server, and the Anthropic and OpenAI computer tools."""

@@ -1,4 +1,4 @@
-"""What to say when an SDK is not there."""
+"""Turns the failed import of an optional package into an error that says how to install it."""
 
 import contextlib
 from collections.abc import Iterator

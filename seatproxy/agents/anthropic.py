@@ -32,7 +32,7 @@ _DIRECTIONS = {"up": (0, -1), "down": (0, 1), "left": (-1, 0), "right": (1, 0)}
 
 
 class ComputerToolset(BetaAbstractComputerToolset20260801):
-    """`computer_toolset_20260801`. The options are the SDK's: a call runs only if `confirm` returns True."""
+    """Serves `computer_toolset_20260801` with one app. A call runs only if `confirm` returns True."""
 
     def __init__(
         self,
@@ -47,8 +47,8 @@ class ComputerToolset(BetaAbstractComputerToolset20260801):
 
     @property
     def display_size(self) -> tuple[int, int]:
-        """Of the last screenshot."""
-        return self._screen.view.image
+        """The size of the last screenshot."""
+        return self._screen.scaling.image
 
     def close(self) -> None:
         """Let go of a button that the model left down. The app keeps running."""
@@ -128,14 +128,14 @@ def _wait(duration: int) -> actions.Wait:
 
 
 def _within(name: str, value: int, least: int, most: int) -> int:
-    """The seat has limits too, but would name its own fields and not the model's."""
+    """Check an argument's range. The seat would too, but by a name that the model does not know."""
     if not least <= value <= most:
         raise UsageError(f"{name} must be from {least} to {most}, not {value}.")
     return value
 
 
 class ComputerTool:
-    """The older, single tool. Its actions are the toolset's members, and `confirm` sees them as such."""
+    """Serves the older, single computer tool. `confirm` sees each action as a toolset's call."""
 
     def __init__(
         self,
@@ -151,7 +151,7 @@ class ComputerTool:
         self._toolset = ComputerToolset(app, confirm=confirm, configs={"zoom": {"enabled": self._zooms}})
 
     def to_dict(self) -> beta.BetaToolUnionParam:
-        """The entry for `tools`. Ask for it with each request: its display is the last screenshot's size."""
+        """Return the entry for `tools`. Ask with each request, since it has the last screenshot's size."""
         width, height = self._toolset.display_size
         entry = {
             "type": self._version,

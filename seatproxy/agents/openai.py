@@ -21,7 +21,7 @@ _WAIT_SECONDS = 1
 
 
 class ComputerToolset(computer.ComputerToolset):
-    """The SDK's toolset: `execute` answers one computer_call, and `run` is the whole loop.
+    """Serves OpenAI's computer tool: `execute` answers one computer_call, and `run` is the whole loop.
 
     An action runs only if `confirm` returns True for it. That approves no pending safety check: only
     the `approve_safety_checks` of `execute` and `run` does.
@@ -33,8 +33,8 @@ class ComputerToolset(computer.ComputerToolset):
 
     @property
     def display_size(self) -> tuple[int, int]:
-        """Of the last screenshot, for the `computer_use_preview` tool's definition."""
-        return self._screen.view.image
+        """The size of the last screenshot, for the `computer_use_preview` tool's definition."""
+        return self._screen.scaling.image
 
 
 class _Driver:
@@ -73,9 +73,12 @@ def _translate(action: ComputerActionInput) -> list[Action]:
             dx, dy = _notches(action.scroll_x), _notches(action.scroll_y)
             return [actions.Scroll(action.x, action.y, dx, dy, keys)]
         case "move":
-            return _holding(keys, [actions.Move(action.x, action.y)])
+            move = actions.Move(action.x, action.y)
+            return [actions.Key(keys, "down"), move, actions.Key(keys, "up")] if keys else [move]
         case "drag":
-            return _drag([(point.x, point.y) for point in action.path], keys)
+            if len(action.path) < 2:
+                raise UsageError(f"A drag needs a path of two points or more, not {len(action.path)}.")
+            return [actions.DragAlong([(point.x, point.y) for point in action.path], modifiers=keys)]
         case "keypress":
             return [actions.Key(keys)]
         case "type":
@@ -84,22 +87,12 @@ def _translate(action: ComputerActionInput) -> list[Action]:
             return [actions.Wait(_WAIT_SECONDS)]
 
 
-def _drag(path: Sequence[tuple[int, int]], keys: str) -> list[Action]:
-    if len(path) < 2:
-        raise UsageError(f"A drag needs a path of two points or more, not {len(path)}.")
-    return [actions.DragAlong(path, modifiers=keys)]
-
-
-def _holding(keys: str, steps: list[Action]) -> list[Action]:
-    return [actions.Key(keys, "down"), *steps, actions.Key(keys, "up")] if keys else steps
-
-
 def _chord(keys: Sequence[str]) -> str:
-    """The model names keycaps, so its "A" is the key and not the capital."""
+    """Join keys into a combination. The model names keycaps, so its "A" is not the capital."""
     return "+".join(key.lower() if len(key) == 1 else key for key in keys)
 
 
 def _notches(pixels: int) -> int:
-    """Any distance at all turns the wheel."""
+    """Convert a distance in pixels to notches of the wheel. Any distance is at least one."""
     notches = max(1, round(abs(pixels) / _PIXELS_PER_NOTCH)) if pixels else 0
     return notches if pixels > 0 else -notches

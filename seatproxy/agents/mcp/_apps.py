@@ -24,7 +24,7 @@ class Apps:
 
     def launch(self, program: str) -> tuple[int, Screen]:
         command = self._programs.command(program)
-        self._forget_the_dead()
+        self._forget_exited()
         if len(self._running) >= MAX_APPS:
             raise UsageError(f"At most {MAX_APPS} apps run at once. Stop one of these: {self._listing()}.")
         return self._add(program, Screen(launch(command, **self._options)))
@@ -57,7 +57,7 @@ class Apps:
         self._running[number] = name, screen
         return number, screen
 
-    def _forget_the_dead(self) -> None:
+    def _forget_exited(self) -> None:
         for number, (_, screen) in list(self._running.items()):
             try:
                 client_of(screen.app).call(Describe())

@@ -1,4 +1,4 @@
-"""What the tools share: how one finds its app, and how it answers."""
+"""The base classes of the tools, and the replies that they share."""
 
 from typing import Annotated, ClassVar, NamedTuple
 
@@ -38,15 +38,15 @@ class OnApp(Tool, kw_only=True):
         except GONE:
             apps.stop(number)
             raise
-        return outcome if isinstance(outcome, Reply) else showing(apps, number, outcome or "Done.")
+        return outcome if isinstance(outcome, Reply) else report_action(apps, number, outcome or "Done.")
 
     def run(self, screen: Screen) -> Reply | str | None:
-        """Anything but a Reply tells of an action, and is sent with a screenshot of its effect."""
+        """Do the tool's work. A string or None reports an action, and is sent with a screenshot."""
         raise NotImplementedError
 
 
-def showing(apps: Apps, number: int, done: str) -> Reply:
-    """What was done is no failure even if nothing is left to see, as after a click on Quit."""
+def report_action(apps: Apps, number: int, done: str) -> Reply:
+    """Report an action, with a screenshot. It is no failure if nothing is left to see, as after Quit."""
     try:
         return with_screenshot(apps.find(number)[1], done, _NEXT_WINDOW_SECONDS)
     except Error as error:
@@ -57,12 +57,12 @@ def showing(apps: Apps, number: int, done: str) -> Reply:
 
 def with_screenshot(screen: Screen, done: str = "", patience: float | None = None) -> Reply:
     png = screen.screenshot(patience)
-    width, height = screen.view.image
+    width, height = screen.scaling.image
     return Reply(f"{done} The screenshot is {width}x{height}.".lstrip(), png)
 
 
 def as_json(value: object) -> Reply:
-    """Quoted, so that an app's text cannot pass for the server's."""
+    """Reply with JSON, whose quoting keeps an app's text from passing for the server's."""
     return Reply(msgspec.json.encode(value).decode())
 
 

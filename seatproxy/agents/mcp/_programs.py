@@ -1,4 +1,4 @@
-"""What a model may launch.
+"""Decides which programs a model may launch.
 
 It chooses among whole command lines. Arguments, the environment and the working directory are never
 its to set, since each of them can make an allowed program run another.

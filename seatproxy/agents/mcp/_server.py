@@ -1,4 +1,4 @@
-"""The tools on the wire."""
+"""Serves the tools over MCP on stdio."""
 
 import contextlib
 import importlib.metadata
@@ -105,7 +105,7 @@ def _describe(programs: Programs) -> list[types.Tool]:
 
 
 def _schema(tool: type) -> dict[str, Any]:
-    """Plain, since not every model's API follows a $ref or takes an enum with no type."""
+    """Return a tool's JSON schema with no $ref and no untyped enum, which some models' APIs refuse."""
     (root,), definitions = msgspec.json.schema_components([tool], ref_template="{name}")
 
     def inline(node: Any) -> Any:

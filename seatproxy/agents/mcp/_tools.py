@@ -10,11 +10,10 @@ from ... import actions, pictures, png
 from ...actions import Action
 from ...errors import Error, NoWindow, UsageError
 from ...geometry import Rect
-from .._screen import Screen
-from .._view import largest_fit
+from .._screen import Screen, largest_fit
 from . import _widgets
 from ._apps import Apps
-from ._calls import OnApp, Reply, Start, Tool, as_json, as_text, showing, with_screenshot
+from ._calls import OnApp, Reply, Start, Tool, as_json, as_text, report_action, with_screenshot
 
 _PICTURE_FORMATS = ["PNG", "JPEG", "GIF", "BMP", "WEBP", "TIFF"]  # for some others, Pillow runs a program
 
@@ -27,7 +26,7 @@ class Launch(Tool):
     def call(self, apps: Apps) -> Reply:
         number, screen = apps.launch(self.program)
         trace = f" Its trace is in {screen.app.trace_path}." if screen.app.trace_path else ""
-        return showing(apps, number, f"Launched as app {number}.{trace}")
+        return report_action(apps, number, f"Launched as app {number}.{trace}")
 
 
 class Spawn(OnApp):
@@ -38,7 +37,7 @@ class Spawn(OnApp):
     def call(self, apps: Apps) -> Reply:
         number, screen = apps.find(self.app)
         apps.spawn(screen, self.program)
-        return showing(apps, number, "Started.")
+        return report_action(apps, number, "Started.")
 
 
 class Screenshot(OnApp):
@@ -157,7 +156,7 @@ class Stop(OnApp):
 
 
 def _tool_for(verb: str, kind: type[Action]) -> type[Tool]:
-    """An action's tool has its fields and its docstring."""
+    """Make the tool for an action, from its fields and its docstring."""
 
     def run(self: OnApp, screen: Screen) -> None:
         action = kind(*(getattr(self, name) for name in kind.__struct_fields__))

@@ -65,7 +65,7 @@ class Click(_OnWidget):
         how = self.button, self.count, self.modifiers
         match self.x, self.y, self.ref or self.ocr:
             case None, None, str():
-                return _told(self.widget(screen).click(*how, timeout=_WIDGET_SECONDS))
+                return _describe(self.widget(screen).click(*how, timeout=_WIDGET_SECONDS))
             case float(x), float(y), None:
                 screen.act(actions.Click(x, y, *how))
                 return None
@@ -79,7 +79,7 @@ class Fill(_OnWidget):
     secret: Secret = False
 
     def run(self, screen: Screen) -> str:
-        return _told(self.widget(screen).fill(self.text, secret=self.secret, timeout=_WIDGET_SECONDS))
+        return _describe(self.widget(screen).fill(self.text, secret=self.secret, timeout=_WIDGET_SECONDS))
 
 
 class Read(_OnWidget):
@@ -104,17 +104,17 @@ class Set(_OnWidget):
         widget = self.widget(screen)
         match self.option, self.value, self.checked, self.expanded:
             case str(option), None, None, None:
-                return _told(widget.select_option(option, timeout=4 * _WIDGET_SECONDS))
+                return _describe(widget.select_option(option, timeout=4 * _WIDGET_SECONDS))
             case None, float(value), None, None:
-                return _told(widget.set_value(value, timeout=_WIDGET_SECONDS))
+                return _describe(widget.set_value(value, timeout=_WIDGET_SECONDS))
             case None, None, bool(checked), None:
-                return _told((widget.check if checked else widget.uncheck)(timeout=_WIDGET_SECONDS))
+                return _describe((widget.check if checked else widget.uncheck)(timeout=_WIDGET_SECONDS))
             case None, None, None, bool(expanded):
-                return _told((widget.expand if expanded else widget.collapse)(timeout=_WIDGET_SECONDS))
+                return _describe((widget.expand if expanded else widget.collapse)(timeout=_WIDGET_SECONDS))
         raise UsageError("Give one of option, value, checked and expanded.")
 
 
-def _told(outcome: Outcome) -> str:
+def _describe(outcome: Outcome) -> str:
     effect = "verified" if outcome.verified else "unknown"
     return f"Done, by {outcome.delivery} delivery. Its effect is {effect}."
 

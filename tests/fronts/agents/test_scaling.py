@@ -10,11 +10,10 @@ from hypothesis import strategies as st
 
 from seatproxy import Frame, OutsideFrame, Rect
 from seatproxy.actions import Move
-from seatproxy.agents._screen import Screen, _encode
-from seatproxy.agents._view import View, largest_fit
+from seatproxy.agents._screen import Scaling, Screen, _encode, largest_fit
 
 sizes = st.tuples(st.integers(1, 16384), st.integers(1, 16384)) | st.tuples(*[st.integers(1, 2000)] * 2)
-views = sizes.map(View.of)
+views = sizes.map(Scaling.of)
 
 
 def fits(size):
@@ -27,7 +26,7 @@ def points(size):
 
 @given(sizes)
 def test_screenshots_and_zooms_are_within_the_limits_and_keep_their_shape(size):
-    for image in View.of(size).image, largest_fit(size):
+    for image in Scaling.of(size).image, largest_fit(size):
         assert fits(image) and min(image) >= 1
         assert all(abs(new - old * max(image) / max(size)) < 1 for new, old in zip(image, size, strict=True))
 
@@ -36,7 +35,7 @@ def test_screenshots_and_zooms_are_within_the_limits_and_keep_their_shape(size):
 @example((1568, 784))
 @example((1568, 785))
 def test_a_frame_is_shrunk_only_if_it_must_be_and_no_further(size):
-    image = View.of(size).image
+    image = Scaling.of(size).image
     assert (image == size) == fits(size)
     assert image[0] <= size[0] and image[1] <= size[1]
     assert image == size or not fits([math.ceil(side * (max(image) + 1) / max(size)) for side in size])
@@ -58,9 +57,9 @@ def test_the_pointer_is_reported_where_the_model_put_it(view, data):
 
 
 @given(views, st.floats() | st.integers(-2, 1570), st.floats() | st.integers(-2, 1570))
-@example(View.of((640, 480)), 640, 0)
-@example(View.of((640, 480)), -0.5, 0)
-@example(View.of((640, 480)), 10**400, 0)
+@example(Scaling.of((640, 480)), 640, 0)
+@example(Scaling.of((640, 480)), -0.5, 0)
+@example(Scaling.of((640, 480)), 10**400, 0)
 def test_a_point_outside_the_screenshot_is_refused_and_never_clamped(view, x, y):
     width, height = view.image
     if 0 <= x < width and 0 <= y < height:
@@ -89,7 +88,7 @@ def test_a_widgets_bounds_stay_in_the_screenshot_and_hold_the_widget(view, data)
 @pytest.mark.parametrize("region", [(0, 0, 0, 0), (5, 5, -2, 2), (-1, 0, 5, 5), (600, 0, 41, 5)])
 def test_an_empty_or_overhanging_region_is_refused(region):
     with pytest.raises(OutsideFrame, match="640x480 screenshot"):
-        View.of((640, 480)).region_in_frame(Rect(*region))
+        Scaling.of((640, 480)).region_in_frame(Rect(*region))
 
 
 def test_points_are_mapped_through_the_last_screenshot_and_not_the_frame_as_it_is_now():
