@@ -79,7 +79,7 @@ __all__ = [
 ]
 
 # Loaded on first use: the seat process and the pytest plugin import this package and need none of it.
-_HOMES = {
+_MODULE_OF = {
     "App": "client.app",
     "Frame": "client.frame",
     "LaunchConfig": "client.config",
@@ -97,8 +97,8 @@ _HOMES = {
 if not TYPE_CHECKING:
 
     def __getattr__(name):
-        if name in _HOMES:
-            return getattr(importlib.import_module(f".{_HOMES[name]}", __name__), name)
+        if name in _MODULE_OF:
+            return getattr(importlib.import_module(f".{_MODULE_OF[name]}", __name__), name)
         if name in __all__:
             return importlib.import_module(f".{name}", __name__)
         raise AttributeError(f"module {__name__!r} has no attribute {name!r}")

@@ -140,7 +140,7 @@ Action = Click | Move | Button | Scroll | Drag | DragAlong | DropFiles | Key | T
 VERBS: dict[str, type[Action]] = {
     "type" if kind is Text else _snake_case(kind.__name__): kind for kind in typing.get_args(Action)
 }
-"""What the CLI and MCP call each."""
+"""Each action, by the name of its CLI command and MCP tool."""
 
 _POINT_FIELDS = (("x", "y"), ("to_x", "to_y"))
 
@@ -150,12 +150,13 @@ def uses_pointer(action: Action) -> bool:
 
 
 def points(action: Action) -> list[Point]:
-    """Where it takes the pointer, in order."""
+    """Return the points to which an action moves the pointer, in order."""
     pairs = [(getattr(action, x, None), getattr(action, y, None)) for x, y in _POINT_FIELDS]
     return [(x, y) for x, y in (*pairs, *getattr(action, "path", ())) if x is not None and y is not None]
 
 
 def with_points(action: Action, convert: Callable[[float, float], Point]) -> Action:
+    """Return a copy of an action, with each of its points converted."""
     converted = [convert(*point) for point in points(action)]
     changes: dict[str, Any] = {"path": converted}
     if not hasattr(action, "path"):

@@ -29,19 +29,19 @@ __all__ = ["App", "Locator", "Seat", "Window", "connect", "expect", "launch"]
 
 
 class Window(WindowCalls, Awaited):
-    """As it was when it was listed."""
+    """One of the app's windows. Its attributes are as they were when it was listed."""
 
 
 class Locator(LocatorCalls, Awaited):
-    """Made by `App.locator` and `App.ref`."""
+    """A way to find a widget. `App.locator` and `App.ref` make one."""
 
 
 class Expectation(ExpectationCalls, Awaited):
-    """Made by `expect`."""
+    """Assertions about a widget. `expect` makes one."""
 
 
 class Poll(PollCalls[Coroutine[Any, Any, None]]):
-    """Made by `expect.poll`. The function may be async."""
+    """Assertions about what a function returns, which may be async. `expect.poll` makes one."""
 
     async def _until(self, claim: str, holds: Callable[[Any], object]) -> None:
         for _ in self._tries():
@@ -57,7 +57,7 @@ class Poll(PollCalls[Coroutine[Any, Any, None]]):
 
 @with_poll(Poll)
 def expect(locator: Locator) -> Expectation:
-    """Assertions to await, which retry until they hold."""
+    """Return assertions to await, which retry until they hold."""
     return Expectation(*subject(locator, LocatorCalls))
 
 
@@ -73,7 +73,7 @@ class _Stoppable(Handle):
 
 
 class App(AppCalls[Window, Locator], _Stoppable, Awaited):
-    """Made by `launch` and `connect`."""
+    """A running app. `launch` and `connect` make one."""
 
     _window_class = Window
     _locator_class = Locator
@@ -95,7 +95,7 @@ class App(AppCalls[Window, Locator], _Stoppable, Awaited):
 
 
 class Seat(_Stoppable):
-    """Set up on entering `async with`."""
+    """A seat for an app that you start yourself. It is set up on entering `async with`."""
 
     socket: Path
     env: dict[str, str]
@@ -112,7 +112,7 @@ class Seat(_Stoppable):
         return App(await in_thread(lambda: self._seat.wait_for_app(timeout)))
 
 
-class _Opening:
+class _PendingApp:
     def __init__(self, open_app: Callable[[], app.App]) -> None:
         self._open_app = open_app
 
@@ -127,11 +127,11 @@ class _Opening:
         await self._app.__aexit__(*exception)
 
 
-def launch(command: Command | LaunchConfig, **options: Unpack[LaunchOptions]) -> _Opening:
-    """Await it for the App, or use it with `async with`."""
-    return _Opening(lambda: launching.launch(command, **options))
+def launch(command: Command | LaunchConfig, **options: Unpack[LaunchOptions]) -> _PendingApp:
+    """Start an app on a seat of its own. Await the result for the App, or use it with `async with`."""
+    return _PendingApp(lambda: launching.launch(command, **options))
 
 
-def connect(name: str | None = None) -> _Opening:
-    """Await it for the App, or use it with `async with`, whose end only disconnects."""
-    return _Opening(lambda: named.connect(name))
+def connect(name: str | None = None) -> _PendingApp:
+    """Reach a named seat's app. Await the result, or use `async with`, whose end only disconnects."""
+    return _PendingApp(lambda: named.connect(name))

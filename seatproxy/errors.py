@@ -5,7 +5,7 @@ class Error(Exception):
     """The base of every seatproxy error."""
 
     delivered = 0
-    """Of a batch, how many actions the app had read in full."""
+    """How many actions of a batch the app had read in full."""
 
 
 class UsageError(Error, ValueError):

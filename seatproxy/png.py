@@ -1,4 +1,4 @@
-"""PNG by the fast route.
+"""A fast PNG encoder.
 
 A picture is cut into bands of rows. Each is filtered and deflated with no reference to any other, and
 ends on a whole byte, so bands can be made on two cores and kept from one picture to the next.
@@ -36,24 +36,26 @@ class _Encoded(NamedTuple):
 
 
 class Encoder:
-    """Deflates only the bands that differ from its last picture. Any thread may use it.
+    """Encodes pictures, and deflates only the bands that differ from the last. Any thread may use it.
 
     It keeps that picture to compare with, if it is read-only: such pixels must never change.
     """
 
     def __init__(self, most_threads: int = 2) -> None:
-        self._with_help = most_threads > 1
+        self._uses_second_thread = most_threads > 1
         self._last: _Encoded | None = None
 
     def encode(self, rgb: Buffer, width: int, height: int, stamps: Sequence[int] = ()) -> bytes:
-        """`stamps` save comparing: one for each equal strip of rows, which changes whenever that does."""
+        """Encode RGB pixels. Each of `stamps` stands for an equal strip of rows, and changes when it does."""
         pixels, last = memoryview(rgb), self._last
         if last and last.size == (width, height):
-            earlier, kept, rows = last.rgb, last.bands, _restamped_rows(last.stamps, stamps, height)
+            earlier, kept, rows = last.rgb, last.bands, _changed_rows(last.stamps, stamps, height)
         else:
             earlier, kept, rows = memoryview(b""), [], (0, height)
         band_rows = max(1, min(height, _BAND_BYTES // (3 * width)))
-        changed = _pixels.deflate_bands(pixels, width, height, band_rows, earlier, rows, self._with_help)
+        changed = _pixels.deflate_bands(
+            pixels, width, height, band_rows, earlier, rows, self._uses_second_thread
+        )
         bands = [
             _Band(_chunk(b"IDAT", new[0]), new[1], new[2]) if new else kept[index]
             for index, new in enumerate(changed)
@@ -66,7 +68,7 @@ def encode(rgb: Buffer, width: int, height: int) -> bytes:
     return Encoder().encode(rgb, width, height)
 
 
-def _restamped_rows(old: Sequence[int], new: Sequence[int], height: int) -> tuple[int, int]:
+def _changed_rows(old: Sequence[int], new: Sequence[int], height: int) -> tuple[int, int]:
     if not new or len(old) != len(new):
         return 0, height
     strips = [index for index, stamp in enumerate(new) if stamp != old[index]]
@@ -89,7 +91,10 @@ def _assemble(bands: list[_Band], width: int, height: int) -> bytes:
 
 
 def _adler_of_all(bands: list[_Band]) -> bytes:
-    """Adler-32 is two sums: one plus all the bytes, and the total of that sum after each byte."""
+    """Combine the bands' Adler-32 checksums.
+
+    Each is two sums: one plus all the bytes, and the total of that sum after each byte.
+    """
     first, second = 1, 0
     for _, length, adler in bands:
         second += (adler >> 16) + (first - 1) * length

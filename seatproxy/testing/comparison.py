@@ -1,4 +1,4 @@
-"""How a frame differs from its baseline, in words and as a picture."""
+"""Compares a frame with its baseline, and describes the difference in words and as a picture."""
 
 from collections.abc import Sequence
 
@@ -32,7 +32,7 @@ class Comparison:
         return bool(self._masked.all())
 
     def fault(self, tolerance: float) -> str:
-        """Empty if they match."""
+        """Describe how they differ, or return an empty string if they match."""
         if self._actual.shape != self.expected.shape:
             return f"it is {_size(self._actual)}, and the baseline is {_size(self.expected)}"
         count, compared = int(self._different.sum()), int((~self._masked).sum())
@@ -45,7 +45,7 @@ class Comparison:
         )
 
     def picture(self) -> Image.Image:
-        """The frame in faint grey, with differences in red and masks in blue."""
+        """Draw the frame in faint grey, with differences in red and masks in blue."""
         picture = np.full((*self._masked.shape, 3), 255, np.uint8)
         height, width, _ = self._actual.shape
         picture[:height, :width] = 170 + self._actual.mean(axis=2, keepdims=True) / 3

@@ -16,7 +16,10 @@ _LONGEST_FAILURE = 2000
 
 
 def inspect(test: pytest.Item, results: Results | None, failure: pytest.ExceptionInfo[BaseException]) -> None:
-    """Returns when the person resumes. The apps are those of `launch`, and any that a fixture gave."""
+    """Serve the inspector on a failed test's apps until the person resumes.
+
+    The apps are those of `launch`, and any that a fixture gave.
+    """
     given = [*(results.apps if results else []), *(getattr(test, "funcargs", None) or {}).values()]
     apps = dict.fromkeys(each for each in given if isinstance(each, App))
     if not apps:

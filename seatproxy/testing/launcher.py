@@ -32,7 +32,7 @@ class Launcher:
         home: str | os.PathLike[str] | None = None,
         **options: Unpack[LaunchOptions],
     ) -> App:
-        """As seatproxy.launch, but `home` is by default a new folder, which pytest keeps for a while."""
+        """Launch an app as seatproxy.launch does. Its default `home` is a new folder of pytest's."""
         __tracebackhide__ = True
         config = configure(command, cast(LaunchOptions, options))
         traced = config.trace is None and self._results.traces != "none"

@@ -1,4 +1,4 @@
-"""What a test leaves behind: a folder of its own, with its traces and diff images."""
+"""Keeps a test's traces and diff images in a folder of its own."""
 
 from __future__ import annotations
 
@@ -25,7 +25,7 @@ _LONGEST_NAME = 100
 
 
 def file_name(text: str) -> str:
-    """Different texts get different names."""
+    """Make a safe file name from any text. Different texts get different names."""
     safe = re.sub(r"[^A-Za-z0-9_.\[\]-]+", "-", text).lstrip(".-")[:_LONGEST_NAME]
     digest = hashlib.sha256(text.encode(errors="backslashreplace")).hexdigest()[:8]
     return safe if safe == text else f"{safe}-{digest}"
@@ -47,7 +47,7 @@ class Results:
 
     @functools.cached_property
     def folder(self) -> Path:
-        """Traces are written here from the start, so one is left even if pytest is killed."""
+        """The test's folder, made on first use. Traces go straight here, to outlast a killed pytest."""
         try:
             self._output.mkdir(parents=True, exist_ok=True)
             return Path(tempfile.mkdtemp(prefix=f"{file_name(self._test.name)}-", dir=self._output))

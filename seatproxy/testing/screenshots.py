@@ -1,27 +1,32 @@
 """The `assert_screenshot` fixture. A baseline is a plain PNG."""
 
+import contextlib
+import time
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 import numpy as np
 import pytest
 
-from .. import pictures
+from .. import pictures, png
 from ..client.app import App
 from ..client.config import check_timeout
 from ..client.frame import Frame, checked_region
 from ..client.handles import client_of
-from ..errors import UsageError
+from ..errors import Error, UsageError
 from ..geometry import Rect
-from ..trace.files import write_whole
+from ..protocol.requests import Note
+from ..trace import records
+from ..trace.files import store_frame, write_whole
 from .comparison import Comparison, Pixels
 from .results import Results, file_name
-from .screenshot_step import ScreenshotStep
 
 Area = Sequence[int]
 
 _UPDATE = "run pytest with --seatproxy-update"
 _ANYWHERE = Rect(0, 0, 1 << 30, 1 << 30)
+_KIND = "assert_screenshot"
+_MOST_ENTRIES = 100
 
 
 class ScreenshotAssertion:
@@ -56,12 +61,12 @@ class ScreenshotAssertion:
         updating = self._update and path not in self._used
         self._used.add(path)
         expected = _read_baseline(path, updating)
-        step = ScreenshotStep(subject, self._results, name, path, tolerance, threshold)
+        step = _TraceStep(subject, self._results, name, path, tolerance, threshold)
         for whole in _frames(subject, timeout if updating or expected is not None else 0):
             frame = whole if region is None else whole.crop(_rect(region))
             comparison, fault = None, "there is no baseline"
             if expected is not None:
-                comparison = Comparison(frame.array, expected, _within(frame, masks), threshold)
+                comparison = Comparison(frame.array, expected, _masks_in(frame, masks), threshold)
                 if comparison.compares_nothing:
                     raise UsageError("The masks cover the whole screenshot, so nothing would be compared.")
                 if not (fault := comparison.fault(tolerance)):
@@ -98,13 +103,13 @@ def _rect(area: Area) -> Rect:
     return checked_region(area, _ANYWHERE)
 
 
-def _within(frame: Frame, masks: Sequence[Area]) -> list[Rect]:
+def _masks_in(frame: Frame, masks: Sequence[Area]) -> list[Rect]:
     inside = (_rect(mask).intersection(frame.region) for mask in masks)
     return [mask.moved(-frame.region.x, -frame.region.y) for mask in inside if not mask.empty]
 
 
 def _frames(subject: App | Frame, timeout: float) -> Iterator[Frame]:
-    """Each picture that an app shows in that time. A new baseline is the last, which has had time to load."""
+    """Yield each frame that an app shows in that time. A new baseline is the last, which has loaded."""
     return iter([subject]) if isinstance(subject, Frame) else client_of(subject).frames(timeout, settle=True)
 
 
@@ -126,3 +131,55 @@ def _write_baseline(path: Path, frame: Frame) -> None:
     path.parent.mkdir(parents=True, exist_ok=True)
     write_whole(path, frame.png())
     path.chmod(0o644)
+
+
+class _TraceStep:
+    """Records a screenshot assertion in the trace, with the pictures that it compared."""
+
+    def __init__(
+        self,
+        subject: App | Frame,
+        results: Results,
+        name: str,
+        baseline: Path,
+        tolerance: float,
+        threshold: int,
+    ) -> None:
+        # A frame does not say which app it came from, so its step goes to each app of the test.
+        apps = [subject] if isinstance(subject, App) else results.apps
+        self._traced = [(client, client.trace) for client in map(client_of, apps) if client.trace]
+        self._keeps_all = results.traces == "all"
+        shown = str(baseline).encode(errors="backslashreplace").decode()
+        self._details = {"name": name, "baseline": shown, "tolerance": tolerance, "threshold": threshold}
+        self._began = time.time()
+        self._log = [(self._began, "waiting for the picture to match its baseline")]
+
+    def log(self, text: str) -> None:
+        if text != self._log[-1][1]:
+            self._log[_MOST_ENTRIES:] = [(time.time(), text)]
+
+    def passed(self, frame: Frame, comparison: Comparison | None) -> None:
+        """Record a success. Its pictures are stored only if the traces of passing tests are kept."""
+        for client, run in self._traced:
+            images = _store_images(run, frame, comparison) if self._keeps_all else {}
+            with contextlib.suppress(Error):  # a frame may outlive its app
+                client.call(Note(_KIND, self._details, None, self._began, self._log, images))
+
+    def failed(self, frame: Frame, comparison: Comparison | None, error: AssertionError) -> None:
+        for client, run in self._traced:
+            images = _store_images(run, frame, comparison)
+            client.blame(_KIND, self._details, error, began=self._began, log=self._log, screenshot=images)
+
+
+def _store_images(run: Path, frame: Frame, comparison: Comparison | None) -> dict[str, records.View]:
+    images: dict[str, Pixels] = {"actual": frame.array}
+    if comparison:
+        images |= {"expected": comparison.expected, "difference": np.asarray(comparison.picture())}
+    views = {}
+    with contextlib.suppress(OSError):  # the assertion's own verdict says more
+        for kind, pixels in images.items():
+            height, width, _ = pixels.shape
+            views[kind] = records.View(
+                store_frame(run, png.encode(pixels.tobytes(), width, height)), width, height, ""
+            )
+    return views
