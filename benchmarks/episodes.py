@@ -24,7 +24,7 @@ from .measuring import Row, directly, ms, scratch
 SIZE = (1280, 800)
 EDITOR = "mousepad-add-line"
 RESETS = {EDITOR: 7, "gnumeric-sum": 5, "calc-sort": 3}  # and how many of each
-WARM_UP = 2  # resets, after which the server is loaded and the next seat is made ahead
+WARM_UP = 2  # resets, after which the server is loaded
 STEPS = 50
 AT_ONCE = 40
 
@@ -75,7 +75,7 @@ def resets() -> Iterator[Row]:
                 times = [(*episode(env), cold_start(env.task, sway)) for _ in range(WARM_UP + rounds)]
             ours, end, direct = map(statistics.median, zip(*times[WARM_UP:], strict=True))
             yield within(f"Reset to a settled screenshot, {name}", ours, "the app's first frame", direct, 1.3)
-            yield Row("The step that ends that episode, and makes the next seat", ms(end), "", "", "", True)
+            yield Row("The step that ends that episode", ms(end), "", "", "", True)
 
 
 def episode(env: AppEnv) -> tuple[float, float]:

@@ -14,7 +14,7 @@ from ..client.config import LaunchOptions, check_size
 from ..errors import AppExited, AppHung, CompositorError, Error, NoWindow, SeatClosed, UsageError
 from . import _spaces
 from ._actions import Reader
-from ._episode import Episode, recipe
+from ._episode import Episode
 from ._python import MAX_LENGTH
 from ._task import MAX_INSTRUCTION_LENGTH, Task, check_options
 
@@ -77,9 +77,6 @@ class AppEnv(gymnasium.Env[Observation, Any]):
         self._wants_tree, self._trace = tree, trace
         self._reader = Reader(self.size, max_sleep)
         self._episode: Episode | None = None
-        self._next: Episode | None = None  # made as the last one ended, and not yet started
-        self._last_recipe: object = None
-        self._repeats = False  # whether the last reset was like the one before it
         self._steps = 0
         self._screenshot: NDArray[np.uint8] = np.broadcast_to(np.uint8(0), (height, width, 3))
         self._tree = ""
@@ -92,16 +89,10 @@ class AppEnv(gymnasium.Env[Observation, Any]):
         if unknown := set(options or ()) - {"task"}:
             raise UsageError(f"reset has no option {unknown.pop()!r}. Its only option is 'task'.")
         self.task = _checked((options or {}).get("task", self.task))
-        wanted = recipe(self.task, self.size, self._options())
-        self._repeats, self._last_recipe, self._steps = wanted == self._last_recipe, wanted, 0
-        last, ready = self._episode, self._next
-        if ready and ready.recipe != wanted:
-            last, ready = ready, None
-        self._episode = self._next = None
+        self.close()
+        self._steps = 0
+        self._episode = episode = Episode(self.task, self.size, self._options())
         try:
-            with last.closing() if last else contextlib.nullcontext():
-                self._episode = episode = ready or Episode(self.task, self.size, self._options())
-                episode.start()
             self._look(episode)
         except BaseException:
             self.close()
@@ -128,7 +119,7 @@ class AppEnv(gymnasium.Env[Observation, Any]):
         if ended:
             with contextlib.suppress(Error):
                 episode.note("ended", {"by": ended, "reward": reward, "error": error})
-            self._end(episode)
+            self.close()
         truncated = ended == "step limit"
         return (
             self._observation(),
@@ -151,21 +142,14 @@ class AppEnv(gymnasium.Env[Observation, Any]):
 
     def close(self) -> None:
         """Ends the app and removes its home. The environment can be reset again."""
-        episode, self._episode, self._next = self._episode or self._next, None, None
+        episode, self._episode = self._episode, None
         if episode:
-            episode.close()
+            episode.app.stop()
 
     def _options(self) -> LaunchOptions:
         chosen: LaunchOptions = {**self.task.options, **self._launch_options, "trace": self._trace}
         chosen["env"] = {**(self.task.options.get("env") or {}), **(self._launch_options.get("env") or {})}
         return chosen
-
-    def _end(self, episode: Episode) -> None:
-        """Where one task is played again and again, the next seat is made in the time that this takes."""
-        self._episode = None
-        with episode.closing(), contextlib.suppress(Error, OSError):  # which the reset would meet again
-            if self._repeats and episode.shares_nothing:
-                self._next = Episode(self.task, self.size, self._options())
 
     def _act(self, episode: Episode, action: object) -> tuple[str | None, str | None]:
         """Returns how the agent ended the episode, and what was wrong with its action."""

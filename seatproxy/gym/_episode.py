@@ -4,11 +4,7 @@ import contextlib
 import functools
 import itertools
 import math
-import os
-import tempfile
 import time
-from collections.abc import Iterator
-from concurrent.futures import ThreadPoolExecutor
 from typing import Any
 
 from ..actions import Action, Wait
@@ -17,7 +13,6 @@ from ..client.config import LaunchOptions, configure
 from ..client.launch import starting
 from ..client.process import SeatProcess
 from ..errors import Error, Timeout, UsageError
-from ..linux import inheritance
 from ..protocol.requests import Capture, Check, Note, Perform, WaitForApp
 from ..protocol.windows import Describe
 from . import _home
@@ -28,47 +23,27 @@ _GRACE_SECONDS = 0.6
 _FINISH_SECONDS = 5
 
 
-def recipe(task: Task, size: tuple[int, int], options: LaunchOptions) -> object:
-    """Two episodes start alike if theirs are equal, whenever each was made."""
-    inherited = os.getpid(), tempfile.gettempdir(), inheritance.environment(), inheritance.traits()
-    return task, [*task.command], size, options, inherited
-
-
 class Episode:
-    """An empty home and a seat, in which nothing of the task has run until `start`."""
+    """The task's app, started in a new home on a seat of its own."""
 
     def __init__(self, task: Task, size: tuple[int, int], options: LaunchOptions) -> None:
         self.task = task
-        self.recipe = recipe(task, size, options)
         self.hand = Hand((size[0] // 2, size[1] // 2))  # where X puts the pointer
         self._acted_at = -math.inf
         self._home = _home.new_path()
         options = {"sandbox": True, **options, "home": self._home, "cwd": self._home, "screen": size}
-        self.shares_nothing = options["sandbox"] is True
-        self._config = configure(task.command, options)
-        # The home is the seat's, which outlives this process if that is killed, and takes the home with it.
-        self._seat = SeatProcess(self._config, held=True, folder=str(self._home.parent))
-        self._stop = self._seat.stop
-
-    def start(self) -> None:
-        _home.furnish(self._home, self.task.files)
-        self._seat.release()
-        with starting(self._seat, self._config) as self._client:
+        config = configure(task.command, options)
+        # The seat makes the home, and removes it even if this process is killed. So the seat comes first,
+        # and holds the app back until the task's files are there.
+        seat = SeatProcess(config, held=True, folder=str(self._home.parent))
+        try:
+            _home.furnish(self._home, task.files)
+        except BaseException:
+            seat.stop()
+            raise
+        seat.release()
+        with starting(seat, config) as self._client:
             self.app = App(self._client, self._client.call(WaitForApp()))
-        self._stop = self.app.stop
-
-    def close(self) -> None:
-        self._stop()
-
-    @contextlib.contextmanager
-    def closing(self) -> Iterator[None]:
-        """While the block runs, if the app shares nothing with what the block may start. Else before it."""
-        with ThreadPoolExecutor(1) as beside:
-            closed = beside.submit(self.close)
-            if not self.shares_nothing:
-                closed.result()
-            yield
-        closed.result()
 
     def carry_out(self, steps: list[Step]) -> None:
         """Raises UsageError, with nothing done, if any of them would be refused."""

@@ -141,31 +141,11 @@ def test_nothing_carries_over_and_the_app_is_confined(tmp_path):
     assert not (tmp_path / "home").exists()
 
 
-def test_a_seat_made_ahead_has_run_nothing_and_serves_only_the_same_episode(monkeypatch):
-    command = ["sh", "-c", 'echo "$TZ" >> starts; exec foot sh']
-    task = Task(
-        "", command, reward=lambda home, app: (home / "starts").read_text() == os.environ["TZ"] + "\n"
-    )
-    monkeypatch.setenv("TZ", "Asia/Tokyo")
-    with AppEnv(task, SIZE) as env:
-        env.reset(), env.reset(), env.step("FAIL")
-        ahead = env._next
-        assert not (ahead._home / "starts").exists()
-        env.reset()
-        assert env._episode is ahead and env.step("DONE")[1] == 1
-        ahead = env._next
-        monkeypatch.setenv("TZ", "Africa/Accra")
-        env.reset()
-        assert not ahead._home.exists() and env.step("DONE")[1] == 1
-        assert env._next is None
-
-
-@pytest.mark.parametrize("more", ["", "env.reset(); env.step('FAIL'); "], ids=["under way", "made ahead"])
-def test_a_killed_harness_leaves_no_home_and_a_pickled_task_runs_there(more):
+def test_a_killed_harness_leaves_no_home_and_a_pickled_task_runs_there():
     program = (
         "import pickle, sys, time; from seatproxy.gym import AppEnv; "
-        f"env = AppEnv(pickle.load(sys.stdin.buffer)); env.reset(); {more}"
-        "print(env.task.reward(None, None), (env._episode or env._next)._home, flush=True); time.sleep(60)"
+        "env = AppEnv(pickle.load(sys.stdin.buffer)); env.reset(); "
+        "print(env.task.reward(None, None), env._episode._home, flush=True); time.sleep(60)"
     )
     score = 0.25
     with subprocess.Popen(
