@@ -50,6 +50,13 @@ _LONGEST_CAUSE = 70
 )
 @click.option("--ray", metavar="ADDRESS", help="Run on this Ray cluster: HOST:PORT, or auto.")
 @click.option(
+    "--ray-cpus",
+    type=click.FloatRange(0.001, 1000),
+    default=1,
+    metavar="N",
+    help="The processors that each episode asks Ray for.  [default: 1]",
+)
+@click.option(
     "--size", metavar="WxH", default="1280x800", show_default=True, callback=read_size, help="Of the screen."
 )
 @click.option("--tree", is_flag=True, help="Put the tree of widgets in each observation.")
@@ -74,6 +81,7 @@ def evaluate(
     repeat: int,
     retry_errors: bool,
     ray: str | None,
+    ray_cpus: float,
     **options: Any,
 ) -> None:
     """Score an agent on a set of tasks.
@@ -95,14 +103,12 @@ def evaluate(
     names = _chosen(load_tasks(rules.tasks), only)
     wanted = [Job(name, number) for number in range(1, repeat + 1) for name in names]
     signal.signal(signal.SIGTERM, signal.default_int_handler)
-    with Results(Path(output), rules.settings()) as results:
+    with Results(Path(output), rules.settings) as results:
         if retry_errors:
-            results.forget(
-                {job for job in wanted if job in results.all and results.all[job].ended == "error"}
-            )
+            results.forget({job for job in wanted if job in results.all and not results.all[job].has_score})
         if left := [job for job in wanted if job not in results.all]:
             try:
-                with contextlib.closing(run(rules, left, results, jobs, ray)) as coming:
+                with contextlib.closing(run(rules, left, results, jobs, ray, ray_cpus)) as coming:
                     _show_progress(coming, len(wanted) - len(left), len(wanted))
             except KeyboardInterrupt:
                 complain(f"Interrupted. {output} has the episodes that ended. Run the same command to go on.")
@@ -111,9 +117,9 @@ def evaluate(
             complain(f"{output} has every episode already. To start afresh, remove it or pass --output.")
     ended = [results.all[job] for job in sorted(wanted)]
     click.echo("\n".join(map(harmless, _table(ended, results))))
-    if errors := [result for result in ended if result.ended == "error"]:
+    if errors := [result for result in ended if not result.has_score]:
         complain(
-            f"{len(errors)} got no score, and count as 0. --retry-errors runs them again. "
+            f"{len(errors)} got no score, and are left out of the figures. --retry-errors runs them again. "
             f"The first, of {errors[0].task}:\n{errors[0].error}"
         )
         sys.exit(1)
@@ -130,19 +136,18 @@ def _chosen(names: Collection[str], patterns: tuple[str, ...]) -> list[str]:
 
 
 def _show_progress(coming: Iterable[Result], done: int, total: int) -> None:
-    """A bar on a terminal, and a line for each episode in a log."""
+    """Show a bar on a terminal, and a line for each episode in a log."""
     label = f"Episodes, after {done} from before" if done else "Episodes"
     with click.progressbar(length=total - done, label=label, show_pos=True, file=sys.stderr) as bar:
         for number, result in enumerate(coming, done + 1):
             bar.update(1)
             if not sys.stderr.isatty():
-                click.echo(
-                    harmless(f"{number}/{total} {result.task}: {result.reward:g} ({result.ended})"), err=True
-                )
+                score = f"{result.reward:g}" if result.has_score else "no score"
+                click.echo(harmless(f"{number}/{total} {result.task}: {score} ({result.ended})"), err=True)
 
 
 def _table(ended: list[Result], results: Results) -> Iterator[str]:
-    """A row for each task, and under it one for each further failure."""
+    """Yield a row for each task, and under it one for each further failure."""
     rows = [["Task", "Passed", "Reward", "Failure", "Trace"]]
     for task, group in itertools.groupby(ended, lambda result: result.task):
         episodes = list(group)
@@ -155,8 +160,10 @@ def _table(ended: list[Result], results: Results) -> Iterator[str]:
 
 
 def _score(episodes: list[Result]) -> list[str]:
-    mean = sum(each.reward for each in episodes) / len(episodes)
-    return [f"{sum(each.passed for each in episodes)}/{len(episodes)}", f"{mean:.2f}"]
+    """Return the cells Passed and Reward, which count only the episodes that have a score."""
+    scored = [each for each in episodes if each.has_score]
+    mean = f"{sum(each.reward for each in scored) / len(scored):.2f}" if scored else "-"
+    return [f"{sum(each.passed for each in scored)}/{len(scored)}", mean]
 
 
 def _failure(result: Result, results: Results) -> list[str]:

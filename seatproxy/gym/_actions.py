@@ -2,27 +2,34 @@
 
 import re
 from dataclasses import dataclass
-from typing import Any, Literal
+from typing import Any, Literal, NamedTuple
 
 import msgspec
 
 from ..actions import Action, DropFiles, Key, Scroll, Text, Wait
 from ..errors import UsageError
 from ._keys import keysyms_in
-from ._pyautogui import MAX_STEPS, translate
+from ._pyautogui import MAX_NOTCHES, MAX_STEPS, translate
 from ._python import MAX_LENGTH
-from ._steps import CloseWindow, Copy, Hand, NextWindow, Step
+from ._steps import CloseWindow, Copy, Hand, NextWindow, Settle, Step
 
 WAIT_SECONDS = 1.0
-MAX_NOTCHES = 2000
+MAX_CODE_LENGTH = 500_000  # some agents write a call for each character that they type
 _FENCED = re.compile(r"\s*```(?:\w*[ \t\r]*\n)?(.*)```\s*", re.DOTALL)
 _COMMENTS = re.compile(r"^[ \t]*#.*", re.MULTILINE)
-_FOR_THE_WINDOW_MANAGER: dict[str, Step] = {"Tab": NextWindow(), "F4": CloseWindow()}
 _ALT = {"Alt_L", "Alt_R"}
+_SHIFT = {"Shift_L", "Shift_R"}
+
+
+class Plan(NamedTuple):
+    """What an action asks for: steps, and then perhaps the end of the episode."""
+
+    steps: list[Step]
+    ending: Literal["done", "fail"] | None = None
 
 
 class _Batch(msgspec.Struct, forbid_unknown_fields=True):
-    """As a file for `seatproxy batch` has it."""
+    """A JSON batch, in the form that `seatproxy batch` reads."""
 
     actions: list[Action]
     schema_version: Literal[1] = 1
@@ -33,16 +40,33 @@ class Reader:
     size: tuple[int, int]
     max_sleep: float
 
-    def read(self, action: object, hand: Hand) -> list[Step] | Literal["DONE", "FAIL"]:
+    def read(self, action: object, hand: Hand) -> Plan:
+        """Turn an action into a plan, or raise UsageError. `hand` is what earlier actions left."""
         text = _as_text(action)
-        match word := _COMMENTS.sub("", text).strip():
-            case "DONE" | "FAIL":
-                return word
-            case "WAIT":
-                return [Wait(min(WAIT_SECONDS, self.max_sleep))]
-        steps = _from_json(word) if word.startswith(("[", "{")) else translate(text, self.size, hand)
-        self._check_limits(steps)
-        return _with_window_keys(steps, hand)
+        word = _without_comments(text)
+        document = _decoded(word) if word.startswith(("[", "{")) else [text]
+        parts = document if isinstance(document, list) else [document]
+        pieces = [code for part in parts if (code := _code_in(part)) is not None]
+        plan = (
+            self._read_code(pieces, hand) if pieces and len(pieces) == len(parts) else Plan(_batch(document))
+        )
+        self._check_limits(plan.steps)
+        return Plan(_with_window_keys(plan.steps, hand), plan.ending)
+
+    def _read_code(self, pieces: list[str], hand: Hand) -> Plan:
+        """Read pieces of code and special words, up to the first DONE or FAIL."""
+        code: list[str] = []
+        for piece in pieces:
+            match _without_comments(piece):
+                case "DONE":
+                    return Plan(translate(code, self.size, hand), "done")
+                case "FAIL":
+                    return Plan(translate(code, self.size, hand), "fail")
+                case "WAIT":
+                    code.append(f"import time; time.sleep({min(WAIT_SECONDS, self.max_sleep)})")
+                case _:
+                    code.append(piece)
+        return Plan(translate(code, self.size, hand))
 
     def _check_limits(self, steps: list[Step]) -> None:
         slept = sum(step.seconds for step in steps if isinstance(step, Wait))
@@ -66,18 +90,42 @@ def _as_text(action: object) -> str:
             raise UsageError(f"The batch is not JSON: {error}.") from None
     if not isinstance(action, str):
         raise UsageError(f"An action is a string or a list of actions, not {type(action).__name__}.")
-    if len(action) > MAX_LENGTH:
-        raise UsageError(f"The action has {len(action):,} characters, and the limit is {MAX_LENGTH:,}.")
-    return fenced[1] if (fenced := _FENCED.fullmatch(action)) else action
+    if len(action) > MAX_CODE_LENGTH:
+        raise UsageError(f"The action has {len(action):,} characters, and the limit is {MAX_CODE_LENGTH:,}.")
+    return _without_fence(action)
 
 
-def _from_json(text: str) -> list[Step]:
+def _without_fence(text: str) -> str:
+    return fenced[1] if (fenced := _FENCED.fullmatch(text)) else text
+
+
+def _without_comments(text: str) -> str:
+    return _COMMENTS.sub("", text).strip()
+
+
+def _code_in(part: object) -> str | None:
+    """Return the code or special word that an item of a list holds, or None if it is something else."""
+    match part:
+        # OSWorld's Claude agent wraps each in a dictionary.
+        case str(code) | {"action_type": "DONE" | "FAIL" | "WAIT" as code} | {"command": str(code)}:
+            return _without_fence(code)
+    return None
+
+
+def _decoded(text: str) -> Any:
     try:
-        document: Any = msgspec.json.decode(text)
-        if not (isinstance(document, dict) and "actions" in document):
-            document = {"actions": document if isinstance(document, list) else [document]}
-        batch = msgspec.convert(document, _Batch).actions
+        return msgspec.json.decode(text)
     except (ValueError, RecursionError, msgspec.DecodeError) as error:
+        raise UsageError(f"Bad JSON batch: {error!s:.300}") from None
+
+
+def _batch(document: Any) -> list[Step]:
+    """Return the actions of a batch, of a list of actions, or of one action."""
+    if not (isinstance(document, dict) and "actions" in document):
+        document = {"actions": document if isinstance(document, list) else [document]}
+    try:
+        batch = msgspec.convert(document, _Batch).actions
+    except msgspec.ValidationError as error:
         raise UsageError(f"Bad JSON batch: {error!s:.300}".replace("`$.", "`")) from None
     if not batch:
         raise UsageError('The batch is empty. Send one like [{"type": "click", "x": 10, "y": 20}], or WAIT.')
@@ -87,13 +135,42 @@ def _from_json(text: str) -> list[Step]:
 
 
 def _with_window_keys(steps: list[Step], hand: Hand) -> list[Step]:
-    """The screen has no task bar and no title bars, so these are the way to a window that is hidden."""
-    result = []
+    """Replace Alt+Tab and Alt+F4, however they are written, by what a window manager does with them."""
+    result: list[Step] = []
     for step in steps:
-        if isinstance(step, Key) and step.state == "press":
-            *held, last = *hand.keys, *keysyms_in(step.key)
-            if held and _ALT.issuperset(held):
-                step = _FOR_THE_WINDOW_MANAGER.get(last, step)
-        result.append(step)
+        if isinstance(step, Key) and step.state != "up":
+            *modifiers, key = keysyms_in(step.key)
+            held = {*hand.keys, *modifiers}
+            if key == "Tab" and held & _ALT and held <= _ALT | _SHIFT:
+                step = NextWindow()
+            elif key == "F4" and held and held <= _ALT:
+                step = CloseWindow()
         hand = hand.after(step)
+        if (index := _index_of_spent_alt(result, step)) is None:
+            result.append(step)
+        else:
+            del result[index]
     return result
+
+
+def _index_of_spent_alt(steps: list[Step], release: Step) -> int | None:
+    """If `release` lets go of an Alt that served only for those shortcuts, return the index of its press.
+
+    The app must get neither. It would see a tap of Alt alone, which in Qt moves the focus to the menu bar.
+    """
+    if not (isinstance(release, Key) and release.state == "up" and _ALT.issuperset(keysyms_in(release.key))):
+        return None
+    was_used = False
+    for index in reversed(range(len(steps))):
+        match steps[index]:
+            case NextWindow() | CloseWindow():
+                was_used = True
+            case Key(key, "down") if key == release.key:
+                return index if was_used else None
+            case Key(key, state) if state != "press" and {"Tab", "F4", *_SHIFT}.issuperset(keysyms_in(key)):
+                pass
+            case Wait() | Settle():
+                pass
+            case _:
+                break
+    return None

@@ -11,11 +11,11 @@ from numpy.typing import NDArray
 
 from ..client.app import App
 from ..client.config import LaunchOptions, check_size
-from ..errors import AppExited, AppHung, CompositorError, Error, NoWindow, SeatClosed, UsageError
+from ..errors import AppExited, CompositorError, Error, Refused, SeatClosed, Timeout, UsageError
 from . import _spaces
-from ._actions import Reader
-from ._episode import Episode
-from ._python import MAX_LENGTH
+from ._actions import MAX_CODE_LENGTH, Reader
+from ._episode import APP_FAILURES, Episode
+from ._home import TooLarge
 from ._task import MAX_INSTRUCTION_LENGTH, Task, check_options
 
 Observation = dict[str, Any]
@@ -24,7 +24,6 @@ Info = dict[str, Any]
 _ID = "seatproxy/App-v0"
 _MAX_TREE_LENGTH = 200_000
 _MAX_SLEEP = 300  # as a Wait has it
-_FATAL = (AppExited, AppHung, NoWindow, SeatClosed, CompositorError)
 
 # A caret blinks and a clock ticks, whatever the seed.
 gymnasium.register(_ID, "seatproxy.gym:AppEnv", nondeterministic=True)
@@ -35,6 +34,7 @@ class AppEnv(gymnasium.Env[Observation, Any]):
 
     An action is pyautogui code, a JSON batch, "WAIT", "DONE" or "FAIL". `info["error"]` is None, or says
     what went wrong. `info["ended"]` is None, or "done", "fail", "step limit", "exited", "crashed" or "hung".
+    It is "error" if the seat, the disk or the reward function failed. Such an episode has no score.
     """
 
     metadata: ClassVar[dict[str, Any]] = {"render_modes": ["rgb_array"], "render_fps": 1}  # type: ignore[misc]
@@ -71,7 +71,7 @@ class AppEnv(gymnasium.Env[Observation, Any]):
         if tree:
             parts["tree"] = _spaces.Unicode(_MAX_TREE_LENGTH)
         self.observation_space = gymnasium.spaces.Dict(parts)
-        self.action_space = _spaces.Actions(MAX_LENGTH, self.size)
+        self.action_space = _spaces.Actions(MAX_CODE_LENGTH, self.size)
         arguments = {"tree": tree, "max_steps": max_steps, "max_sleep": max_sleep, "trace": trace, **options}
         self.spec = dataclasses.replace(gymnasium.spec(_ID), kwargs={"task": task, "size": size, **arguments})
         self._wants_tree, self._trace = tree, trace
@@ -103,35 +103,25 @@ class AppEnv(gymnasium.Env[Observation, Any]):
         if not (episode := self._episode):
             raise gymnasium.error.ResetNeeded("No episode is under way. Call reset() first.")
         self._steps += 1
-        reward, ended, error = 0.0, None, None
         try:
-            ended, error = self._act(episode, action)
-            self._look(episode)
-        except _FATAL as cause:
-            ended, error = "fail" if ended == "fail" else _ending(cause), str(cause)
-        if ended in ("done", "exited"):
-            try:
-                reward = episode.judge()
-            except Exception as cause:  # as when the agent has deleted the file that the reward reads
-                error = f"The reward is 0, since it could not be worked out: {type(cause).__name__}: {cause}"
+            episode.check_disk()
+            reward, ended, error = self._play(episode, action)
+            episode.check_disk()
+        except (Error, OSError) as cause:
+            reward, ended, error = 0.0, "error", str(cause)
         if not ended and self._steps >= self.max_steps:
             ended = "step limit"
         if ended:
             with contextlib.suppress(Error):
                 episode.note("ended", {"by": ended, "reward": reward, "error": error})
             self.close()
-        truncated = ended == "step limit"
-        return (
-            self._observation(),
-            reward,
-            bool(ended) and not truncated,
-            truncated,
-            _info(episode, ended, error),
-        )
+        truncated = ended in ("step limit", "error")
+        terminated = bool(ended) and not truncated
+        return self._observation(), reward, terminated, truncated, _info(episode, ended, error)
 
     @property
     def app(self) -> App:
-        """Of the episode that is under way. What is done through it counts as no step."""
+        """The app of the episode that is under way. What is done through it counts as no step."""
         if not self._episode:
             raise gymnasium.error.ResetNeeded("No episode is under way. Call reset() first.")
         return self._episode.app
@@ -151,33 +141,47 @@ class AppEnv(gymnasium.Env[Observation, Any]):
         chosen["env"] = {**(self.task.options.get("env") or {}), **(self._launch_options.get("env") or {})}
         return chosen
 
-    def _act(self, episode: Episode, action: object) -> tuple[str | None, str | None]:
-        """Returns how the agent ended the episode, and what was wrong with its action."""
+    def _play(self, episode: Episode, action: object) -> tuple[float, str | None, str | None]:
+        """Do the action, and return its reward, ending and error. Raise what is not the agent's doing."""
+        ended = None
         try:
-            steps = self._reader.read(action, episode.hand)
+            ended, error = self._act(episode, action)
+            self._look(episode)
+        except APP_FAILURES as cause:
+            ended, error = "fail" if ended == "fail" else _ending(cause), str(cause)
+        if ended not in ("done", "exited"):
+            return 0.0, ended, error
+        try:
+            return episode.judge(), ended, error
+        except (TooLarge, *APP_FAILURES) as cause:  # as when the reward asks an app that the agent has quit
+            return 0.0, ended, f"The reward is 0, since it could not be worked out: {cause}"
+
+    def _act(self, episode: Episode, action: object) -> tuple[str | None, str | None]:
+        """Do the action. Return how the agent ended the episode, and what was wrong with the action."""
+        try:
+            steps, ending = self._reader.read(action, episode.hand)
         except UsageError as error:
             episode.note("refused", {}, error)
             return None, f"{error} Nothing was done."
-        if steps == "DONE":
-            episode.let_the_app_finish()
-        if isinstance(steps, str):
-            return steps.lower(), None
         try:
             episode.carry_out(steps)
-        except _FATAL:
-            raise
+        except APP_FAILURES:
+            if ending != "fail":  # which gives up the reward, even if the app has quit by then
+                raise
         except UsageError as error:
             return None, f"{str(error).removesuffix(' Nothing was sent.')} Nothing was done."
-        except Error as error:
+        except (Refused, Timeout) as error:
             return None, str(error)
-        return None, None
+        if ending == "done":
+            episode.let_the_app_finish()
+        return ending, None
 
     def _look(self, episode: Episode) -> None:
         self._screenshot = episode.app.capture().array
         if self._wants_tree:
             try:
                 self._tree = episode.app.tree()[:_MAX_TREE_LENGTH]
-            except _FATAL:
+            except (*APP_FAILURES, SeatClosed, CompositorError):
                 raise
             except Error as error:
                 self._tree = f"There is no tree. {error}"
@@ -196,9 +200,9 @@ def _checked(task: object) -> Task:
 
 
 def _ending(cause: Error) -> str:
-    if isinstance(cause, AppHung | NoWindow):
-        return "hung"
-    return "exited" if isinstance(cause, AppExited) and cause.returncode == 0 else "crashed"
+    if isinstance(cause, AppExited):
+        return "exited" if cause.returncode == 0 else "crashed"
+    return "hung"
 
 
 def _info(episode: Episode, ended: str | None, error: str | None) -> Info:

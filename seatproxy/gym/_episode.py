@@ -12,13 +12,14 @@ from ..client.app import App
 from ..client.config import LaunchOptions, configure
 from ..client.launch import starting
 from ..client.process import SeatProcess
-from ..errors import Error, Timeout, UsageError
+from ..errors import AppExited, AppHung, Error, NoWindow, Timeout, UsageError
 from ..protocol.requests import Capture, Check, Note, Perform, WaitForApp
 from ..protocol.windows import Describe
 from . import _home
 from ._steps import CloseWindow, Copy, Hand, NextWindow, Settle, Step
 from ._task import Task
 
+APP_FAILURES = (AppExited, AppHung, NoWindow)  # which an agent can bring about, so they are scored
 _GRACE_SECONDS = 0.6
 _FINISH_SECONDS = 5
 
@@ -37,6 +38,7 @@ class Episode:
         # and holds the app back until the task's files are there.
         seat = SeatProcess(config, held=True, folder=str(self._home.parent))
         try:
+            self.check_disk()
             _home.furnish(self._home, task.files)
         except BaseException:
             seat.stop()
@@ -45,8 +47,11 @@ class Episode:
         with starting(seat, config) as self._client:
             self.app = App(self._client, self._client.call(WaitForApp()))
 
+    def check_disk(self) -> None:
+        _home.check_room(self._home)
+
     def carry_out(self, steps: list[Step]) -> None:
-        """Raises UsageError, with nothing done, if any of them would be refused."""
+        """Do the steps in order. If any would be refused, raise UsageError and do none."""
         runs = [list(run) for _, run in itertools.groupby(steps, lambda step: isinstance(step, Action))]
         if len(runs) > 1:  # one request is checked whole anyway
             self._client.call(Check([step for step in steps if isinstance(step, Action)]))
@@ -56,23 +61,33 @@ class Episode:
             else:
                 for step in run:
                     self._do(step)
-        self._acted_at = time.monotonic()
+            self._acted_at = time.monotonic()
 
     def let_the_app_finish(self) -> None:
-        """An agent may say DONE right after Save. A timer in the app shows no sign of work until it fires."""
+        """Wait for the app to finish its work, since an agent may say DONE right after Save.
+
+        The first wait is fixed, because a timer in the app shows no sign of work until it fires.
+        """
         self._perform([Wait(max(0, self._acted_at + _GRACE_SECONDS - time.monotonic()))])
         with contextlib.suppress(Timeout):  # it may animate for ever
             self.app.wait_idle(_FINISH_SECONDS)
 
     def judge(self) -> float:
+        """Return the task's reward. Raise Error if the reward function fails, or gives no finite number."""
         with _home.harmless_copy(self._home) as home:
-            reward = float(self.task.reward(home, self.app))
-        if not math.isfinite(reward):
-            raise ValueError(f"it gave {reward}")
-        return reward
+            try:
+                reward = self.task.reward(home, self.app)
+            except APP_FAILURES:
+                raise
+            except Exception as error:
+                raise Error(f"The task's reward raised {type(error).__name__}: {error}") from error
+        with contextlib.suppress(TypeError, ValueError, OverflowError):
+            if math.isfinite(number := float(reward)):
+                return number
+        raise Error(f"The task's reward returned {reward!r:.80}. It must return a finite number or a bool.")
 
     def note(self, kind: str, details: dict[str, Any], error: BaseException | None = None) -> None:
-        """In the trace, if there is one."""
+        """Add a step to the trace, if there is one."""
         if error:
             self._client.blame(kind, details, error)
         elif self._client.trace:
@@ -99,7 +114,7 @@ class Episode:
                 self._manage_windows(step)
 
     def _manage_windows(self, step: NextWindow | CloseWindow) -> None:
-        """Raising the lowest window, again and again, comes to each in turn."""
+        """Close the active window, or raise the lowest. Doing that again and again reaches every window."""
         lowest = [place.window_id for place in self._client.call(Describe()).places[:1]]
         for window in self.app.windows:
             if isinstance(step, CloseWindow) and window.active:

@@ -18,10 +18,19 @@ from ..linux import descriptors, directory
 MAX_BYTES = 512 << 20
 MAX_ENTRIES = 50_000
 MAX_DEPTH = 64
+_MAX_PATH_BYTES = 4000  # a little under what Linux takes
+_LEAST_FREE_BYTES, _LEAST_FREE_FILES = 16 << 20, 100
+
+
+class TooLarge(Error):
+    """The home is over a limit, so it is not judged."""
 
 
 def new_path() -> Path:
-    """It lies alone in a private folder, which the app cannot open to others. Its own name never varies."""
+    """Choose the path of a new home.
+
+    It lies alone in a private folder, which the app cannot open to others. Its own name never varies.
+    """
     return Path(tempfile.gettempdir(), f"seatproxy-episode-{os.urandom(6).hex()}", "user").absolute()
 
 
@@ -33,9 +42,21 @@ def furnish(home: Path, files: Mapping[str, bytes | str]) -> None:
             path.write_bytes(content.encode() if isinstance(content, str) else content)
 
 
+def check_room(home: Path) -> None:
+    """Raise if the home's disk is nearly full. An app whose save fails there tells only the screen."""
+    disk = os.statvfs(home)  # a total of 0 means that there is no limit
+    lacks_bytes = disk.f_blocks and disk.f_bavail * disk.f_frsize < _LEAST_FREE_BYTES
+    lacks_files = disk.f_files and disk.f_favail < _LEAST_FREE_FILES
+    if lacks_bytes or lacks_files:
+        raise Error(
+            f"The disk of {home.parents[1]} is full, or nearly, so the app may be unable to save. "
+            "Free some space, or set TMPDIR to another folder."
+        )
+
+
 @contextlib.contextmanager
 def harmless_copy(home: Path) -> Iterator[Path]:
-    """Raises if the home is over a limit: a part of it might be judged wrongly."""
+    """Give a temporary copy of the home, or raise TooLarge: a part of it might be judged wrongly."""
     target = os.path.realpath(tempfile.mkdtemp(prefix="seatproxy-reward-"))
     try:
         copier = _Copier(str(home), target)
@@ -65,6 +86,7 @@ class _Copier:
                     self._copy(handle, os.path.join(target, entry.name), depth)
 
     def _copy(self, source: int, target: str, depth: int) -> None:
+        _check(len(os.fsencode(target)), _MAX_PATH_BYTES, "bytes of one path")
         status = os.fstat(source)
         if stat.S_ISLNK(status.st_mode):
             points_to = os.readlink("", dir_fd=source)
@@ -89,7 +111,7 @@ class _Copier:
 
 @contextlib.contextmanager
 def _opened(name: str, folder: int | None) -> Iterator[int]:
-    """O_PATH opens nothing and follows nothing, so what is checked is what is then read."""
+    """Give a handle on the file. O_PATH opens nothing and follows no link, so what is checked is read."""
     handle = os.open(name, os.O_PATH | os.O_NOFOLLOW, dir_fd=folder)
     try:
         yield handle
@@ -106,4 +128,4 @@ def _stays_inside(link: str, root: str) -> bool:
 
 def _check(amount: int, limit: int, what: str) -> None:
     if amount > limit:
-        raise Error(f"The app left more than {limit:,} {what} in its home.")
+        raise TooLarge(f"The app left more than {limit:,} {what} in its home.")

@@ -4,6 +4,7 @@ Each method has the parameters of its namesake, in their order. `duration`, `int
 to give an app time. The seat waits for the app itself, so they are not slept.
 """
 
+import base64
 import contextlib
 import itertools
 import re
@@ -18,7 +19,8 @@ from . import _python
 from ._keys import keysym
 from ._steps import Copy, Hand, Settle, Step
 
-MAX_STEPS = 2000
+MAX_STEPS = 20_000
+MAX_NOTCHES = 100_000  # some agents give a distance in pixels, which pyautogui takes for notches
 _MOST_CLICKS, _MOST_NOTCHES = 10, 1000  # of one Click, and of one Scroll
 _DOUBLE_CLICK_SECONDS = 0.4  # GTK's and Qt's default
 _PAUSE_SECONDS = 0.1  # after each of pyautogui's calls
@@ -44,7 +46,8 @@ class Size(NamedTuple):
     height: int
 
 
-def translate(code: str, size: tuple[int, int], hand: Hand) -> list[Step]:
+def translate(pieces: list[str], size: tuple[int, int], hand: Hand) -> list[Step]:
+    """Return the steps that the pieces of code come to. The app is left to settle between two pieces."""
     script = _Script(Size(*size), hand)
     calls = _Calls(script)
     members = {name: getattr(calls, name) for name in vars(_Calls) if not name.startswith("_")}
@@ -54,9 +57,14 @@ def translate(code: str, size: tuple[int, int], hand: Hand) -> list[Step]:
         _python.Module("pyautogui", members, settings),
         _python.Module("time", {"sleep": calls.sleep}),
         _python.Module("pyperclip", {"copy": script.copy}),
+        _python.Module("base64", {"b64decode": _b64decode}),
     ]
-    _python.trace_calls(code, {module.name: module for module in modules})
-    if not script.called:
+    interpreter = _python.Interpreter({module.name: module for module in modules})
+    for code in pieces:
+        if script.steps:
+            script.add(Settle())
+        interpreter.read(code)
+    if pieces and not script.called:
         raise UsageError("The action does nothing. Send a call such as pyautogui.click(10, 20), or WAIT.")
     return script.steps
 
@@ -317,12 +325,14 @@ class _Calls:
     def scroll(
         self, clicks: Any, x: Any = None, y: Any = None, logScreenshot: Any = None, _pause: Any = True
     ) -> None:
-        self._script.add(Scroll(*self._script.point(x, y), dy=-_notches(clicks)))
+        at = self._script.point(x, y)
+        self._script.add(*(Scroll(*at, dy=-notches) for notches in _turns(clicks)))
 
     def hscroll(
         self, clicks: Any, x: Any = None, y: Any = None, logScreenshot: Any = None, _pause: Any = True
     ) -> None:
-        self._script.add(Scroll(*self._script.point(x, y), dx=_notches(clicks)))
+        at = self._script.point(x, y)
+        self._script.add(*(Scroll(*at, dx=notches) for notches in _turns(clicks)))
 
     def keyDown(self, key: Any, logScreenshot: Any = None, _pause: Any = True) -> None:
         self._script.add(Key(keysym(key), "down"))
@@ -419,9 +429,22 @@ def _count(value: Any, name: str) -> int:
     return value
 
 
-def _notches(clicks: Any) -> int:
-    if not (isinstance(clicks, int | float) and abs(clicks) <= _MOST_NOTCHES):
-        raise UsageError(
-            f"A scroll is at most {_MOST_NOTCHES:,} notches of the wheel, each about three lines."
-        )
-    return int(clicks)
+def _turns(clicks: Any) -> list[int]:
+    """Split a number of notches into parts that one Scroll can take."""
+    if not (isinstance(clicks, int | float) and abs(clicks) <= MAX_NOTCHES):
+        raise UsageError(f"A scroll is at most {MAX_NOTCHES:,} notches of the wheel, each about three lines.")
+    whole, rest = divmod(abs(int(clicks)), _MOST_NOTCHES)
+    parts = [_MOST_NOTCHES] * whole + ([rest] if rest or not whole else [])
+    return parts if clicks > 0 else [-part for part in parts]
+
+
+def _b64decode(text: Any) -> _python.Module:
+    """Stand in for the decoded bytes. All that code can do with them is to make text."""
+    data = base64.b64decode(text)
+
+    def decode(encoding: Any = "utf-8") -> str:
+        if encoding.lower() not in ("utf-8", "utf8", "ascii"):
+            raise UsageError("base64 text must be in UTF-8.")
+        return data.decode()
+
+    return _python.Module("bytes", {"decode": decode})

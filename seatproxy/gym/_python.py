@@ -19,7 +19,7 @@ from typing import Any
 from ..errors import UsageError
 
 MAX_LENGTH = 65_536
-_MAX_OPERATIONS = 50_000
+_MAX_OPERATIONS = 200_000
 _MAX_NUMBER = 1e12
 _OPERATORS: dict[type[ast.AST], Callable[..., Any]] = {
     ast.Add: operator.add,
@@ -56,38 +56,44 @@ class Module:
 
 @dataclass(frozen=True)
 class _Absent:
-    name: str  # of a module that is not on offer
+    """A module that was imported, but is not available."""
+
+    name: str
 
 
-def trace_calls(code: str, modules: Mapping[str, Module]) -> None:
-    """Calls the modules' functions as the code would. The modules count as imported already."""
+def _parse(code: str) -> ast.Module:
     try:
         with warnings.catch_warnings(action="ignore"):  # of "\d" in a string, for one
-            program = ast.parse(textwrap.dedent(code) if code.lstrip("\r\n")[:1].isspace() else code)
+            return ast.parse(textwrap.dedent(code) if code.lstrip("\r\n")[:1].isspace() else code)
     except SyntaxError as error:
         raise UsageError(f"Line {error.lineno or 1} is not valid Python: {error.msg}.") from None
     except (ValueError, RecursionError, MemoryError) as error:
         cause = error if isinstance(error, ValueError) else "it is nested too deeply"
         raise UsageError(f"This is not valid Python: {cause}.") from None
-    reader = _Reader(modules)
-    try:
-        reader.run(program.body)
-    except UsageError as error:
-        raise type(error)(f"Line {reader.line}: {error}") from None
-    except (TypeError, ValueError, LookupError, AttributeError, ArithmeticError, RecursionError) as error:
-        raise UsageError(f"Line {reader.line}: {type(error).__name__}: {error!s:.200}.") from None
 
 
-class _Reader:
+class Interpreter:
+    """Calls the modules' functions as the code would. The modules count as imported already."""
+
     def __init__(self, modules: Mapping[str, Module]) -> None:
-        self.line = 1
+        self._line = 1
         self._modules = modules
         self._names: dict[str, Any] = {"__name__": "__main__", **_BUILTINS, **modules}
         self._operations = 0
 
-    def run(self, statements: list[ast.stmt]) -> None:
+    def read(self, code: str) -> None:
+        """Go through one piece of code. All pieces share the variables, and one limit on the work."""
+        program = _parse(code)
+        try:
+            self._run_all(program.body)
+        except UsageError as error:
+            raise type(error)(f"Line {self._line}: {error}") from None
+        except (TypeError, ValueError, LookupError, AttributeError, ArithmeticError, RecursionError) as error:
+            raise UsageError(f"Line {self._line}: {type(error).__name__}: {error!s:.200}.") from None
+
+    def _run_all(self, statements: list[ast.stmt]) -> None:
         for statement in statements:
-            self.line = statement.lineno
+            self._line = statement.lineno
             self._spend(1)
             self._run(statement)
 
@@ -117,16 +123,16 @@ class _Reader:
             case ast.For(target, items, body, []):
                 for item in self._value(items):
                     self._assign(target, item)
-                    self.run(body)
+                    self._run_all(body)
             case ast.If(condition, body, otherwise):
-                self.run(body if self._value(condition) else otherwise)
+                self._run_all(body if self._value(condition) else otherwise)
             case ast.Try(body, _, otherwise, at_last):  # a fault in it makes the whole action bad
-                self.run([*body, *otherwise, *at_last])
+                self._run_all([*body, *otherwise, *at_last])
             case ast.With(items, body) if not any(item.optional_vars for item in items):
                 with contextlib.ExitStack() as entered:
                     for item in items:
                         entered.enter_context(self._value(item.context_expr))
-                    self.run(body)
+                    self._run_all(body)
             case _:
                 raise _unsupported(statement)
 
@@ -241,7 +247,7 @@ def _check_length(length: int) -> int:
 
 
 def _plain(value: Any) -> str | float:
-    """A short list can hold one list many times over, and take for ever to go through."""
+    """Return a number or a string, and refuse the rest: nested lists can take for ever to go through."""
     if not isinstance(value, str | int | float):
         raise UsageError("Only a number or a string can be compared, or made into text.")
     return value

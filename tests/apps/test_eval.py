@@ -44,6 +44,16 @@ ACTORS = """if True:
     assert ray.get(env.step.remote("DONE"))[1] == 1
 """
 
+# What an autoscaler goes by: the processors of each actor that has no place.
+DEMAND = """if True:
+    import sys, time, ray
+    from ray.autoscaler.v2.sdk import get_cluster_resource_state
+    gcs = ray._raylet.GcsClient(address=sys.argv[1])
+    while not (pending := get_cluster_resource_state(gcs).pending_resource_requests):
+        time.sleep(0.1)
+    print(sum(each.count * each.request.resources_bundle["CPU"] for each in pending))
+"""
+
 
 @pytest.mark.parametrize("vendor", ["anthropic", "openai"])
 def test_an_example_agent_does_a_task_and_is_held_to_the_step_limit(vendor, api, tmp_path):  # noqa: F811
@@ -92,11 +102,22 @@ def test_a_node_is_killed_in_mid_run_and_each_episode_is_reported_once(tmp_path,
                     driver.kill()
             assert driver.returncode == 0, said
             assert run.leaves_no_process()
+            assert [task for task, _ in run.started()].count("waits") == 3
             (tmp_path / "away").rename(tmp_path / "echoes.py")
             subprocess.run([sys.executable, "-c", ACTORS, address], cwd=tmp_path, check=True)
+            (more := tmp_path / "more").mkdir()
+            (tmp_path / "go").unlink()
+            with Run(more).start(f"--ray={address}", "--only=waits", "--repeat=2", "-j2") as driver:
+                try:  # one processor is left, so the second episode must ask for another
+                    assert (
+                        float(subprocess.check_output([sys.executable, "-c", DEMAND, address], timeout=60))
+                        == 1
+                    )
+                finally:
+                    driver.terminate()
+                assert "room for 1 of the 2" in driver.communicate()[1]
         assert eventually(lambda: not processes.families(everything))
     reported = sorted((line["task"][:5], line["repeat"], line["reward"]) for line in run.lines())
     rewards = ("../wr", 0), ("right", 1), ("waits", 1)
     assert reported == [(task, repeat, reward) for task, reward in rewards for repeat in (1, 2)]
-    assert [task for task, _ in run.started()].count("waits") == 3
     assert len(list(tmp_path.glob("results-traces/*/trace.html"))) == 2

@@ -7,7 +7,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from seatproxy import UsageError
-from seatproxy.actions import Click, Key, Text, Wait
+from seatproxy.actions import Click, Key, Scroll, Text, Wait
 from seatproxy.gym._actions import Reader
 from seatproxy.gym._keys import KEYSYMS
 from seatproxy.gym._steps import CloseWindow, Copy, Hand, NextWindow, Settle
@@ -17,16 +17,23 @@ CLICK = {"type": "click", "x": 1, "y": 2}
 
 
 def read(action):
-    return Reader((800, 600), max_sleep=30).read(action, Hand((400, 300)))
+    steps, ending = Reader((800, 600), max_sleep=30).read(action, Hand((400, 300)))
+    return [*steps, ending] if ending else steps
+
+
+def down_and_up(*keys):
+    """A shortcut as OSWorld's Claude agent writes it."""
+    calls = [*(f"keyDown({key!r})" for key in keys), *(f"keyUp({key!r})" for key in reversed(keys))]
+    return "".join(f"pyautogui.{call}\n" for call in calls)
 
 
 @pytest.mark.parametrize(
     ("action", "steps"),
     [
-        (" DONE\n", "DONE"),
-        ("```FAIL```", "FAIL"),
+        (" DONE\n", ["done"]),
+        ("```FAIL```", ["fail"]),
         ("WAIT", [Wait(1)]),
-        ("```python\r\n# It is saved.\r\nDONE\r\n```", "DONE"),
+        ("```python\r\n# It is saved.\r\nDONE\r\n```", ["done"]),
         ("import pyautogui, os, platform; print('Now', 1); pyautogui.click(1, 2)", [Click(1, 2)]),
         (
             "for i, word in enumerate('a b'.split()):\n if i % 2 == 1: pyautogui.press('tab')\n"
@@ -57,8 +64,29 @@ def read(action):
         ("pyautogui.hotkey('alt', 'f4')", [CloseWindow()]),
         (
             "with pyautogui.hold('alt'): pyautogui.press('tab')",
-            [Key("Alt_L", "down"), NextWindow(), Key("Alt_L", "up")],
+            [NextWindow()],
         ),
+        (down_and_up("alt", "tab"), [NextWindow(), Key("Tab", "up")]),
+        (down_and_up("alt", "f4"), [CloseWindow(), Key("F4", "up")]),
+        (down_and_up("alt"), [Key("Alt_L", "down"), Key("Alt_L", "up")]),
+        ("pyautogui.hotkey('alt', 'shift', 'tab')", [NextWindow()]),
+        ("pyautogui.hotkey('shift', 'tab')", [Key("Shift_L+Tab")]),
+        (
+            "with pyautogui.hold('alt'): pyautogui.press(['f', 'tab'])",
+            [Key("Alt_L", "down"), Key("f"), NextWindow(), Key("Alt_L", "up")],
+        ),
+        (["pyautogui.click(1, 2)", "pyautogui.click()"], [Click(1, 2), Settle(), Click(1, 2)]),
+        (["WAIT", "pyautogui.press('a')", "DONE", "not read"], [Wait(1), Settle(), Key("a"), "done"]),
+        ('["FAIL"]', ["fail"]),
+        ([{"action_type": "tool_use", "command": "pyautogui.click(1, 2)\n", "id": "1"}], [Click(1, 2)]),
+        ({"action_type": "DONE", "raw_response": "It is saved."}, ["done"]),
+        (
+            "import base64\n_t = base64.b64decode('R3LDvMOfZQ==').decode('utf-8')\npyperclip.copy(_t)",
+            [Copy("Grüße")],
+        ),
+        ("pyautogui.scroll(-1500, 1, 2)", [Scroll(1, 2, dy=1000), Settle(), Scroll(1, 2, dy=500)]),
+        ("pyautogui.hscroll(-2000, 1, 2)", [Scroll(1, 2, dx=-1000), Settle(), Scroll(1, 2, dx=-1000)]),
+        pytest.param("pyautogui.press('a')\n" * 10_000, [Key("a")] * 10_000, id="a press for each character"),
         ("pyautogui.hotkey('ctrl', 'alt', 'tab')", [Key("Control_L+Alt_L+Tab")]),
     ],
 )
@@ -105,10 +133,16 @@ def test_what_an_action_comes_to(action, steps):
         ("time.sleep(-1)", "not negative"),
         ("time.sleep(20); time.sleep(20)", "40 seconds of sleep"),
         ([{"type": "wait", "seconds": 31}], "31 seconds of sleep"),
-        ("#" * 70_000, "70,000 characters"),
+        ("#" * 600_000, "600,000 characters"),
         ("pyautogui.press('a', presses=10000000)", "presses must be"),
-        ("for _ in range(3000): pyautogui.press('a')", "more than 2,000 inputs"),
-        ("for _ in range(3): pyautogui.scroll(-1000)", "3000 notches"),
+        ("for _ in range(30): pyautogui.press('a', 1000)", "more than 20,000 inputs"),
+        ("for _ in range(3): pyautogui.scroll(-50000)", "150000 notches"),
+        ("pyautogui.scroll(10000000)", "at most 100,000 notches"),
+        (["pyautogui.click(1, 2)", "nonsense()", "DONE"], "not defined"),
+        (["pyautogui.click(1, 2)", CLICK], "Bad JSON batch"),
+        (["for _ in range(30000): pass"] * 999, "too much"),
+        ("pyautogui.write(base64.b64decode('/w==').decode())", "UnicodeDecodeError"),
+        ("pyautogui.write(base64.b64decode('YQ==').decode('punycode'))", "in UTF-8"),
         ("for _ in range(2): pyautogui.write('a' * 60000)", "120000 characters"),
         ("while True: pass", "not supported"),
         ("for a in range(9999):\n for b in range(9999): pass", "too much"),
@@ -154,4 +188,4 @@ _CALLS = st.builds(
 @given(st.lists(_CALLS | _CALLS.map("with {}: pass".format), max_size=3).map("\n".join) | st.text())
 def test_any_action_is_read_or_refused(action):
     with contextlib.suppress(UsageError):
-        assert isinstance(read(action), list | str)
+        assert isinstance(read(action), list)

@@ -5,6 +5,7 @@ import contextlib
 import functools
 import os
 import shutil
+import sys
 from collections.abc import Callable, Generator, Sequence
 from concurrent import futures
 from pathlib import Path
@@ -24,43 +25,55 @@ class Worker(Protocol):
 
 
 def run(
-    rules: Rules, jobs: Sequence[Job], results: Results, at_once: int | None, ray: str | None
+    rules: Rules,
+    jobs: Sequence[Job],
+    results: Results,
+    at_once: int | None,
+    ray: str | None,
+    cpus_each: float,
 ) -> Generator[Result, None, None]:
     """Yields each result once it is in the file. Closing this ends the episodes that are under way."""
     with contextlib.ExitStack() as stack:
-        hire: Callable[[], Worker]
+        new_worker: Callable[[], Worker]
         if ray is None:
             scratch = results.traces / _UNFINISHED
             scratch.mkdir(0o700, parents=True, exist_ok=True)
             stack.callback(_remove, scratch)
             at_once = at_once or len(os.sched_getaffinity(0))
-            hire = functools.partial(LocalWorker, rules, str(scratch))
+            new_worker = functools.partial(LocalWorker, rules, str(scratch))
         else:
             from . import cluster
 
             cpus = stack.enter_context(cluster.connected(ray))
-            at_once = at_once or cpus
-            hire = functools.partial(cluster.RayWorker, rules, cpus / at_once)
-        for result, trace in stack.enter_context(contextlib.closing(_play(rules, jobs, hire, at_once))):
+            room = int(round(cpus / cpus_each, 6))
+            at_once = min(at_once or max(1, room), len(jobs))
+            if at_once > room:
+                print(
+                    f"The cluster has room for {room} of the {at_once} episodes that are to run at once. "
+                    "The rest wait for a place. To fit more on a processor, lower --ray-cpus.",
+                    file=sys.stderr,
+                )
+            new_worker = functools.partial(cluster.RayWorker, rules, cpus_each)
+        for result, trace in stack.enter_context(contextlib.closing(_play(rules, jobs, new_worker, at_once))):
             results.add(result, trace)
             yield result
 
 
 def _play(
-    rules: Rules, jobs: Sequence[Job], hire: Callable[[], Worker], at_once: int
+    rules: Rules, jobs: Sequence[Job], new_worker: Callable[[], Worker], at_once: int
 ) -> Generator[Played, None, None]:
-    """A worker that has answered gets the next job, or is let go, which frees its place on a cluster."""
+    """Yield episodes as they end. A worker with no next job is closed, to free its place on a cluster."""
     waiting = collections.deque(jobs)
     running: dict[futures.Future[Played | UsageError], tuple[Worker, Job]] = {}
 
-    def employ(worker: Worker) -> None:
+    def give_job(worker: Worker) -> None:
         job = waiting.popleft()
         running[worker.play(job)] = worker, job
 
     try:
         while waiting or running:
             while waiting and len(running) < at_once:
-                employ(hire())
+                give_job(new_worker())
             answer = next(futures.as_completed(running))
             worker, job = running[answer]
             lost = answer.exception()
@@ -69,7 +82,7 @@ def _play(
                 raise played
             del running[answer]
             if waiting and not lost:
-                employ(worker)
+                give_job(worker)
             else:
                 worker.close()
             yield played

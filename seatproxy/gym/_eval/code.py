@@ -1,6 +1,9 @@
 """The user's agent and tasks: named on the command line, and loaded in each process that plays episodes."""
 
+import contextlib
+import hashlib
 import importlib
+import importlib.util
 import linecache
 import os
 import sys
@@ -10,7 +13,7 @@ import types
 from collections.abc import Mapping
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Self
+from typing import Any, Self
 
 from ...errors import UsageError
 from .._task import Task
@@ -28,7 +31,7 @@ class Code:
 
     @classmethod
     def named(cls, name: str, default_attribute: str) -> Self:
-        """From "file.py", "package.module", or either with ":attribute"."""
+        """Parse "file.py", "package.module", or either with ":attribute"."""
         where, _, attribute = name.rpartition(":")
         if not (where and attribute.isidentifier()):
             where, attribute = name, default_attribute
@@ -44,19 +47,32 @@ class Code:
     def __str__(self) -> str:
         return f"{self.place}:{self.attribute}"
 
+    def digest(self) -> str | None:
+        """Return the SHA-256 of the file's text, or None for a module whose source is not on this machine."""
+        text = self.text
+        if text is None:
+            self._allow_imports()
+            with contextlib.suppress(Exception):  # loading it will say what is wrong
+                spec: Any = importlib.util.find_spec(self.place)
+                text = spec.loader.get_source(spec.name)
+        return None if text is None else hashlib.sha256(text.encode()).hexdigest()
+
     def load(self) -> object:
-        if self.folder not in sys.path:
-            sys.path.append(self.folder)  # last, or a random.py there would break us and the seat
+        self._allow_imports()
         try:
             module = self._run_file(self.path) if self.path else importlib.import_module(self.place)
         except (Exception, SystemExit) as error:
-            raise UsageError(f"{self} could not be loaded:\n{told(error)}") from None
+            raise UsageError(f"{self} could not be loaded:\n{format_error(error)}") from None
         if not hasattr(module, self.attribute):
             raise UsageError(f"{self} is not defined. Define it, or give another name after the colon.")
         return getattr(module, self.attribute)
 
+    def _allow_imports(self) -> None:
+        if self.folder not in sys.path:
+            sys.path.append(self.folder)  # last, or a random.py there would break us and the seat
+
     def _run_file(self, path: str) -> types.ModuleType:
-        """Under a name that hides no library. A file that has both the agent and the tasks runs once."""
+        """Run the file as a module whose name hides no library. One with both agent and tasks runs once."""
         name, text = f"_evaluated_{Path(path).stem}", self.text or ""
         if getattr(sys.modules.get(name), "__file__", None) != path:
             module = sys.modules[name] = types.ModuleType(name)
@@ -75,8 +91,8 @@ def load_tasks(code: Code) -> Mapping[str, Task]:
     return tasks
 
 
-def told(error: BaseException) -> str:
-    """The traceback from the user's first frame on."""
+def format_error(error: BaseException) -> str:
+    """Return the traceback from the user's first frame on."""
     frames, ours = (
         error.__traceback__,
         (os.path.dirname(os.path.dirname(__file__)), "<frozen ", *importlib.__path__),

@@ -2,6 +2,7 @@
 
 import contextlib
 import faulthandler
+import functools
 import inspect
 import signal
 import socket
@@ -18,7 +19,7 @@ from ...errors import AppExited, AppHung, Error, UsageError
 from ...trace import render
 from .._env import AppEnv, Observation
 from .._task import Task
-from .code import Code, load_tasks, told
+from .code import Code, format_error, load_tasks
 from .results import Job, Result
 
 Agent = Callable[[Observation], Any]
@@ -38,17 +39,26 @@ class Rules:
     timeout: float
     trace: Literal["failed", "all", "none"]
 
+    @functools.cached_property
     def settings(self) -> dict[str, Any]:
         """What must be the same for two results to be of one run."""
-        named = {"agent": str(self.agent or "reference"), "tasks": str(self.tasks), "size": list(self.size)}
-        return named | {"tree": self.tree, "max_steps": self.max_steps}
+        return {
+            "agent": str(self.agent or "reference"),
+            "tasks": str(self.tasks),
+            "size": list(self.size),
+            "tree": self.tree,
+            "max_steps": self.max_steps,
+            "agent_sha256": self.agent.digest() if self.agent else None,
+            # A run with the built-in tasks can be resumed after an upgrade.
+            "tasks_sha256": None if self.tasks.place == "seatproxy.gym.tasks" else self.tasks.digest(),
+        }
 
     def no_score(self, job: Job, error: str | None = None) -> Result:
-        return Result(task=job.task, repeat=job.repeat, error=error, settings=self.settings())
+        return Result(task=job.task, repeat=job.repeat, error=error, settings=self.settings)
 
 
 class _OutOfTime(BaseException):
-    """Not an Exception, which an agent's retry loop would swallow."""
+    """The episode has run out of time. It is no Exception, which an agent's retry loop would swallow."""
 
 
 class Player:
@@ -58,7 +68,7 @@ class Player:
         self._loaded: tuple[object, dict[str, Task]] | None = None
 
     def play(self, job: Job) -> Played | UsageError:
-        """The error is one that every episode would meet."""
+        """Play one episode. Return a UsageError if the agent or the tasks cannot be loaded."""
         rules = self._rules
         try:
             agent, tasks = self._loaded = self._loaded or self._load()
@@ -70,7 +80,7 @@ class Player:
                 with self._environment(tasks[job.task], folder) as env:
                     _play(env, agent, result, rules.timeout)
             except Exception as error:
-                result.error = str(error) if isinstance(error, Error) else told(error)
+                result.error = str(error) if isinstance(error, Error) else format_error(error)
             result.seconds, result.host = round(time.monotonic() - began, 3), socket.gethostname()
             kept = rules.trace == "all" or not result.passed
             return result, _trace_in(Path(folder)) if kept else {}
@@ -111,7 +121,7 @@ def _play(env: AppEnv, chosen: Any, result: Result, timeout: float) -> None:
     except _OutOfTime:
         result.ended, result.error = "timeout", f"The episode took more than {timeout:g} s."
     except (Exception, SystemExit) as error:
-        result.error = told(error)
+        result.error = format_error(error)
         client_of(app).blame("agent", {}, error)
 
 

@@ -22,6 +22,7 @@ VERSION = 1
 PAGE = "trace.html"
 _OPENING = b'{"version": '
 _LONGEST_NAME = 200
+_DIGEST = "_sha256"  # ends the name of a setting that is the digest of a file
 
 
 class Job(NamedTuple):
@@ -47,12 +48,16 @@ class Result(msgspec.Struct, kw_only=True):
         return Job(self.task, self.repeat)
 
     @property
+    def has_score(self) -> bool:
+        return self.ended != "error"
+
+    @property
     def passed(self) -> bool:
         return self.reward >= 1
 
 
 class Results:
-    """Holds a lock on the file until it is closed."""
+    """The results of a run, in their file, which is locked until this is closed."""
 
     def __init__(self, path: Path, settings: Mapping[str, Any]) -> None:
         self.path = path.absolute()
@@ -79,7 +84,7 @@ class Results:
         self._files.close()
 
     def add(self, result: Result, trace: Mapping[str, bytes]) -> None:
-        """The line comes last, so an episode that has one is whole."""
+        """Write the trace, and then the line. The line comes last, so an episode that has one is whole."""
         folder = self.traces / f"{_as_file_name(result.task)}-{result.repeat}"
         shutil.rmtree(folder, ignore_errors=True)  # of an attempt that has no line
         if trace:
@@ -92,7 +97,7 @@ class Results:
         self.all[result.job] = result
 
     def forget(self, jobs: set[Job]) -> None:
-        """Replaces the file in one step."""
+        """Remove the lines of these jobs, by replacing the file in one step."""
         self.all = {job: result for job, result in self.all.items() if job not in jobs}
         draft = f"{self.path.resolve()}.draft"
         self._file = self._files.enter_context(open(draft, "w+b"))  # noqa: SIM115
@@ -111,7 +116,7 @@ class Results:
         os.fsync(self._file.fileno())
 
     def _read(self, settings: Mapping[str, Any]) -> None:
-        """Changes the file only once all of it is known to be ours."""
+        """Read the lines, and repair the last. Nothing is changed until all are known to be of this run."""
         self._file.seek(0)
         content = self._file.read()
         *lines, last = re.split(b"\r\n?|\n", content.removeprefix(codecs.BOM_UTF8))
@@ -143,7 +148,16 @@ class Results:
         if result.job in self.all:
             raise UsageError(f"{place} reports {result.task!r} a second time. Remove the line, or {cure}.")
         for name, value in settings.items():
-            if (earlier := result.settings.get(name)) != value:
+            earlier = result.settings.get(name)
+            if name.endswith(_DIGEST):
+                # An older line has no digest. One with no score may well be why the file was edited.
+                if earlier and value and earlier != value and result.has_score:
+                    code = settings[name.removesuffix(_DIGEST)]
+                    raise UsageError(
+                        f"The file of {code} has changed since line {number} of {self.path} was written, "
+                        f"so going on would mix two runs. Undo the change, or {cure}."
+                    )
+            elif earlier != value:
                 raise UsageError(
                     f"{place} is from a run whose {name} was {earlier}, not {value}. "
                     f"Resume that run as it was started, or {cure}."
@@ -156,7 +170,7 @@ def _line(result: Result) -> bytes:
 
 
 def _is_torn(last: bytes) -> bool:
-    """A line that was cut off as it was written. After a power cut its end may be zeros."""
+    """Whether the line was cut off as it was written. After a power cut its end may be zeros."""
     with contextlib.suppress(ValueError):
         json.loads(last)
         return False

@@ -19,7 +19,7 @@ def echo(word, command=("foot", "sh", "-c", 'read word; echo "$word" > answer; e
 
 
 ODD = "../wrong \x1b[2J é"
-TASKS = {name: echo(name[0]) for name in ("right", "waits", "raises", "dies", ODD)}
+TASKS = {name: echo(name[0]) for name in ("right", "waits", "raises", "dies", "fills", ODD)}
 TASKS["no app"] = echo("n", ["no-such-program"])
 
 
@@ -45,6 +45,8 @@ class Agent:
                 raise KeyError("my own words")
             if task == "dies":
                 os._exit(7)
+            if task == "fills":  # its own small disk, which the test has mounted
+                os.system('cat /dev/zero | head -c 70000000 > "$TMPDIR/filler"')
         while task == "waits" and not (board / "go").exists():
             time.sleep(0.01)
         return f"pyautogui.write('{'x' if task == ODD else observation['instruction'][-1]}\\n')"

@@ -17,8 +17,17 @@ class Run:
         shutil.copy(Path(__file__).with_name("echoes.py"), folder)
         (folder / "started").touch()
 
-    def start(self, *words, agent="echoes.py", **options):
-        command = [sys.executable, "-Pm", "seatproxy", "eval", agent, "--tasks=echoes.py", "--size=320x200"]
+    def start(self, *words, agent="echoes.py", before=(), **options):
+        command = [
+            *before,
+            sys.executable,
+            "-Pm",
+            "seatproxy",
+            "eval",
+            agent,
+            "--tasks=echoes.py",
+            "--size=320x200",
+        ]
         env = os.environ | {"BOARD": str(self.folder), "TMPDIR": str(self.folder)}
         pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE}
         command = ["env", "--default-signal", *command, *words]  # a background job ignores Ctrl+C

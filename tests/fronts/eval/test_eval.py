@@ -34,7 +34,8 @@ def test_each_fate_gets_one_line_and_each_failure_a_link_and_errors_can_be_retri
     assert (lines["right"]["steps"], lines["right"]["trace"]) == (3, None)
     assert 'raise KeyError("my own words")' in lines["raises"]["error"]
     assert "status 7" in lines["dies"]["error"] and "no-such-program" in lines["no app"]["error"]
-    assert re.search(r"^All +1/5 +0\.20$", table, re.MULTILINE) and "error: KeyError: 'my own words'" in table
+    assert re.search(r"^All +1/2 +0\.50$", table, re.MULTILINE) and "error: KeyError: 'my own words'" in table
+    assert re.search(r"^raises +0/0 +- ", table, re.MULTILINE)
     assert "chatter" not in table and "\x1b" not in table + said
     pages = {Path(unquote(link)) for link in re.findall(r"file://(\S+)", table)}
     assert pages == {run.folder / lines[task]["trace"] / "trace.html" for task in (ODD, "raises")}
@@ -66,6 +67,34 @@ def test_a_run_resumes_after_an_interruption_and_a_torn_line(run, ender):
     assert [task for task, _ in run.started()] == ["right", "waits", "waits"]
     assert re.search(r"All +2/2 +1\.00", table)
     assert not list(run.folder.glob("results-traces")) + list(run.folder.glob("seatproxy-*"))
+
+
+def test_an_episode_in_which_the_temporary_folder_fills_gets_no_score(run):
+    (run.folder / "small").mkdir()
+    mount = 'export TMPDIR="$PWD/small"; mount -t tmpfs -o size=64m small small && exec "$@"'
+    alone = ["unshare", "--mount", *(["--map-root-user"] if os.getuid() else []), "sh", "-c", mount, "sh"]
+    run.finish("--only=fills", "--only=right", "-j1", "--no-sandbox", before=alone, status=1)
+    assert [(line["ended"], "is full" in line["error"]) for line in run.lines()] == [("error", True)] * 2
+
+
+@pytest.mark.parametrize(
+    ("agent", "edited"), [("mine.py", "mine.py"), ("mine", "mine.py"), ("mine", "echoes.py")]
+)
+def test_a_run_is_not_resumed_once_a_file_that_earned_a_score_has_changed(run, agent, edited):
+    (run.folder / "mine.py").write_text("def agent(observation): return 'FAIL'\n")
+    run.finish("--only=right", "--trace=none", agent=agent)
+    before = run.lines()
+    with open(run.folder / edited, "a") as file:
+        file.write("better = True\n")
+    _, said = run.finish("--only=right", "--repeat=2", agent=agent, status=1)
+    assert re.search(rf"The file of {edited[:4]}\S* has changed", said) and run.lines() == before
+
+
+def test_a_file_may_change_while_no_episode_has_a_score(tmp_path):
+    with Results(tmp_path / "r.jsonl", settings := SETTINGS | {"agent_sha256": "1"}) as results:
+        results.add(Result(task="a", repeat=1, ended="error", settings=settings), {})
+    with Results(tmp_path / "r.jsonl", SETTINGS | {"agent_sha256": "2"}) as results:
+        assert list(results.all) == [Job("a", 1)]
 
 
 def test_an_agent_that_never_answers_runs_out_of_time(run):

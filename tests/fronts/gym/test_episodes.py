@@ -17,6 +17,9 @@ from gymnasium.utils.env_checker import check_env
 
 from seatproxy import MissingProgram, UsageError
 from seatproxy.gym import AppEnv, Task
+from seatproxy.gym._home import furnish
+from seatproxy.gym.tasks import TASKS
+from seatproxy.linux import processes
 from tests.support.leftovers import eventually
 from tests.support.pixels import find
 
@@ -118,13 +121,51 @@ def test_a_hung_app_ends_the_episode():
     assert "is hung" in result[4]["error"]
 
 
+@pytest.mark.parametrize(("victim", "action"), [("seat", "DONE"), ("sway", "FAIL"), ("dbus-daemon", "WAIT")])
+def test_an_episode_whose_seat_fails_is_truncated_with_no_score(victim, action):
+    with AppEnv(shell(files={"a.txt": "hi\n"}), SIZE, sandbox=False) as env:
+        env.reset()
+        seat = processes.stat(env.app.pid).parent
+        family = {processes.name_of(pid): pid for pid in sorted(processes.families([seat]), reverse=True)}
+        os.kill(pid := seat if victim == "seat" else family[victim], signal.SIGKILL)
+        assert eventually(lambda: not processes.exists(pid))
+        assert outcome(result := env.step(action)) == (0, False, True, "error")
+        assert re.search("has ended|went away", result[4]["error"])
+        env.reset()
+        assert outcome(env.step("DONE")) == (1, True, False, "done")
+
+
+def test_a_reward_that_fails_gives_no_score_unless_the_agent_quit_the_app_that_it_asks():
+    with AppEnv(shell(), SIZE) as env:
+        for reward, cause in [
+            (lambda home, app: 1 / 0, "raised ZeroDivisionError"),
+            (lambda home, app: None, "returned None"),
+            (lambda home, app: float("nan"), "returned nan"),
+        ]:
+            env.reset(options={"task": shell(reward=reward)})
+            assert outcome(result := env.step([run("true"), "DONE"])) == (0, False, True, "error")
+            assert cause in result[4]["error"]
+        env.reset(options={"task": shell(reward=lambda home, app: app.capture().width)})
+        assert outcome(env.step(run("exit") + "; time.sleep(20)")) == (0, True, False, "exited")
+        env.reset(options={"task": shell(reward=lambda home, app: 1)})
+        assert outcome(env.step([run("truncate -s 1G big"), "DONE"])) == (0, True, False, "done")
+
+
+@pytest.mark.parametrize("content", [None, b"\x1f\x8b ruined"])
+def test_a_built_in_task_whose_files_the_agent_removed_or_ruined_scores_0(content, tmp_path):
+    for name, task in TASKS.items():
+        (home := tmp_path / name).mkdir()
+        furnish(home, {file: content for file in [*task.files, "desk.tar.gz"] if content})
+        assert task.reward(home, None) == 0
+
+
 def test_nothing_carries_over_and_the_app_is_confined(tmp_path):
     (answer := tmp_path / "answer").write_text("hi\n")
     seen = []
 
     def reward(home, app):
         seen.append(((home / "report").read_text(), app.get_clipboard()))
-        return (home / "a.txt").read_text() == "hi\n"
+        return (home / "a.txt").exists()
 
     task = shell(files={"a.txt": "first", "in/empty/": ""}, reward=reward)
     look = run(f"cat a.txt b /tmp/b {answer} > report; ls in >> report; echo $HOME > {tmp_path}/home")
@@ -137,7 +178,7 @@ def test_nothing_carries_over_and_the_app_is_confined(tmp_path):
         env.step(look + "\n" + run(f"ln -sf {answer} a.txt"))
         _, score, _, _, info = env.step("DONE")
     assert seen == [("firstempty\n", "")]
-    assert score == 0 and "FileNotFoundError" in info["error"]
+    assert (score, info["error"]) == (0, None)
     assert not (tmp_path / "home").exists()
 
 

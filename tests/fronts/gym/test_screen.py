@@ -39,7 +39,12 @@ def test_dialogs_and_further_windows_are_shown_in_place_and_take_their_clicks(pr
     probe.wait_for("press", x=30, y=40)
     assert shows(picture, "lamp_on") and not shows(picture, "second")
     assert shows(see(env, "pyautogui.hotkey('alt', 'tab')"), "second")
-    assert not shows(see(env, '[{"type": "key", "key": "alt+F4"}]'), "second")
+    held = (
+        "pyautogui.keyDown('alt'); pyautogui.keyDown('{0}'); pyautogui.keyUp('{0}'); pyautogui.keyUp('alt')"
+    )
+    assert not shows(see(env, held.format("tab")), "second")
+    assert shows(see(env, '[{"type": "key", "key": "alt+Tab"}]'), "second")
+    assert not shows(see(env, held.format("f4")), "second")
     probe.wait_for("closed", title="second")
 
 
