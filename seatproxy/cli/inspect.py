@@ -10,7 +10,7 @@ from typing import Any
 import click
 
 from ..errors import UsageError
-from .common import attach, complain, emit, seat_option
+from .common import attach, complain, emit, seat_option, window_option
 from .record import as_in_a_test
 from .sandbox import sandbox_options
 from .seats import size_option
@@ -38,7 +38,7 @@ from .seats import size_option
     metavar="DIR",
     help="PROGRAM's own HOME, or 'temporary' for an empty one, as with -o by default.",
 )
-@click.option("--window", metavar="TITLE", help="Start once PROGRAM has a window with this in its title.")
+@window_option(help="Start once PROGRAM has a window with this in its title.")
 @size_option
 @sandbox_options
 @click.argument("command", nargs=-1, metavar="[-- PROGRAM [ARGUMENT]...]")
@@ -78,7 +78,7 @@ def inspect(
 
     for number in (signal.SIGTERM, signal.SIGHUP):  # they too must let go of what the page holds
         if signal.getsignal(number) != signal.SIG_IGN:
-            signal.signal(number, signal.default_int_handler)
+            signal.signal(number, lambda *_: sys.exit())
     is_as_in_a_test = command and options.get("home", "temporary" if output else None) == "temporary"
     with (
         as_in_a_test(command, options) if is_as_in_a_test else contextlib.nullcontext(options) as chosen,
@@ -87,13 +87,11 @@ def inspect(
         subject = Subject(app, Path(output or "test_recorded.py"), overwrite=force)
         if command:
             subject.client.call(StartedByThePerson())
-        with (
-            inspecting(subject, port) as url,
-            contextlib.nullcontext() if no_browser else showing(url),
-            contextlib.suppress(KeyboardInterrupt),
-        ):
-            emit({"url": url})
-            subject.finished.wait()
-    for script in subject.recorded.values():
-        if script.path and script.steps:
-            complain(f"Recorded {os.fsdecode(script.path)}")
+        try:
+            with inspecting(subject, port) as url, contextlib.nullcontext() if no_browser else showing(url):
+                emit({"url": url})
+                subject.finished.wait()
+        finally:
+            for script in subject.recorded.values():
+                if script.path and script.steps:
+                    complain(f"Recorded {os.fsdecode(script.path)}")

@@ -16,7 +16,8 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from ..errors import UsageError
-from .common import complain, emit, seconds_option
+from . import signals
+from .common import complain, emit, seconds_option, window_option
 from .sandbox import sandbox_options
 from .seats import size_option
 
@@ -38,7 +39,7 @@ _POLL_SECONDS = 0.2
 )
 @click.option("--force", is_flag=True, help="Overwrite FILE if it exists, once a step is recorded.")
 @click.option("--home", metavar="DIR", help="The app's HOME, here and in the test.  [default: an empty one]")
-@click.option("--window", metavar="TITLE", help="The test starts once a window has this text in its title.")
+@window_option(help="The test starts once a window has this text in its title.")
 @click.option(
     "--transport",
     type=click.Choice(["auto", "wayland", "xwayland"]),
@@ -74,7 +75,9 @@ def record(output: Path, force: bool, home: str | None, command: tuple[str, ...]
             client.call(StartRecording(os.fsencode(output.absolute()), force))
             client.call(StartedByThePerson())
             client.call(WaitForApp())
-            script = _follow(client, f"Recording to {output}. Close the app, or press Ctrl+C here, to end.")
+            received = signals.collect()
+            complain(f"Recording to {output}. Close the app, or press Ctrl+C here, to end.")
+            script = _wait_for_script(client, received)
             client.stop()
     if not script.path:
         complain(f"{output} could not be written. The test is:\n{script.source}")
@@ -82,6 +85,8 @@ def record(output: Path, force: bool, home: str | None, command: tuple[str, ...]
     written = Path(os.fsdecode(script.path))
     file = output if written == output.resolve() else written
     emit({"file": str(file), "steps": script.steps, "warnings": script.warnings})
+    if signal.SIGINT in received:
+        sys.exit(signals.INTERRUPTED)
 
 
 @contextlib.contextmanager
@@ -106,17 +111,13 @@ def as_in_a_test(command: tuple[str, ...], options: dict[str, Any]) -> Iterator[
             complain(f"What the app saved in its home is kept in {home}")
 
 
-def _follow(client: Client, greeting: str) -> Script:
-    """Passes on each warning, until the app exits or a signal comes."""
+def _wait_for_script(client: Client, received: list[int]) -> Script:
+    """Return the script once the app exits or a signal is received. Print its warnings meanwhile."""
     from ..protocol.recording import ReadRecording, StopRecording
 
-    signals: list[int] = []
-    for number in (signal.SIGINT, signal.SIGTERM, signal.SIGHUP):
-        signal.signal(number, lambda number, _: signals.append(number))
-    complain(greeting)
     told = 0
     while True:
-        script = client.call(StopRecording()) if signals else client.call(ReadRecording())
+        script = client.call(StopRecording()) if received else client.call(ReadRecording())
         assert script
         for warning in script.warnings[told:]:
             complain(warning)

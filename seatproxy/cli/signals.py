@@ -6,6 +6,7 @@ import threading
 from collections.abc import Iterator
 
 INTERRUPTED = 128 + signal.SIGINT  # the exit status after Ctrl+C
+_ENDING = signal.SIGINT, signal.SIGTERM, signal.SIGHUP
 
 
 @contextlib.contextmanager
@@ -15,6 +16,14 @@ def postponed() -> Iterator[None]:
         yield
     finally:
         signal.pthread_sigmask(signal.SIG_UNBLOCK, held)
+
+
+def collect() -> list[int]:
+    """From now on, add a signal that would end us to the list that is returned, and do nothing else."""
+    received: list[int] = []
+    for number in _ENDING:
+        signal.signal(number, lambda number, _: received.append(number))
+    return received
 
 
 def cancel_requests() -> list[signal.Signals]:
@@ -38,7 +47,6 @@ def cancel_requests() -> list[signal.Signals]:
 
 def _hold() -> set[signal.Signals]:
     """A signal that we were told to ignore, as by nohup, stays ignored."""
-    enders = {signal.SIGINT, signal.SIGTERM, signal.SIGHUP}
-    held = {number for number in enders if signal.getsignal(number) != signal.SIG_IGN}
+    held = {number for number in _ENDING if signal.getsignal(number) != signal.SIG_IGN}
     signal.pthread_sigmask(signal.SIG_BLOCK, held)
     return held

@@ -75,7 +75,7 @@ class Sitting:
         if interrupt:
             self.process.send_signal(signal.SIGINT)
         _, said = self.process.communicate(timeout=60)
-        assert self.process.returncode == 0, said
+        assert self.process.returncode == (130 if interrupt else 0), said
         return self.file.read_text(), said
 
 

@@ -81,7 +81,7 @@ def test_ctrl_c_gives_130_whatever_a_command_is_waiting_for(shell, seat):
     assert len(shell.ok("list")["seats"]) == 1
 
     ping = b'{"jsonrpc": "2.0", "id": 1, "method": "ping"}\n'
-    for words, stdin in [(("mcp", "foot"), ping)]:
+    for words, stdin in [(("mcp", "foot"), ping), (("inspect", "--no-browser"), b"")]:
         running = shell.start(*words, prefix=["env", "--default-signal"])
         os.write(running.stdin.fileno(), stdin)
         assert running.stdout.readline()
