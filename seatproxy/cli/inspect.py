@@ -73,7 +73,7 @@ def inspect(
         raise UsageError(f"{output} exists. Choose another name, or pass --force to overwrite it.")
 
     from ..client.launch import launch
-    from ..inspector import Subject, inspecting, showing
+    from ..inspector import InspectedApp, inspecting, opened_in_browser
     from ..protocol.requests import StartedByThePerson
 
     for number in (signal.SIGTERM, signal.SIGHUP):  # they too must let go of what the page holds
@@ -84,14 +84,17 @@ def inspect(
         as_in_a_test(command, options) if is_as_in_a_test else contextlib.nullcontext(options) as chosen,
         launch(command, **chosen) if command else attach(seat) as app,
     ):
-        subject = Subject(app, Path(output or "test_recorded.py"), overwrite=force)
+        inspected = InspectedApp(app, Path(output or "test_recorded.py"), overwrite=force)
         if command:
-            subject.client.call(StartedByThePerson())
+            inspected.client.call(StartedByThePerson())
         try:
-            with inspecting(subject, port) as url, contextlib.nullcontext() if no_browser else showing(url):
+            with (
+                inspecting(inspected, port) as url,
+                contextlib.nullcontext() if no_browser else opened_in_browser(url),
+            ):
                 emit({"url": url})
-                subject.finished.wait()
+                inspected.finished.wait()
         finally:
-            for script in subject.recorded.values():
+            for script in inspected.recorded.values():
                 if script.path and script.steps:
                     complain(f"Recorded {os.fsdecode(script.path)}")

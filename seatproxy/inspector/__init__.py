@@ -14,15 +14,15 @@ from concurrent.futures import Future
 from pathlib import Path
 
 from . import site
-from .subject import Subject
-from .visit import Visit
+from .calls import PageConnection
+from .inspected import InspectedApp
 
-__all__ = ["Subject", "inspecting", "showing"]
+__all__ = ["InspectedApp", "inspecting", "opened_in_browser"]
 
 
 @contextlib.contextmanager
-def inspecting(subject: Subject, port: int = 0) -> Iterator[str]:
-    """Serves the page for the length of the block, and gives its address.
+def inspecting(inspected: InspectedApp, port: int = 0) -> Iterator[str]:
+    """Serve the page for the length of the block, and yield its address.
 
     The loop has a thread of its own, since a test may have one running in this thread.
     """
@@ -31,7 +31,7 @@ def inspecting(subject: Subject, port: int = 0) -> Iterator[str]:
 
     async def serve() -> None:
         try:
-            async with site.serving(lambda page: Visit(subject, page).run(), port) as url:
+            async with site.serving(lambda page: PageConnection(inspected, page).run(), port) as url:
                 address.set_result(url)
                 await asyncio.wrap_future(ended)
         except Exception as error:
@@ -44,12 +44,12 @@ def inspecting(subject: Subject, port: int = 0) -> Iterator[str]:
     finally:
         ended.set_result(None)
         thread.join()
-        subject.leave()
+        inspected.leave()
 
 
 @contextlib.contextmanager
-def showing(url: str) -> Iterator[None]:
-    """Opens the page in the browser, if there is a person at a terminal on a desktop.
+def opened_in_browser(url: str) -> Iterator[None]:
+    """Open the page in the browser, if there is a person at a terminal on a desktop.
 
     The browser is given a private file that leads there, since any user can read a command line.
     """

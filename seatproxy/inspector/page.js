@@ -126,7 +126,7 @@ async function followFrames() {
   for (let after = -1, png; !hasEnded; ) {
     const rest = pause(FRAME_MS);
     try {
-      const view = await call("view", { after });
+      const view = await call("snapshot", { after });
       if (view.png && view.png !== png) await stage.showFrame(view.png);
       if (!view.png) stage.showNothing("No window", "The app is running, and shows none just now.");
       if (view.png !== png) wakeTree();

@@ -1,4 +1,4 @@
-"""From a locator as it is typed in Python to its steps. The text is parsed, and none of it is ever run."""
+"""Turns a locator that is written in Python into its steps. The text is parsed, and never run."""
 
 import ast
 import os
@@ -21,7 +21,7 @@ _EXAMPLE = 'app.locator("button", "Save")'
 
 
 def parse(app: App, source: str) -> Steps:
-    """`app.` may be left out. The arguments are checked by the calls that a test would make."""
+    """Return the steps of a locator's source, in which `app.` may be left out."""
     if len(source) > LONGEST:
         raise UsageError(f"A locator is at most {LONGEST:,} characters long.")
     try:
@@ -87,6 +87,6 @@ def _value(node: ast.expr) -> Any:
 
 
 def _check_picture_file(path: str) -> None:
-    """It is read at each keystroke, and a pipe or a device would never end."""
+    """Refuse a pipe, a device or a huge file, since the picture is read at each keystroke."""
     if not (os.path.isfile(path) and os.path.getsize(path) < MAX_REQUEST_BYTES):
         raise UsageError(f"{path!r:.200} is not a file of under {MAX_REQUEST_BYTES >> 20} MiB.")

@@ -1,4 +1,4 @@
-"""The page's files and its WebSocket, on loopback, for whoever has the address and nobody else.
+"""Serves the page's files and its WebSocket on loopback, only to whoever has the address.
 
 The token is the first part of the path, so that each relative address in the page carries it. A cookie
 would be sent to every other port of this machine too.
@@ -34,14 +34,14 @@ _CLOSING_SECONDS = 1
 
 
 @contextlib.asynccontextmanager
-async def serving(visit: Callable[[ServerConnection], Awaitable[None]], port: int) -> AsyncIterator[str]:
-    """Gives the page's address. `visit` is called for each page that opens."""
+async def serving(serve_page: Callable[[ServerConnection], Awaitable[None]], port: int) -> AsyncIterator[str]:
+    """Listen, and yield the page's address. `serve_page` is called for each page that opens."""
     token = secrets.token_urlsafe(24)
     # It would log the token, and a traceback for each spare connection that a browser drops.
     silent = logging.Logger(__name__, logging.CRITICAL)
     try:
         server = await serve(
-            visit,
+            serve_page,
             _LOOPBACK,
             port,
             process_request=lambda connection, request: _answer(request, token, connection.local_address[1]),
@@ -61,7 +61,7 @@ async def serving(visit: Callable[[ServerConnection], Awaitable[None]], port: in
 
 
 def _answer(request: Request, token: str, port: int) -> Response | None:
-    """None lets the WebSocket open."""
+    """Return the response to an HTTP request, or None to let the WebSocket open."""
     hosts, origins = request.headers.get_all("Host"), request.headers.get_all("Origin")
     if hosts not in ([f"{_LOOPBACK}:{port}"], [f"localhost:{port}"]):
         return _refusal(HTTPStatus.FORBIDDEN, f"The inspector answers only as {_LOOPBACK}:{port}.")

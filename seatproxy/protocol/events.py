@@ -1,4 +1,4 @@
-"""What happens on a seat unasked. A client asks for the events after a version of the scene."""
+"""Events on a seat. A client asks for those that came after a version of the scene."""
 
 from typing import Any
 
@@ -26,11 +26,11 @@ class WindowClosed(_Event):
 
 
 class FrameDrawn(_Event):
-    """Stands for every change of the picture up to this version."""
+    """The picture changed. One event stands for every change up to its version."""
 
 
 class Exited(_Event):
-    """The last event. `error` is what calls now raise, in the form that a reply gives it."""
+    """The app has gone, and no event follows. `error` is what calls now raise, as a reply carries it."""
 
     error: dict[str, Any]
 
@@ -39,7 +39,7 @@ Event = WindowOpened | WindowRetitled | WindowClosed | FrameDrawn | Exited
 
 
 class WaitForEvents(Request[list[Event]]):
-    """Returns them in order as soon as there are any, or none at the timeout."""
+    """Wait for events, and return them in order. At the timeout, return none."""
 
     after: int
     frames: bool = True

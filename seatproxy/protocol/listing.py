@@ -21,17 +21,17 @@ class Widget(Struct, frozen=True, omit_defaults=True):
 
 
 class ListWidgets(Request[list[tuple[int, Widget | str]]]):
-    """Every widget that was read, with its depth. A string is a remark on what is not listed."""
+    """List every widget that was read, with its depth. A string is a remark on what is not listed."""
 
 
 class ReadWidgets(Request[None]):
-    """For the trace, which sees every tree that is read. Unlike a listing, it gives out no refs."""
+    """Read the tree so that the trace records it. Unlike a listing, this gives out no refs."""
 
 
 class Matches(Struct, frozen=True):
     widgets: list[Widget]
     unseen: str | None
-    """Why there may be more."""
+    """The reason why there may be more matches than these, if there is one."""
 
 
 class ListMatches(OnWidget[Matches]):

@@ -10,7 +10,7 @@ from ..actions import Point
 from ..geometry import Rect
 from .messages import Request
 
-Subject = Point | str  # no constraint on the string: beside a fixed tuple, one crashes msgspec 0.23
+PointOrRef = Point | str  # no constraint on the string: beside a fixed tuple, one crashes msgspec 0.23
 """A point of the frame, or a widget's ref."""
 
 
@@ -18,22 +18,25 @@ class Picked(Struct):
     source: str
     """Python, such as `app.locator(role="button", name="Save")`."""
     bounds: Rect
-    """Of what it matches, in frame pixels."""
+    """The bounds of what it matches, in frame pixels."""
     ref: str | None
     """None if it was found by sight."""
 
 
 class Pick(Request[Picked]):
-    """The shortest unique and stable locator. Raises NoMatch at a point with neither a widget nor words."""
+    """Find the shortest locator that is unique and stable.
 
-    subject: Subject
+    Raises NoMatch at a point with neither a widget nor words.
+    """
+
+    subject: PointOrRef
 
 
 class Script(Struct):
     source: str
     """The whole test file."""
     warnings: list[str]
-    """On what could not be recorded as it was done. The list only grows, and the file says each too."""
+    """What could not be recorded as it was done. The list only grows, and the file says each too."""
     steps: int
     path: bytes | None
     """None if there is no file, or if it could not be written. It changes if the person edits the file."""
@@ -44,7 +47,7 @@ class Script(Struct):
 
 
 class StartRecording(Request[Script]):
-    """From now on the person's input is recorded, and so are the actions of any client.
+    """Start recording the person's input, and the actions of any client.
 
     Raises UsageError if a recording is under way, or if the file cannot be made.
     """
@@ -55,7 +58,7 @@ class StartRecording(Request[Script]):
 
 
 class ReadRecording(Request[Script | None]):
-    """The script so far, or that of the last recording. It never waits, and so may trail the input."""
+    """Return the script so far, or that of the last recording. It never waits, so it may lag behind."""
 
 
 class StopRecording(Request[Script]):
@@ -70,10 +73,10 @@ class AddAssertion(Request[Script]):
     """
 
     claim: Literal["text", "visible", "screenshot"]
-    subject: Subject
+    subject: PointOrRef
 
 
 def names_a_file(command: Sequence[str], cwd: str) -> bool:
-    """Whether the command would mean something else in another folder."""
+    """Say whether the command has a relative path, and so would mean something else in another folder."""
     words = [word.partition("=")[2] or word for word in command[1:]] + [command[0]] * ("/" in command[0])
     return any(word and not os.path.isabs(word) and os.path.exists(os.path.join(cwd, word)) for word in words)

@@ -50,17 +50,17 @@ class Watch(Request[bytes]):
 
 
 class Detach(Request[None]):
-    """Outlive the owner, until Stop, the app's exit, or this long without a request."""
+    """Let the seat outlive its owner, until Stop, the app's exit, or this long without a request."""
 
     idle_timeout: Seconds
 
 
 class Perform(Request[int]):
-    """Returns how many actions were delivered."""
+    """Carry out actions in order. Returns how many were delivered."""
 
     actions: list[Action]
     balanced: bool = False
-    """It is a batch, which must let go of what it presses."""
+    """True for a batch, which must release what it presses."""
     observation_id: str | None = None
 
     @property
@@ -96,7 +96,7 @@ class ClipboardTypes(Request[list[str]]):
 
 
 class GetClipboard(Request[bytes]):
-    """Without a type it is the text, which is empty if there is none."""
+    """Read the clipboard. Without a type this is its text, which is empty if there is none."""
 
     mime_type: MimeType | None = None
     primary: bool = False
@@ -120,7 +120,10 @@ class Paste(Request[None]):
 
 
 class FrameInfo(Struct):
-    """The pixels are in shared memory of this connection's, whose fd comes with this reply when it is new."""
+    """Describes a captured frame.
+
+    The pixels are in this connection's shared memory, whose fd comes with the reply when it is new.
+    """
 
     width: int
     height: int
@@ -128,7 +131,7 @@ class FrameInfo(Struct):
     settled: bool
     unsettled_because: str | None
     version: int
-    """Of the scene. Events are numbered by it too."""
+    """The scene's version. Events are numbered by it too."""
     sheets: list[int]
     """The inode of each shared memory that the server still uses. The first has this frame."""
     stamps: list[int]
@@ -147,13 +150,13 @@ class CatchUp(Request[None]):
 
 
 class Repainted(Request[Rect | None]):
-    """The part of the frame that was drawn since the last such request. None if that cannot be known."""
+    """Return the part of the frame that was drawn since the last such request, or None if unknown."""
 
     by_pixels: bool  # leave out what was drawn as it had been
 
 
 class ExpectRepaint(Request[None]):
-    """The app was acted on by another route than the seat, and the next capture should wait for that."""
+    """Make the next capture wait for a repaint: the app was acted on by another route than the seat."""
 
 
 class WaitIdle(Request[None]):
@@ -161,7 +164,7 @@ class WaitIdle(Request[None]):
 
 
 class StartTrace(Request[bytes]):
-    """Returns the run's folder, a new one under `parent`."""
+    """Start a trace in a new folder under `parent`, and return that folder."""
 
     parent: bytes
 
@@ -173,11 +176,11 @@ class Note(Request[None]):
     details: dict[str, Any]
     failure: Failure | None = None
     began: float | None = None
-    """As time.time() counts."""
+    """When the step began, as time.time() counts."""
     log: list[tuple[float, str]] = []  # noqa: RUF012
     screenshot: dict[str, View] = {}  # noqa: RUF012
     """Pictures that the client has put in the trace's folder."""
 
 
 class GetSecrets(Request[Secrets]):
-    """Digests of what must stay out of the trace, for a client that adds to it once the seat has gone."""
+    """Return digests of the secrets, for a client that adds to the trace once the seat has gone."""

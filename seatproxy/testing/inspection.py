@@ -8,7 +8,7 @@ import pytest
 from ..client.app import App
 from ..client.handles import client_of
 from ..errors import Error
-from ..inspector import Subject, inspecting, showing
+from ..inspector import InspectedApp, inspecting, opened_in_browser
 from ..protocol.windows import Describe
 from .results import Results
 
@@ -34,8 +34,8 @@ def inspect(test: pytest.Item, results: Results | None, failure: pytest.Exceptio
     with contextlib.ExitStack() as pages:
         say.line(f"{test.nodeid} failed. Press Resume in the page to go on, or Ctrl+C to end the run.")
         for app in running:
-            url = pages.enter_context(inspecting(Subject(app, output, failure=told, finished=finished)))
-            pages.enter_context(showing(url))
+            url = pages.enter_context(inspecting(InspectedApp(app, output, failure=told, finished=finished)))
+            pages.enter_context(opened_in_browser(url))
             say.line(url)
         say.flush()
         finished.wait()

@@ -1,7 +1,7 @@
 """A locator for what is at a point or has a ref."""
 
 from ...errors import MissingProgram, NoMatch, StaleRef
-from ...protocol.recording import Subject
+from ...protocol.recording import PointOrRef
 from ..widgets import refs
 from . import naming, sighting, targets
 from .events import Look, Spot
@@ -10,7 +10,7 @@ from .steps import Locator
 from .targets import Target
 
 
-def pick(eyes: sighting.Eyes, known: refs.Refs, look: Look, subject: Subject) -> Target:
+def pick(eyes: sighting.Eyes, known: refs.Refs, look: Look, subject: PointOrRef) -> Target:
     """Its locator is never None."""
     view = look.views[1]
     if isinstance(subject, str):

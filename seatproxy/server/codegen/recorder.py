@@ -8,7 +8,7 @@ import trio
 from ... import png
 from ...actions import Move
 from ...errors import Refused, UsageError
-from ...protocol.recording import AddAssertion, Picked, Script, StartRecording, Subject
+from ...protocol.recording import AddAssertion, Picked, PointOrRef, Script, StartRecording
 from ...protocol.requests import Capture, Perform
 from ...protocol.widgets import Bounds, ReadText
 from ...protocol.windows import ActivateWindow
@@ -45,7 +45,7 @@ class Recorder:
                 await self.recording.has_looked.wait()
         return self.recording.script
 
-    async def pick(self, subject: Subject) -> Picked:
+    async def pick(self, subject: PointOrRef) -> Picked:
         target = await self._target(subject)
         assert target.locator
         ref = self._widgets.refs.assign([target.node])[target.node] if target.node else None
@@ -105,7 +105,7 @@ class Recorder:
             Step(Call(None, "assert_screenshot", (App(), name), dict(region))),
         ]
 
-    async def _target(self, subject: Subject) -> Target:
+    async def _target(self, subject: PointOrRef) -> Target:
         look = await self._look()
         return await trio.to_thread.run_sync(picking.pick, self._eyes, self._widgets.refs, look, subject)
 

@@ -1,4 +1,4 @@
-"""The app under inspection, and what is kept of it for a page that opens after it has gone."""
+"""The app that the inspector shows. Its last picture and script are kept for after it has gone."""
 
 import contextlib
 import itertools
@@ -21,7 +21,9 @@ from ..protocol.windows import Describe, WindowInfo
 _WAIT_SECONDS = 30
 
 
-class View(Struct):
+class Snapshot(Struct):
+    """What the page shows of the app at one version of its scene."""
+
     version: int = 0
     png: bytes | None = None  # None without a window
     windows: list[WindowInfo] = []
@@ -29,7 +31,7 @@ class View(Struct):
     ending: str | None = None  # how the app has gone. The picture is then its last
 
 
-class Subject:
+class InspectedApp:
     def __init__(
         self,
         app: App,
@@ -39,30 +41,31 @@ class Subject:
         failure: str | None = None,
         finished: threading.Event | None = None,
     ) -> None:
-        """`output` is the file for the first recording. `failure` is that of the test which waits for us."""
+        """`output` is the first recording's file. `failure` is the message of a test that waits."""
         self.app = app
         self.client = client_of(app)
         self.failure = failure
         self.finished = finished or threading.Event()
-        """Set when the person has had enough."""
+        """Set when the person presses Quit or Resume."""
         self.recorded: dict[str, Script] = {}
         """The latest script of each recording that was started here, by its id."""
         self._output = output.absolute()
         self._overwrite = overwrite
-        self._last_shown = View()
+        self._last_shown = Snapshot()
         self._ending: str | None = None
         self._script: Script | None = None
 
-    def view(self, after: int) -> View:
-        """Waits a while for the scene to pass that version."""
+    def snapshot(self, after: int) -> Snapshot:
+        """Return the first snapshot that is newer than that version, or the same one after a while."""
         if not self._ending:
             try:
-                return self._next_view(after)
+                return self._next_snapshot(after)
             except (AppExited, SeatClosed) as error:
                 self._ending = self._ending or str(error)
-        return View(after, self._last_shown.png, self._last_shown.windows, ending=self._ending)
+        return Snapshot(after, self._last_shown.png, self._last_shown.windows, ending=self._ending)
 
     def script(self) -> Script | None:
+        """Return the script of the latest recording, also once the seat has gone."""
         try:
             self._remember(self.client.call(ReadRecording()))
         except SeatClosed:
@@ -73,7 +76,7 @@ class Subject:
         return self._script
 
     def start_recording(self) -> None:
-        """Each recording has a file of its own, so that none is lost to the next."""
+        """Start recording to a file of its own, so that no recording replaces an earlier one."""
         first, overwrite = self._output, self._overwrite and not self.recorded
         later = (first.with_stem(f"{first.stem}_{number}") for number in itertools.count(2))
         path = next(
@@ -94,15 +97,15 @@ class Subject:
         if script and script.id in self.recorded:
             self.recorded[script.id] = script
 
-    def _next_view(self, after: int) -> View:
+    def _next_snapshot(self, after: int) -> Snapshot:
         events = self.client.call(WaitForEvents(after, timeout=_WAIT_SECONDS))
         if events and isinstance(events[-1], Exited):
             raise AppExited(str(load_error(events[-1].error)))
         try:
             frame, info = self.client.capture(Capture(settle=False, wait_for_window=False))
         except NoWindow:
-            return View(max([after, *(event.version for event in events)]))
+            return Snapshot(max([after, *(event.version for event in events)]))
         scene = self.client.call(Describe())
         layers = [place.in_frame for place in scene.places]
-        view = self._last_shown = View(info.version, frame.png(), scene.windows, layers)
-        return view
+        snapshot = self._last_shown = Snapshot(info.version, frame.png(), scene.windows, layers)
+        return snapshot

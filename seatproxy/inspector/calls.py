@@ -1,4 +1,4 @@
-"""One open page: the calls that it makes, side by side, and what is undone when it goes away."""
+"""The calls that the inspector's page makes over its WebSocket, and their answers."""
 
 import asyncio
 import contextlib
@@ -17,8 +17,8 @@ from ..protocol import recording
 from ..protocol.listing import ListMatches, ListWidgets
 from ..protocol.requests import Perform, Release
 from ..protocol.windows import ActivateWindow
+from .inspected import InspectedApp
 from .parsing import parse
-from .subject import Subject
 
 
 class _Call(Struct, tag=str.lower):
@@ -29,7 +29,7 @@ class Hello(_Call):
     pass
 
 
-class View(_Call):
+class Snapshot(_Call):
     after: int
 
 
@@ -42,7 +42,7 @@ class Match(_Call):
 
 
 class Pick(_Call):
-    subject: recording.Subject
+    subject: recording.PointOrRef
 
 
 class Act(_Call):
@@ -59,7 +59,7 @@ class Record(_Call):
 
 class Assert(_Call):
     claim: Literal["text", "visible", "screenshot"]
-    subject: recording.Subject
+    subject: recording.PointOrRef
 
 
 class Script(_Call):
@@ -70,7 +70,7 @@ class Finish(_Call):
     pass
 
 
-Call = Hello | View | Tree | Match | Pick | Act | Activate | Record | Assert | Script | Finish
+Call = Hello | Snapshot | Tree | Match | Pick | Act | Activate | Record | Assert | Script | Finish
 
 
 class _Message(Struct):
@@ -78,10 +78,12 @@ class _Message(Struct):
     call: msgspec.Raw
 
 
-class Visit:
-    def __init__(self, subject: Subject, page: ServerConnection) -> None:
-        self._subject = subject
-        self._client = subject.client
+class PageConnection:
+    """Answers one page's calls side by side, and releases what it held when it closes."""
+
+    def __init__(self, inspected: InspectedApp, page: ServerConnection) -> None:
+        self._inspected = inspected
+        self._client = inspected.client
         self._page = page
         self._held: set[str] = set()
         self._tree: object = None
@@ -111,16 +113,16 @@ class Visit:
         await self._page.send(msgspec.json.encode(reply), text=True)
 
     def _answer(self, call: Call) -> object:
-        subject, ask = self._subject, self._client.call
+        inspected, ask = self._inspected, self._client.call
         match call:
             case Hello():
-                return {"failure": subject.failure and _encodable(subject.failure)}
-            case View():
-                return subject.view(call.after)
+                return {"failure": inspected.failure and _encodable(inspected.failure)}
+            case Snapshot():
+                return inspected.snapshot(call.after)
             case Tree():
                 return self._changed_tree()
             case Match():
-                return ask(ListMatches(parse(subject.app, call.source)))
+                return ask(ListMatches(parse(inspected.app, call.source)))
             case Pick():
                 return ask(recording.Pick(call.subject))
             case Act():
@@ -128,26 +130,26 @@ class Visit:
             case Activate():
                 ask(ActivateWindow(call.window))
             case Record():
-                subject.start_recording() if call.on else ask(recording.StopRecording())
+                inspected.start_recording() if call.on else ask(recording.StopRecording())
             case Assert():
                 ask(recording.AddAssertion(call.claim, call.subject))
             case Script():
-                if script := subject.script():
+                if script := inspected.script():
                     return structs.asdict(script) | {"path": _encodable(os.fsdecode(script.path or b""))}
             case Finish():
-                subject.finished.set()
+                inspected.finished.set()
             case _:
                 assert_never(call)
         return None
 
     def _changed_tree(self) -> object:
-        """None if it is as the page has it. A page shows an error in its place, and then has none."""
+        """Return the tree, or None if the page has it. After an error, the page has no tree."""
         known, self._tree = self._tree, None
         tree = self._tree = self._client.call(ListWidgets())
         return None if tree == known else tree
 
     def _act(self, action: actions.Action) -> None:
-        """What goes down counts as held from before it is sent, and until it is known to be up."""
+        """Carry out an action. A key or button counts as held from before it goes down until it is up."""
         part, state = (
             getattr(action, "key", None) or getattr(action, "button", ""),
             getattr(action, "state", ""),
@@ -160,5 +162,5 @@ class Visit:
 
 
 def _encodable(text: str) -> str:
-    """A file's name may hold bytes that are no text."""
+    """Replace what JSON cannot carry, such as the bytes of a file's name that are no text."""
     return text.encode(errors="replace").decode()
