@@ -79,13 +79,13 @@ def complain(message: str) -> None:
 
 
 def harmless(text: str) -> str:
-    """Titles and logs come from the app, and must not steer a terminal. The escapes are JSON's."""
+    """Escape control characters as JSON does, so that an app's text cannot steer a terminal."""
     return "".join(each if each.isprintable() or each == "\n" else json.dumps(each)[1:-1] for each in text)
 
 
 @contextlib.contextmanager
 def counted() -> Iterator[None]:
-    """A command that sends input says how many actions were delivered, even when it fails."""
+    """Print how many actions were delivered if the block fails."""
     try:
         yield
     except Error as error:
@@ -94,6 +94,7 @@ def counted() -> Iterator[None]:
 
 
 def deliver(seat: str | None, request: Perform) -> None:
+    """Send actions, and print how many were delivered, even if a signal or the seat's end stops them."""
     app = attach(seat)
     received = signals.cancel_requests()
     try:

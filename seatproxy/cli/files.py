@@ -1,4 +1,4 @@
-"""Reading files that decide what is clicked, and writing files that show what is on screen."""
+"""Reads files that decide what is clicked, and writes files that show what is on screen."""
 
 import contextlib
 import os
@@ -15,8 +15,8 @@ _PIPE = "pipe the text in and give '-'"
 
 
 def read(path: str, limit: int = MAX_BYTES) -> bytes:
-    """A regular file that nobody else can change or, for "-", standard input."""
-    with _explained("read", path):
+    """Read a regular file that nobody else can change or, for "-", standard input."""
+    with _as_usage_error("read", path):
         data = _read_standard_input(limit) if path == "-" else _read_private(path, limit)
     if len(data) > limit:
         raise UsageError(f"{name_of(path)} is over the limit of {limit >> 20} MiB. Split it up.")
@@ -60,7 +60,7 @@ def write_all(contents: Mapping[str, bytes]) -> None:
 
 @contextlib.contextmanager
 def _draft(path: str, content: bytes) -> Iterator[None]:
-    with _explained("write", path):
+    with _as_usage_error("write", path):
         _check_replaceable(path)
         with atomic.replacing_privately(path) as file:
             file.write(content)
@@ -75,7 +75,7 @@ def _check_replaceable(path: str) -> None:
 
 
 @contextlib.contextmanager
-def _explained(verb: str, path: str) -> Iterator[None]:
+def _as_usage_error(verb: str, path: str) -> Iterator[None]:
     try:
         yield
     except OSError as error:

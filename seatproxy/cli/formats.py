@@ -1,4 +1,4 @@
-"""The action file and the observation file."""
+"""Reads the action file and the observation file."""
 
 import json
 from collections import Counter
@@ -22,7 +22,7 @@ class Batch(msgspec.Struct, forbid_unknown_fields=True):
 
 
 class Observation(msgspec.Struct):
-    """The fields that say whom to ask. All else about an observation is known to the seat."""
+    """The fields of an observation file that name it and its seat. The seat knows all the rest."""
 
     observation_id: str
     seat: str
@@ -55,7 +55,7 @@ def _read(path: str, shape: type[T], cure: str) -> T:
 
 
 def _number(text: str) -> float:
-    """To JSON 3.0 is 3, and many writers put it so."""
+    """Read a JSON number. A whole one such as 3.0, as many programs write it, becomes an int."""
     number = float(text)
     return int(number) if number.is_integer() else number
 

@@ -1,4 +1,4 @@
-"""Acting only while the app still looks as it did when the actions were chosen."""
+"""The commands `observe` and `act`, which acts only while the app looks as it was observed."""
 
 import os
 

@@ -33,7 +33,7 @@ _ARGUMENTS: dict[str, dict[str, Any]] = {
 
 
 def parameter_for(field: structs.FieldInfo) -> click.Parameter:
-    """An argument if the field is required, and else an option."""
+    """Make the parameter for an action's field: an argument if it is required, and else an option."""
     if field.name in _ARGUMENTS:
         return click.Argument([field.name], **_ARGUMENTS[field.name])
     plain, meta = (

@@ -1,4 +1,4 @@
-"""Looking at the app."""
+"""The commands for screenshots, the clipboard and windows."""
 
 from __future__ import annotations
 

@@ -19,7 +19,7 @@ _OPTIONS = (
 
 
 def sandbox_options(command: Callable[..., None]) -> Callable[..., None]:
-    """The command gets them as one argument, `sandbox`, for `launch`."""
+    """Add the sandbox's options to a command, which gets them as one argument, `sandbox`."""
 
     @functools.wraps(command)
     def with_sandbox(

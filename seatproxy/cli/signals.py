@@ -1,4 +1,4 @@
-"""Signals, which must not leave a file half written or a count untold."""
+"""Handles the signals that end a command, so that no file is half written and no count is lost."""
 
 import contextlib
 import signal
@@ -11,6 +11,7 @@ _ENDING = signal.SIGINT, signal.SIGTERM, signal.SIGHUP
 
 @contextlib.contextmanager
 def postponed() -> Iterator[None]:
+    """Hold back those signals until the block ends."""
     held = _hold()
     try:
         yield
@@ -46,7 +47,7 @@ def cancel_requests() -> list[signal.Signals]:
 
 
 def _hold() -> set[signal.Signals]:
-    """A signal that we were told to ignore, as by nohup, stays ignored."""
+    """Block those signals and return them. One that we were told to ignore, as by nohup, is left out."""
     held = {number for number in _ENDING if signal.getsignal(number) != signal.SIG_IGN}
     signal.pthread_sigmask(signal.SIG_BLOCK, held)
     return held

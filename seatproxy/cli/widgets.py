@@ -1,4 +1,4 @@
-"""Widgets, by the refs that the tree gives them, or by sight."""
+"""The commands that act on a widget, which is named by a ref from the tree or found by sight."""
 
 from __future__ import annotations
 
@@ -27,7 +27,7 @@ _delivery = click.option(
 
 
 def _on_widget(*, required: bool = True) -> Callable[[Callable[..., None]], Callable[..., None]]:
-    """Gives a command the options that name a widget, and calls it with that `widget`, or else the seat."""
+    """Give a command the options that name a widget, and call it with that `widget`."""
 
     def decorate(command: Callable[..., None]) -> Callable[..., None]:
         @seat_option
@@ -133,7 +133,7 @@ def set_value(widget: Locator, value: float) -> None:
     _report(widget.set_value(value))
 
 
-def _setting(verb: str, summary: str) -> click.Command:
+def _state_command(verb: str, summary: str) -> click.Command:
     return click.command(verb, help=summary)(_on_widget()(lambda widget: _report(getattr(widget, verb)())))
 
 
@@ -143,8 +143,8 @@ def _report(outcome: Outcome) -> None:
 
 COMMANDS = [
     *(tree, menu, click_at, fill, text, select_option, set_value),
-    _setting("check", "Check a box, unless it is checked."),
-    _setting("uncheck", "Uncheck a box, unless it is unchecked."),
-    _setting("expand", "Open a row of a tree, unless it is open."),
-    _setting("collapse", "Close a row of a tree, unless it is closed."),
+    _state_command("check", "Check a box, unless it is checked."),
+    _state_command("uncheck", "Uncheck a box, unless it is unchecked."),
+    _state_command("expand", "Open a row of a tree, unless it is open."),
+    _state_command("collapse", "Close a row of a tree, unless it is closed."),
 ]

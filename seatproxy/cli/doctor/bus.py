@@ -40,7 +40,7 @@ def examine() -> Iterator[Finding]:
 
 
 def _accessibility() -> Finding:
-    """A seat stands in for AT-SPI's daemons, so only the toolkits' side can be missing."""
+    """Check the toolkits' side of AT-SPI. A seat stands in for its daemons."""
     try:
         ctypes.CDLL("libatk-bridge-2.0.so.0")
     except OSError as error:

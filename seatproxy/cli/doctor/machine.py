@@ -46,7 +46,7 @@ def _keyboard() -> Finding:
 
 def _compositor(path: str) -> Iterator[Finding]:
     try:
-        name, offered = _ask(path)
+        name, offered = _query_compositor(path)
     except OSError as error:
         cure = f"Correct or unset WAYLAND_DISPLAY, or {_GO_HEADLESS}"
         yield Finding("compositor", "error", f"{path}: {error.strerror or error}.", cure)
@@ -59,8 +59,8 @@ def _compositor(path: str) -> Iterator[Finding]:
         yield Finding("globals", "ok", ", ".join(f"{each} {offered[each]}" for each in sorted(offered)))
 
 
-def _ask(path: str) -> tuple[str, dict[str, int]]:
-    """The compositor's process name, and the version of each of its globals."""
+def _query_compositor(path: str) -> tuple[str, dict[str, int]]:
+    """Return the compositor's process name, and the version of each of its globals."""
     with socket.socket(socket.AF_UNIX) as connection:
         connection.settimeout(PATIENCE_SECONDS)
         connection.connect(path)

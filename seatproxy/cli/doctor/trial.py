@@ -71,7 +71,7 @@ class _Trial:
         return self._app.capture().image.getpixel((x, y))
 
     def _events(self) -> list[list[object]]:
-        """Those since the last call. An input call returns once the app has read its events."""
+        """Return the events that the app has logged since the last call."""
         return [json.loads(line) for line in self._log.readlines()]
 
     def _typed(self) -> str:

@@ -23,7 +23,7 @@ _SIZE = (320, 200)
 _RIGHT_BUTTON = 0x111
 
 
-class _Sheet:
+class _Surface:
     """A surface of one colour."""
 
     def __init__(self, bound: dict[str, Any], size: tuple[int, int], colour: tuple[int, int, int]) -> None:
@@ -68,7 +68,7 @@ class _App:
         self._keyboard.dispatcher["keymap"] = self._keymap
         self._keyboard.dispatcher["modifiers"] = self._modifiers
         self._keyboard.dispatcher["key"] = self._key
-        self._window = _Sheet(self._bound, _SIZE, BLUE)
+        self._window = _Surface(self._bound, _SIZE, BLUE)
         self._toplevel = self._window.shell.get_toplevel()
         self._toplevel.set_title("seatproxy self-test")
         self._toplevel.dispatcher["configure"] = self._resize
@@ -104,7 +104,7 @@ class _App:
         positioner = self._bound["xdg_wm_base"].create_positioner()
         positioner.set_size(MENU_SIDE, MENU_SIDE)
         positioner.set_anchor_rect(*self._point, 1, 1)
-        self._menu = _Sheet(self._bound, (MENU_SIDE, MENU_SIDE), ORANGE)
+        self._menu = _Surface(self._bound, (MENU_SIDE, MENU_SIDE), ORANGE)
         self._popup = self._menu.shell.get_popup(self._window.shell, positioner)
         self._popup.grab(self._bound["wl_seat"], serial)
         positioner.destroy()
