@@ -14,8 +14,8 @@ from ... import actions
 from ...actions import Action, ButtonName, Point
 from ...wayland.input.hands import KeymapFile, Modifiers
 from ...wayland.input.keynames import check_text, parse_chord, parse_modifiers
+from ...wayland.input.observer import InputObserver
 from ...wayland.input.pointer import BUTTONS, VERTICAL
-from ...wayland.input.witness import Witness
 from ...wayland.protocols.text_input import text_inputs
 from ...wayland.scene.layout import Layout
 from ...wayland.scene.surface import Surface
@@ -32,7 +32,7 @@ _LINE_KEYS = {"\n": Stroke(key="Enter"), "\t": Stroke(key="Tab")}
 _LEFT_ALT = 56
 
 
-class Tap(Witness):
+class Tap(InputObserver):
     def __init__(self, session: Session, views: Views, listener: Callable[[Event], None]) -> None:
         self._session, self._seat, self._scene = session, session.seat, session.scene
         self._views = views
@@ -53,7 +53,7 @@ class Tap(Witness):
         self._session.after_traffic.append(self.catch_up)
 
     def detach(self) -> None:
-        self._seat.witness = Witness()
+        self._seat.witness = InputObserver()
         self._session.after_traffic.remove(self.catch_up)
 
     def catch_up(self) -> None:

@@ -12,11 +12,11 @@ from ..capture.repaint import Repaint
 from ..core.waits import deadline
 from ..session import Session
 
-# No protocol has a word for "no", so a desktop or an app gets this long to come round.
+# No protocol reports a refusal, so a desktop or an app gets this long to comply.
 _REFUSAL_SECONDS = 1.5
 _DRAW_SECONDS = 5.0
 _SETTLE_SECONDS = 1.0
-_WAYS_OUT = 'Launch it with display="headless", where every size can be had.'
+_HEADLESS_ADVICE = 'Launch it with display="headless", where every size can be had.'
 
 
 class Resizing:
@@ -33,7 +33,7 @@ class Resizing:
             raise UsageError(f"A frame is at most {MAX_SIDE} pixels a side, and {MAX_PIXELS} in all.")
         size = max(1, round(width / self._scale)), max(1, round(height / self._scale))
         self._check_limits(size, f"{width}x{height}")
-        self._check_host_is_frank("resized")
+        self._check_host_reports_states("resized")
         await self.restore()
         before = self._window.geometry[2:]
         if not await self._have_app_draw(size):
@@ -46,7 +46,7 @@ class Resizing:
                 self._sizing.resize(before, as_if_tiled=False)
             await self._drawn_at(lambda: self._sizing.size)
             raise Refused(
-                f"{self._name} is tiled, so the desktop decides its size. Make it float. {_WAYS_OUT}"
+                f"{self._name} is tiled, so the desktop decides its size. Make it float. {_HEADLESS_ADVICE}"
             )
 
     async def _have_app_draw(self, size: Size) -> bool:
@@ -69,7 +69,7 @@ class Resizing:
 
     async def maximize(self) -> None:
         self._check_room_to_grow("maximized")
-        self._check_host_is_frank("maximized")
+        self._check_host_reports_states("maximized")
         await self._set(FULLSCREEN, False)
         await self._fill(MAXIMIZED, "maximized")
 
@@ -78,16 +78,16 @@ class Resizing:
         if self._sizing.fullscreen_would_take_the_focus and not self._sizing.host_has(FULLSCREEN):
             raise Refused(
                 f"{self._name} does not have the desktop's focus, and going fullscreen may take it from the "
-                f"person. Use resize() or maximize(). {_WAYS_OUT}"
+                f"person. Use resize() or maximize(). {_HEADLESS_ADVICE}"
             )
         await self._fill(FULLSCREEN, "fullscreen")
 
     async def restore(self) -> None:
         if FULLSCREEN not in self._sizing.states:
-            self._check_host_is_frank("restored, as it is not fullscreen")
+            self._check_host_reports_states("restored, as it is not fullscreen")
         if self._sizing.states & {FULLSCREEN, MAXIMIZED}:
             await self._set(FULLSCREEN, False)
-            if not self._sizing.host_feigns_maximized:
+            if not self._sizing.host_always_says_maximized:
                 await self._set(MAXIMIZED, False)
             told = self._sizing.size
             await self._drawn_at(lambda: told)  # the size is the app's to choose again
@@ -110,7 +110,9 @@ class Resizing:
         if not await self._until(lambda: (state in sizing.states) == on, _REFUSAL_SECONDS):
             await self._session.host.blame_if_silent()
             change = f"{'be' if on else 'stop being'} {'fullscreen' if state == FULLSCREEN else 'maximized'}"
-            raise Refused(f"The desktop did not let the window {self._window.title!r} {change}. {_WAYS_OUT}")
+            raise Refused(
+                f"The desktop did not let the window {self._window.title!r} {change}. {_HEADLESS_ADVICE}"
+            )
 
     async def _drawn_at(self, size: Callable[[], Size], grace: float = _REFUSAL_SECONDS) -> bool:
         session, window = self._session, self._window
@@ -131,11 +133,11 @@ class Resizing:
             raise NoWindow(f"{self._name} closed while its size was being changed.")
         return condition()
 
-    def _check_host_is_frank(self, wanted: str) -> None:
-        if self._sizing.host_feigns_maximized:
+    def _check_host_reports_states(self, wanted: str) -> None:
+        if self._sizing.host_always_says_maximized:
             raise Refused(
                 f"{self._name} cannot be {wanted}: Hyprland decides its size, and does not say whether it is "
-                f"maximized. Use a window rule or hyprctl. {_WAYS_OUT}"
+                f"maximized. Use a window rule or hyprctl. {_HEADLESS_ADVICE}"
             )
 
     def _check_room_to_grow(self, adjective: str) -> None:

@@ -13,10 +13,10 @@ from .drag import Drag
 from .hands import Hand, KeymapFile, Stamps
 from .keyboard import Keyboard
 from .keymap import Keymap
+from .observer import InputObserver
 from .pointer import Pointer
 from .selection import CLIPBOARD, PRIMARY, Selection
 from .services import Services
-from .witness import Witness
 
 
 class Seat:
@@ -34,7 +34,7 @@ class Seat:
         self.primary = Selection(PRIMARY, services, self.agent, self.focused_link)
         self.selections = (self.clipboard, self.primary)
         self.drag: Drag | None = None
-        self.witness = Witness()
+        self.witness = InputObserver()
         self._handovers = 0  # times that the person lost the turn, which the app has yet to read
         self._after_handover: list[Callable[[], None]] = []
         scene.on_active_change = lambda: self.keyboard.focus(scene.active)

@@ -42,7 +42,10 @@ class Proxy:
 
 
 class Object(Resource):
-    """A subclass that names interfaces is used for every object of them that a message creates."""
+    """A protocol object with access to the proxy and the seat.
+
+    A subclass that names interfaces is used for every object of them that a message creates.
+    """
 
     link: Connection
 
@@ -68,9 +71,9 @@ class Connection(Link):
     needs_wheel_baseline = False
     """Its first wheel event after a move only sets the value from which the next is measured."""
     hidden_globals: ClassVar[frozenset[str]] = frozenset()
-    """Of those that are forwarded to other clients."""
+    """Globals that other clients see, but this one does not."""
     extra_globals: ClassVar[dict[str, int]] = {}
-    """Served besides those that every client is."""
+    """Globals that are served to this client only, with their versions."""
 
     def __init__(self, proxy: Proxy, on_failure: Callable[[], None]) -> None:
         self.proxy = proxy

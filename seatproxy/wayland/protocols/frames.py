@@ -24,7 +24,7 @@ class FramePacer:
         self._host_may_speak_until = 0.0
 
     def opening(self, surface: Resource) -> None:
-        """A window or popup has been announced, and has yet to be configured and drawn."""
+        """Note that a window or popup has been announced, and has yet to be configured and drawn."""
         self._opening.setdefault(surface, self._services.now())
 
     def opened(self, surface: Resource | None) -> None:
@@ -32,7 +32,7 @@ class FramePacer:
             self.expect_the_host()
 
     def expect_the_host(self) -> None:
-        """A window came, went or asked for a state. The host may react later than a round trip."""
+        """Allow the host time to react to a window's change, which may take more than a round trip."""
         self._host_may_speak_until = self._services.now() + _HOSTS_OWN_TIME_SECONDS
 
     def host_may_speak(self) -> bool:
@@ -60,7 +60,7 @@ class FramePacer:
         return [surface for surface, (since, _) in self._waiting.items() if since <= before]
 
     def fire_overdue(self, seconds: float) -> None:
-        """Each fires once the host has read its commit.
+        """Fire the callbacks that have waited so long, each once the host has read its commit.
 
         An app that ran ahead of a slow host would use up its buffers. Then Mesa crashes, and Qt
         answers pings but leaves its input queued.

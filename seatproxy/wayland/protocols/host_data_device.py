@@ -19,7 +19,7 @@ class SelectionObject(Object):
 
 
 class HostOffer(SelectionObject, interfaces="wl_data_offer zwp_primary_selection_offer_v1"):
-    """Kept from the app, unless it belongs to a drag that enters one of the app's surfaces."""
+    """An offer from the host. The app sees it only if it belongs to a drag over one of its surfaces."""
 
     def created(self) -> None:
         self.mime_types: list[str] = []

@@ -48,16 +48,16 @@ class Sizing:
         return not (self._own_states or self._host_states & {MAXIMIZED, FULLSCREEN, *TILED})
 
     @property
-    def host_feigns_maximized(self) -> bool:
-        """Hyprland calls every window tiled and maximized, to keep apps from drawing a frame.
+    def host_always_says_maximized(self) -> bool:
+        """Whether the host calls the window tiled and maximized, whatever it is.
 
-        So nothing tells whether one is. And it takes a request to stop being maximized for a toggle.
+        Hyprland does, to keep apps from drawing a frame. It takes a request to unmaximize for a toggle.
         """
         return self.link.host_is_hyprland and self._host_states >= TILED
 
     @property
     def fullscreen_would_take_the_focus(self) -> bool:
-        """sway, for one, focuses a window that goes fullscreen."""
+        """Whether going fullscreen could move the desktop's focus here, as it does on sway."""
         on_a_desktop = not self._proxy.headless and "wl_seat" in self.link.host_globals
         return on_a_desktop and self._window.mapped and ACTIVATED not in self._host_states
 
@@ -65,7 +65,7 @@ class Sizing:
         return state in self._host_states
 
     def host_configured(self, width: int, height: int, states: bytes) -> bool:
-        """Returns whether there is anything new in it for the app."""
+        """Take in a configure from the host. Return whether it has anything new for the app."""
         self.follow_app()
         before, was_floating = (self.size, self.states), self.floating
         size, repeated = (width, height), (width, height) == self._host_size
@@ -82,7 +82,7 @@ class Sizing:
         return (self.size, self.states) != before
 
     def follow_app(self) -> None:
-        """A floating window may have resized itself."""
+        """Take over the size of a floating window, which may have resized itself."""
         if self.floating and self._window.mapped:
             if self.drawn_for:
                 self.size = self._window.geometry[2:]
@@ -104,13 +104,13 @@ class Sizing:
         self._ask_host("unset_fullscreen")
 
     def fill_the_screen(self) -> None:
-        """For a window that has just been mapped. Qt lets a resize by the app overrule its first size."""
+        """Tell a newly mapped window its first size again, since Qt lets the app overrule that."""
         is_misfit = self._floating_size not in (_APPS_CHOICE, self._window.geometry[2:])
         if self._proxy.scene.screen and self.floating and is_misfit:
             self.resize(self._floating_size, as_if_tiled=False)
 
     def fit_to_screen(self) -> None:
-        """As a window manager does, or a large dialog's buttons would be out of reach."""
+        """Shrink a window that is larger than the screen, or its buttons would be out of reach."""
         screen, window = self._proxy.scene.screen, self._window
         if screen and window.mapped and window.resizable and self.floating:
             size = window.geometry[2:]
@@ -159,7 +159,7 @@ class Sizing:
         self._tell_app()
 
     def _is_echo(self, size: Size) -> bool:
-        """The host has not yet seen the window at the size that we gave it."""
+        """Whether the host only repeats a size that we have just replaced."""
         replaced_at = self._replaced.get(size)
         recent = replaced_at is not None and self._proxy.services.now() - replaced_at < _ECHO_SECONDS
         return recent and RESIZING not in self._host_states

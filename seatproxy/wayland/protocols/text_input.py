@@ -52,7 +52,7 @@ class TextInput(Object, interfaces="zwp_text_input_v3"):
             self.on_host.request("commit")
 
     def replay(self, on_host: Resource) -> None:
-        """The app kept our focus while the host's came and went, so it will not say this again."""
+        """Send the host our state again. The app will not, as it kept our focus while the host's moved."""
         if self.enabled:
             for name, args in self._state.items():
                 on_host.request(name, *args)

@@ -48,7 +48,7 @@ class Decoration(Object, interfaces="zxdg_toplevel_decoration_v1"):
 
 
 class DialogManager(Object, interfaces="xdg_wm_dialog_v1"):
-    """Served whether or not the host has it, since it is how we learn that a dialog is modal."""
+    """xdg_wm_dialog_v1, served even if the host lacks it, since it tells us that a dialog is modal."""
 
     def request_get_xdg_dialog(self, dialog: Dialog, toplevel: Toplevel) -> None:
         dialog.window = toplevel.window
@@ -70,7 +70,7 @@ class Dialog(Object, interfaces="xdg_dialog_v1"):
 
 
 class GtkShell(Object, interfaces="gtk_shell1"):
-    """GTK 3, and GTK 4 before it knew xdg-dialog, say only here that a dialog is modal."""
+    """gtk_shell1, the only place where GTK 3 and early GTK 4 say that a dialog is modal."""
 
     def request_get_gtk_surface(self, created: GtkSurface, surface: WlSurface) -> None:
         created.surface = surface.surface

@@ -231,17 +231,17 @@ class Toplevel(Object, interfaces="xdg_toplevel"):
             self.window.parent = None
 
     def _reconfigure(self) -> None:
-        """Before the first configure there is no need: that will tell all."""
+        """Send the app its size and states, unless the first configure is still to come."""
         if self.base and self.base.configured:
             self.send_state()
             self.base.configure(None)
 
     def _adopt_early_dialogs(self, owner: WlSurface) -> None:
-        """Qt names no parent for a dialog that is shown before its parent is.
+        """Make this window the parent of the dialogs that were shown before it.
 
-        But it makes the parent's surface first. So a window that is shown for the first time, on a surface
-        older than those of windows already shown, is taken for their parent. If they cannot say whether they
-        are modal they are taken to be, since keys for a blocked window would vanish.
+        Qt names no parent for those, but it makes the parent's surface first. So the windows on younger
+        surfaces are taken for its dialogs. If they cannot say whether they are modal they are taken to be,
+        until that has been checked, since keys for a blocked window would vanish.
         """
         if self.link.each("gtk_shell1"):  # GTK makes surfaces early for other reasons
             return
@@ -286,7 +286,7 @@ class XdgPopup(Object, interfaces="xdg_popup"):
         self.rules = copy.copy(positioner.rules)
 
     def request_grab(self, seat: Resource, serial: int) -> bool:
-        """The agent's grab stays here: the host would refuse it, or grab the person's seat."""
+        """Pass on only a grab of the person's. The host would refuse the agent's, or grab their seat."""
         self.popup.grabbing = True
         _, host_serial = self.seat.cause_of(serial)
         parent = self.popup.parent

@@ -24,9 +24,10 @@ _BULK_READS = 3
 
 @dataclass(eq=False)
 class Buffer:
-    """Compositors release a buffer as soon as they have copied it, and the app then draws into it.
+    """A buffer of the app's, whose release is held back while a surface shows it.
 
-    We copy nothing until someone captures, so the release waits until no surface shows the buffer.
+    Compositors release a buffer as soon as they have copied it, and the app then draws into it.
+    We copy nothing until someone captures, so the release has to wait.
     """
 
     pool: Fd
@@ -46,11 +47,11 @@ class Buffer:
 
     @property
     def awaits_release(self) -> bool:
-        """It no longer shows, and the app will have it back when the host says so."""
+        """Whether the buffer is no longer shown, and only the host has yet to release it."""
         return self._lent and not self._holds
 
     def map(self, version: int, area: Rect) -> _pixels.Mapping | None:
-        """The pool, in order to draw that much of that version of a surface. None if it is no real file."""
+        """Map the pool, to draw `area` of that version of a surface. Return None if it is no real file."""
         if self._mapping:
             return self._mapping
         try:

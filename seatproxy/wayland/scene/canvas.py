@@ -30,7 +30,7 @@ _STRIP_BYTES = 512 << 10  # copied, redrawn and compared while it is still in th
 
 
 class Snapshot(NamedTuple):
-    """Never changes, and any thread may read it."""
+    """A picture that never changes, and that any thread may read."""
 
     rgb: _pixels.Loan
     width: int
@@ -38,14 +38,14 @@ class Snapshot(NamedTuple):
 
 
 class Replaced:
-    """What one update drew over, provided that it changed no more than so many tiles."""
+    """The pixels that one update drew over, kept if it changed at most `most_tiles` tiles."""
 
     def __init__(self, most_tiles: int) -> None:
         self.most_tiles = most_tiles
         self.strips: list[tuple[Rect, bytes]] = []
 
     def undo(self, area: Rect, now: bytes) -> bytes:
-        """A crop of the canvas, as it was."""
+        """Return an area's pixels from before the update, given its pixels `now`."""
         pixels = bytearray(now)
         for strip, before in self.strips:
             part = strip.intersection(area)
@@ -67,14 +67,14 @@ class Canvas:
 
     @property
     def pixels(self) -> memoryview | bytes:
-        """Until the next update."""
+        """The RGB pixels, which are valid until the next update."""
         return self.sheets.all[0].pixels if self.sheets.all else b""
 
     def update(self, layout: Layout) -> None:
         self.update_later(layout)()
 
     def update_later(self, layout: Layout) -> Callable[[], None]:
-        """Returns the drawing, which must be done before the next update, and while the buffers are held."""
+        """Return a function that draws the layout. Call it before the next update, with the buffers held."""
         placed = _placed(layout)
         stale = self._stale_area(layout, placed)
         painter = None if stale.empty else _Painter(placed, stale, layout.width)
@@ -90,7 +90,7 @@ class Canvas:
     def update_and_compare(
         self, layout: Layout, tile_side: int, within: Rect, replaced: Replaced | None = None
     ) -> set[tuple[int, int]] | None:
-        """The tiles in which pixels really changed, or None if the frame changed size."""
+        """Draw the layout, and return the tiles whose pixels changed, or None if the frame changed size."""
         if layout.bounds != self.bounds:
             self.update(layout)
             return None
@@ -112,7 +112,7 @@ class Canvas:
         return _pixels.crop(self.pixels, self.bounds.width, area)
 
     def snapshot(self) -> Snapshot:
-        """Of the last update. Nothing is copied, but each different one that is kept takes a sheet."""
+        """Return the picture of the last update, without a copy. Each different one kept takes a sheet."""
         sheet = self.sheets.lend()
         return Snapshot(_pixels.Loan(sheet.pixels, sheet.ledger), self.bounds.width, self.bounds.height)
 
@@ -130,7 +130,7 @@ class Canvas:
 
 
 class _Painter:
-    """Has the buffers mapped that show in an area, and draws any part of that area."""
+    """Maps the buffers that show in an area, and draws any part of that area."""
 
     def __init__(self, placed: list[tuple[Layer, Mapping]], area: Rect, width: int) -> None:
         self._width = width

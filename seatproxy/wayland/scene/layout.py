@@ -33,7 +33,7 @@ class Layer:
 
 
 class Layout:
-    """The active window, or the window whose dialog it is, with all that belongs on top of it.
+    """The places of the active window, its parents, their dialogs and their popups.
 
     On a screen it is every window, each near the middle, and nothing makes the frame grow.
     """
@@ -72,7 +72,7 @@ class Layout:
 
     @functools.cached_property
     def uncovered_layers(self) -> list[Layer]:
-        """Without those that lie wholly behind an opaque one."""
+        """The layers, without those that lie wholly behind an opaque one."""
         found: list[Layer] = []
         covers: list[tuple[int, int, int, int]] = []
         for layer in reversed(self.layers):
@@ -104,7 +104,7 @@ class Layout:
             self._add_windows(dialogs, dialog, place)
 
     def _add_shell(self, shell: Shell, on: Rect, centred: bool = False) -> Rect:
-        """An app may have hundreds of windows, so those that have not changed are not worked out again."""
+        """Add a window or popup, and return its place. The last result is reused if nothing has changed."""
         surface = shell.surface
         key = surface.version, on, centred, self.scale
         if shell.laid_out and shell.laid_out[0] == key:
@@ -138,7 +138,7 @@ class Layout:
 
 
 def scale_of(scene: Scene, window: Window) -> float:
-    """Of the frame that shows this window."""
+    """Return the scale of the frame that shows this window."""
     return 1.0 if scene.screen else _density(scene.lineage(window)[-1].surface)
 
 
@@ -167,7 +167,7 @@ def _size_of(surface: Surface, scale: float) -> Rect:
 
 
 def _density(surface: Surface) -> float:
-    """Buffer pixels per surface unit, to the nearest 120th as fractional scales are."""
+    """Return the buffer pixels per surface unit, to the nearest 120th as fractional scales are."""
     state = surface.current
     _, _, source_width, source_height = state.source
     width, height = state.size

@@ -15,7 +15,7 @@ _MEMORY_OF_LOANS = 64  # a sheet that was in none of the last so many is left to
 
 
 class Sheet:
-    """A ledger of loans, and then the pixels."""
+    """The memory of one picture: a count of its loans, and then the pixels."""
 
     def __init__(self, size: int) -> None:
         memory = memoryview(self._allocate(_pixels.LEDGER_BYTES + size))
@@ -34,7 +34,7 @@ class Sheet:
 class Sheets:
     def __init__(self, new_sheet: Callable[[int], Sheet]) -> None:
         self.all: list[Sheet] = []
-        """The one with the present picture, then the others from the most recently used."""
+        """The sheet with the present picture, then the others from the most recently used."""
         self.bounds = NOWHERE
         self.stamps = [0] * _STRIPS
         """For each equal strip of rows, a number that is new whenever it has been drawn in."""
@@ -42,14 +42,14 @@ class Sheets:
         self._loans = 0
 
     def lend(self) -> Sheet:
-        """The borrower must enter its loan in the ledger before anything more is drawn."""
+        """Return the present sheet. The borrower must count its loan before anything more is drawn."""
         self._loans += 1
         self.all[0].last_loan = self._loans
         self.all = [sheet for sheet in self.all if self._loans - sheet.last_loan < _MEMORY_OF_LOANS]
         return self.all[0]
 
     def prepare(self, bounds: Rect, area: Rect, *, overwritten: bool) -> memoryview:
-        """Pixels in which `area` may be drawn. Unless that is `overwritten` unread, it too is up to date."""
+        """Return up-to-date pixels to draw `area` in. With `overwritten`, `area` itself may be stale."""
         size = bounds.width * bounds.height * 3
         if bounds != self.bounds:
             self.all, self.bounds = [self._new_sheet(size)], bounds

@@ -50,7 +50,7 @@ class State:
 
     @property
     def size(self) -> tuple[int, int]:
-        """In surface coordinates."""
+        """The surface's size in its own coordinates."""
         if not self.buffer:
             return 0, 0
         _, _, width, height = self.source
@@ -78,7 +78,7 @@ class Surface:
         return self.synchronized or bool(self.parent and self.parent.waits_for_parent)
 
     def commit(self) -> list[Surface]:
-        """Returns the surfaces whose current state changed."""
+        """Commit the pending state, and return the surfaces whose current state changed."""
         state = State(**vars(self.pending))
         self.pending.damage = self.pending.buffer_damage = NOWHERE
         if state.buffer:
@@ -107,7 +107,7 @@ class Surface:
         return changed
 
     def damage_since(self, version: int) -> Rect:
-        """In buffer pixels."""
+        """Return the area of the buffer that has been drawn in since that version."""
         commits = self.version - version
         if commits > len(self._damage_log):
             return EVERYWHERE
@@ -124,7 +124,7 @@ class Surface:
         )
 
     def tree(self, x: int = 0, y: int = 0) -> Iterator[tuple[Surface, Rect]]:
-        """This surface and its mapped subsurfaces, bottom to top, each with its place."""
+        """Yield this surface and its mapped subsurfaces, bottom to top, each with its place."""
         if self.current.buffer:
             for child, (dx, dy) in self.current.stack.items():
                 if child:

@@ -17,7 +17,7 @@ class Shell:
 
     def __init__(self, surface: Surface) -> None:
         self.surface = surface
-        self.laid_out: Any = None  # what the last layout made of it, for the next
+        self.laid_out: Any = None  # its place and layers in the last layout, for reuse
 
     @property
     def geometry(self) -> Rect:
@@ -91,7 +91,7 @@ def window_of(surface: Surface) -> Window | None:
 
 
 class Scene:
-    """`windows` and `popups` hold what is mapped, oldest first."""
+    """The windows and popups that are mapped, oldest first, and which window is active."""
 
     def __init__(self, screen: Rect | None = None) -> None:
         self.screen = screen  # with one, the frame has its size and shows every window
@@ -114,12 +114,12 @@ class Scene:
         self.redrawn()
 
     def redrawn(self) -> None:
-        """A commit, which by itself opens, closes and retitles nothing."""
+        """Note a commit, which by itself opens, closes and retitles nothing."""
         self.version += 1
         self.on_change()
 
     def takes_as_main(self, window: Window) -> bool:
-        """Whether a window that is opening should fill the screen: the first does, but no splash screen."""
+        """Decide whether an opening window fills the screen. The first does, unless it is a splash."""
         if not (self._main and self._main.surface.shell is self._main):
             is_first = all(other.is_splash or other.decorated is False for other in self.windows)
             may_fill = window.resizable and not (window.parent or window.modal or window.is_splash)
@@ -154,7 +154,7 @@ class Scene:
         self.changed()
 
     def activate(self, window: Window) -> None:
-        """Or the modal dialog that blocks it."""
+        """Make a window the active one or, if it is blocked, the modal dialog that blocks it."""
         before, order = self.active, self._by_recency.copy()
         self._bring_forward(window)
         if self.active is not before:
@@ -181,7 +181,7 @@ class Scene:
             self.family_changed()
 
     def family_changed(self) -> None:
-        """A window has another parent or modality, so the active one may now be blocked."""
+        """Note that a window has another parent or modality, so the active one may now be blocked."""
         if self.active:
             self.activate(self.active)
         self.changed()
@@ -196,14 +196,14 @@ class Scene:
         )
 
     def lineage(self, window: Window) -> list[Window]:
-        """This window, the one that it is shown on, and so on."""
+        """Return this window, the one that it is shown on, and so on."""
         found = [window]
         while parent := self.parent_of(found[-1]):
             found.append(parent)
         return found
 
     def dialogs(self) -> dict[Window | None, list[Window]]:
-        """Of each window that has any, bottom to top."""
+        """Return each window's dialogs, bottom to top. Windows without a parent are under None."""
         found: dict[Window | None, list[Window]] = {}
         for window in self._by_recency:
             found.setdefault(self.parent_of(window), []).append(window)

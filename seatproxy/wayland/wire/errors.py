@@ -1,4 +1,4 @@
-"""What ends a connection."""
+"""The error that ends a connection, and its codes."""
 
 # wl_display.error codes
 INVALID_OBJECT, INVALID_METHOD, NO_MEMORY, IMPLEMENTATION = range(4)

@@ -4,7 +4,7 @@ import os
 
 
 class Fd:
-    """Closes with its last reference, so a message that is dropped or refused cannot leak one."""
+    """A descriptor that closes with its last reference, so a dropped message cannot leak it."""
 
     __slots__ = ("__weakref__", "number")
 

@@ -11,7 +11,7 @@ from .signatures import Interface, Message
 def describe(
     cls: type, interface: Interface, stands_in: bool, kind_if_plain: Callable[[str], Kind | None]
 ) -> Kind:
-    """For objects of that class. An interface is plain if it has no class of its own."""
+    """Build the table for objects of `cls`. An interface is plain if it has no class of its own."""
 
     def row(message: Message, is_request: bool) -> tuple[object, ...]:
         passes = not (

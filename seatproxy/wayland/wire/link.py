@@ -58,7 +58,7 @@ class Resource(Object):
         self.link.destroy(self)
 
     def id_as_host_argument(self) -> int:
-        """The id that stands for this object in a request to the host; 0 if none does."""
+        """Return the id that stands for this object in a request to the host, or 0 if none does."""
         return self.host_id if self.alive else 0
 
     def destroyed(self) -> None:
@@ -103,11 +103,11 @@ class Link:
         self.client.passes = self.host.passes = False
 
     def create(self, interface_name: str, version: int) -> Resource:
-        """A new object, as yet without an id on either side."""
+        """Return a new object, as yet without an id on either side."""
         return Resource.classes.get(interface_name, Resource)(self, interface_name, version)
 
     def each(self, interface_name: str) -> list[Resource]:
-        """The objects of one interface that the client made and still has."""
+        """Return the objects of one interface that the client made and still has."""
         return list(self._by_interface[interface_name])
 
     def check_bind(self, name: int, interface_name: str, version: int) -> None:

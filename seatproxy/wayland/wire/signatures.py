@@ -73,7 +73,7 @@ class Interface:
 
 
 def _described(name: str, messages: dict[str, list[str]]) -> Any:
-    """In pywayland's shape. An argument is its signature, and then the interface if it is an object."""
+    """Describe an interface as pywayland does. An argument is a signature, then an object's interface."""
 
     def argument(signature: str, target: str = "") -> Any:
         named = SimpleNamespace(name=target) if target else None

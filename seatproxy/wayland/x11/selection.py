@@ -13,7 +13,7 @@ _NO_SERIAL = 0  # so it is put down to whichever hand has the turn
 
 
 class XSelection:
-    """Is also the Source that stands for whichever X client owns the selection."""
+    """Keeps the two selections alike, and is the Source for whichever X client owns the X one."""
 
     def __init__(
         self, which: Which, selection: Selection, connection: XConnection, for_any_thread: ForAnyThread

@@ -77,7 +77,7 @@ class XShell:
         self.after_commit()
 
     def _acknowledge_if_drawn(self) -> None:
-        """Only with a buffer of the size that the host asked for, which some hosts insist on."""
+        """Acknowledge the host's configure once the buffer has its size, as some hosts insist."""
         buffer = self.surface.surface.pending.buffer
         if (
             self._serial is not None
@@ -148,7 +148,7 @@ class XToplevel(XShell):
         match wish:
             case "activate" if self.shell.mapped:
                 self._proxy.scene.activate(self.shell)  # the desktop's focus stays where it is
-            case "maximize" | "unmaximize" if not self.sizing.host_feigns_maximized:
+            case "maximize" | "unmaximize" if not self.sizing.host_always_says_maximized:
                 self.sizing.maximize(wish == "maximize", by_app=True)
             case "fullscreen" | "unfullscreen":
                 self.sizing.make_fullscreen(wish == "fullscreen")
@@ -163,13 +163,13 @@ class XToplevel(XShell):
         self.sizing.fit_to_screen()
 
     def show_activated(self, activated: bool) -> None:
-        """X focus follows wl_keyboard.enter, in XConnection."""
+        """Do nothing: the X focus follows wl_keyboard.enter, in XConnection."""
 
     def close(self) -> None:
         self.manager.close(self.x.id)
 
     def _acknowledge_if_drawn(self) -> None:
-        """Hyprland 0.55 opens a floating window that states no geometry at its minimum size."""
+        """State the geometry first. Without one, Hyprland 0.55 opens a floating window at its minimum."""
         pending = self.surface.surface.pending
         if pending.buffer and pending.size != self._geometry_on_host:
             self._geometry_on_host = pending.size
@@ -186,7 +186,7 @@ class XToplevel(XShell):
 
     def _tell_app(self) -> None:
         (width, height), states = self.sizing.size, self.sizing.states
-        maximized = MAXIMIZED in states and not self.sizing.host_feigns_maximized
+        maximized = MAXIMIZED in states and not self.sizing.host_always_says_maximized
         self.manager.set_states(self.x.id, maximized, FULLSCREEN in states)
         size = width or self.x.width, height or self.x.height
         if size != (self._awaited_size or (self.x.width, self.x.height)):
@@ -212,7 +212,7 @@ class XPopup(XShell):
         self.open()
 
     def open(self) -> None:
-        """A host takes a popup only once its parent is mapped."""
+        """Give the popup its role on the host, which takes one only once its parent is mapped."""
         if not self.role and not self.parent.surface.held:
             self._make_xdg_surface()
             positioner = self._positioner()
@@ -232,7 +232,7 @@ class XPopup(XShell):
             positioner.request("destroy")
 
     def after_commit(self) -> None:
-        """It is in the capture whatever the host makes of it."""
+        """Show the popup in the scene, even if the host has refused it."""
         super().after_commit()
         if self.surface.surface.current.buffer and self._configured:
             self._proxy.frames.opened(self.surface)

@@ -10,7 +10,7 @@ from ..wire.link import KEEP
 
 
 class XSurface(WlSurface):
-    """xdg-shell forbids a buffer before the first configure, so commits are held until `show`."""
+    """Holds its commits back until `show`, as xdg-shell forbids a buffer before the first configure."""
 
     def created(self) -> None:
         super().created()
