@@ -54,7 +54,7 @@ class _Drawing:
 
 
 class Barriers:
-    """A barrier is known by its `done`, which must therefore be its own."""
+    """Waits for X clients to handle their input. Each wait is known by its `done`, so pass a new one."""
 
     def __init__(self, x: Connection, loop: Loop, windows: Windows, threads: Threads) -> None:
         self._x = x
@@ -132,7 +132,7 @@ class Barriers:
                 self._unanswered.discard(token)
 
     def _watch(self, window: Window) -> Steps:
-        """Until the client is idle, or has drawn for long enough."""
+        """Yield delays until the client is idle, or has drawn for long enough."""
         drawing = _Drawing()
         damages: list[int] = []
         enough = _RESTLESS_DRAWING_SECONDS if window in self._restless else _DRAWING_SECONDS

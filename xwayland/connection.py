@@ -38,7 +38,7 @@ vars(connect).update(get_socket=_get_socket, get_auth=_get_auth)
 
 
 class Connection:
-    """Belongs to one thread. Windows are passed by id, and atoms by name."""
+    """The manager's X connection, for one thread only. Windows are passed by id, and atoms by name."""
 
     def __init__(self, sock: socket.socket, outer_pid: Callable[[int], int] = int) -> None:
         self._outer_pid = outer_pid
@@ -67,7 +67,7 @@ class Connection:
         return window_id & ~int(self.display.display.info.resource_id_mask)
 
     def pid_of(self, window_id: int) -> int:
-        """0 where it is unknown."""
+        """Return the pid of the client that made a window, or 0 if it is unknown."""
         with suppress(XError):
             reply = self.display.res_query_client_ids([{"client": window_id, "mask": LocalClientPIDMask}])
             for entry in reply.ids:
@@ -101,7 +101,7 @@ class Connection:
         self.display.sync()
 
     def now(self) -> int:
-        """The server's time, which it tells only in events."""
+        """Return the server's time. It tells that only in events, so this causes one."""
         clock = self.atom("_SEATPROXY_CLOCK")
         self.set_numbers(self.own, "_SEATPROXY_CLOCK", "CARDINAL", [])
         while True:
@@ -111,7 +111,7 @@ class Connection:
             self._events.append(event)
 
     def poll(self) -> Event | None:
-        """The next event. After None, everything has been sent and it is safe to sleep on the socket."""
+        """Return the next event. After None, everything has been sent and it is safe to sleep."""
         if self._events:
             return self._events.popleft()
         if not self.display.pending_events():
@@ -134,7 +134,7 @@ _HIGH_BIT = bytes(byte | 0x80 if byte > 0x20 else byte for byte in range(256))
 
 
 def _decode_compound(data: bytes) -> str:
-    """ISO 2022 as Xlib writes it: each escape names the character set of the run that follows."""
+    """Decode COMPOUND_TEXT, in which each escape names the character set of the run that follows."""
     first, *rest = re.split(rb"\x1b([ -/]+[0-~])", data)
     runs, upper_half = [first.decode("latin-1")], "latin-1"
     for escape, run in zip(rest[::2], rest[1::2], strict=True):

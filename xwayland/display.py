@@ -40,13 +40,13 @@ class Display:
         raise OSError(errno.EADDRINUSE, f"every X display from :{_NUMBERS[0]} to :{_NUMBERS[-1]} is taken")
 
     def only_at(self, path: str) -> Self:
-        """The same display, with one socket in place of its own. For clients that see that as X<number>."""
+        """Return this display with one socket at `path`, for clients that see that path as X<number>."""
         for listener in self.listeners:
             listener.close()
         return replace(self, listeners=(self._claim.enter_context(_listen(path)),))
 
     def command(self, wm_fd: int) -> list[str]:
-        """Xwayland's argv. It must inherit `wm_fd` and the listeners.
+        """Return Xwayland's command line. It must inherit `wm_fd` and the listeners.
 
         It accepts no client until a window manager on `wm_fd` has taken WM_S0.
         """

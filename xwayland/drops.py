@@ -26,7 +26,7 @@ class _Drop:
 
 
 class Drops:
-    """One at a time. The last one's data stays on offer, since a client may fetch it late."""
+    """Carries out one drop at a time. The last one's data stays on offer, for a client that is late."""
 
     def __init__(self, x: Connection, loop: Loop, uploads: Uploads) -> None:
         self._x = x

@@ -66,7 +66,7 @@ class Focus:
                 self._windows.set_states(other, {FOCUSED: other is window})
 
     def _focus_moved(self, event: Event) -> None:
-        """A client may move the focus itself, as Tk does for `focus -force` and Java for a modal dialog."""
+        """Ask to activate a window that its client has focused, as Tk and Java sometimes do."""
         if (
             event.mode == X.NotifyNormal
             and (focused := self._windows.focused)
@@ -77,7 +77,7 @@ class Focus:
                 self._listener.window_wishes(holder.id, "activate")
 
     def _give(self, window: Window | None) -> bool:
-        """Returns whether the client was sent WM_TAKE_FOCUS."""
+        """Give a window the X focus, and return whether its client was sent WM_TAKE_FOCUS."""
         x = self._x
         if not window:
             x.display.set_input_focus(X.NONE, X.RevertToNone, X.CurrentTime)
@@ -95,7 +95,7 @@ class Focus:
         return offered
 
     def _holder(self) -> Window | None:
-        """The top-level window with the X focus, which clients also move."""
+        """Return the top-level window that has the X focus, which clients also move."""
         handle = self._x.display.get_input_focus().focus
         with suppress(XError):
             while not isinstance(handle, int):  # None and PointerRoot come as plain numbers.
@@ -105,7 +105,7 @@ class Focus:
         return None
 
     def _await_client(self, window: Window, done: Done) -> None:
-        """Java sets the focus itself when told to, and keys sent before then would be lost."""
+        """Call `done` once the client has taken the focus. Java would lose the keys sent before."""
 
         def finish() -> None:
             self._barriers.cancel(finish)

@@ -26,26 +26,26 @@ class XWindow:
     app_id: str = ""
     min_size: tuple[int, int] = (0, 0)
     max_size: tuple[int, int] = (0, 0)
-    """As in xdg_toplevel, 0 is no limit."""
+    """Its largest size. As in xdg_toplevel, 0 is no limit."""
     transient_for: int | None = None
-    """Always a window that has been reported and has not gone, as is `parent`. Neither forms a cycle."""
+    """The window whose dialog it is. Like `parent`, it is reported, not gone, and part of no cycle."""
     popup: bool = False
     passive: bool = False
     """A popup that takes no input, such as a tooltip."""
     parent: int | None = None
     """What a popup belongs to."""
     pid: int = 0
-    """Of its client, or 0 where that is unknown."""
+    """The pid of its client, or 0 if that is unknown."""
     modal: bool = False
     splash: bool = False
     wants_focus: bool = True
-    """As it opens."""
+    """Whether it wants the focus when it opens."""
     decorated: bool | None = None
-    """None where it has not said."""
+    """Whether it wants a frame from the window manager, or None if it has not said."""
 
 
 class WindowManager(Protocol):
-    """`Manager`, for code that must not import it. The methods are described there."""
+    """The methods of `Manager`, for code that must not import it. They are described there."""
 
     def resize(self, window_id: int, width: int, height: int) -> None: ...
     def set_states(self, window_id: int, maximized: bool, fullscreen: bool) -> None: ...
@@ -69,28 +69,28 @@ class Idleness(Protocol):
         """Whether none of the threads concerned has woken since."""
 
     def was_broken_by_an_event(self) -> bool:
-        """Whether a thread that reads events has."""
+        """Whether a thread that reads events has woken since."""
 
 
 class Process(Protocol):
     def asleep(self) -> bool:
-        """Whether the main thread is."""
+        """Whether the main thread is asleep."""
 
     def idle(self) -> Idleness | None: ...
 
 
 class Threads(Protocol):
-    """What the system's scheduler knows."""
+    """Tells what the threads of a process are doing, from the system's scheduler."""
 
     def watch(self, pid: int, /) -> Process | None:
-        """None where the process is gone or out of sight."""
+        """Start watching a process. Return None if it is gone or out of sight."""
 
     def delays_until_it_has_run(self, pid: int, /) -> Iterator[float]:
-        """Seconds to sleep, until the main thread has had a turn on a processor or wants none."""
+        """Yield seconds to sleep, until the main thread has had a turn on a processor or wants none."""
 
 
 class Listener(Protocol):
-    """Called on the manager's thread, and so must not block."""
+    """Gets the manager's reports. It is called on the manager's thread, and so must not block."""
 
     def window_changed(self, window: XWindow, /) -> None:
         """A window was paired with its surface, or has changed since."""

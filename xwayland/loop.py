@@ -26,14 +26,14 @@ class Loop:
         self._handlers: defaultdict[int, list[Callable[[Event], object]]] = defaultdict(list)
         self._calls: deque[Call] = deque()
         self._timers: set[Timer] = set()
-        self._bell, self._button = socket.socketpair()
-        self._button.setblocking(False)
+        self._wake_reader, self._wake_writer = socket.socketpair()
+        self._wake_writer.setblocking(False)
 
     def post(self, call: Call) -> None:
-        """The one method that other threads may use."""
+        """Have the loop's thread make a call. This is the one method that other threads may use."""
         self._calls.append(call)
-        with suppress(OSError):  # Full, and so ringing already; or closed.
-            self._button.send(b"\0", socket.MSG_NOSIGNAL)
+        with suppress(OSError):  # It is closed, or full and so sure to wake the loop.
+            self._wake_writer.send(b"\0", socket.MSG_NOSIGNAL)
 
     def on(self, event_type: int, handler: Callable[[Event], object]) -> None:
         self._handlers[event_type].append(handler)
@@ -48,7 +48,7 @@ class Loop:
             self._timers.discard(timer)
 
     def run(self, x: Connection) -> None:
-        """Ends only by an exception, such as that of a closed connection.
+        """Handle events, calls and timers until an exception, such as that of a closed connection.
 
         An X error means that a client has destroyed what a handler was asking about. The event
         that says so is on its way, so the handler is simply abandoned.
@@ -66,8 +66,8 @@ class Loop:
                 self._sleep(x)
 
     def close(self) -> None:
-        self._button.close()
-        self._bell.close()
+        self._wake_writer.close()
+        self._wake_reader.close()
 
     def _next_call(self) -> Call | None:
         timer = min(self._timers, key=lambda timer: timer.due, default=None)
@@ -78,5 +78,8 @@ class Loop:
 
     def _sleep(self, x: Connection) -> None:
         waits = (max(0, timer.due - time.monotonic()) for timer in self._timers)
-        if self._bell in select.select([x.display, self._bell], [], [], min(waits, default=None))[0]:
-            self._bell.recv(4096)
+        if (
+            self._wake_reader
+            in select.select([x.display, self._wake_reader], [], [], min(waits, default=None))[0]
+        ):
+            self._wake_reader.recv(4096)

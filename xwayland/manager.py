@@ -48,7 +48,7 @@ def _nothing() -> None:
 
 
 class Manager:
-    """Every method is thread-safe and returns at once, even before the server is up.
+    """Runs the window manager. Each method is thread-safe and returns at once, even before X is up.
 
     Calls take effect in order. Callbacks run on the manager's thread. A window that has gone is no
     error, and `done` is still called.
@@ -80,7 +80,7 @@ class Manager:
         self._loop.post(lambda: self._windows.resize(window_id, width, height))
 
     def set_states(self, window_id: int, maximized: bool, fullscreen: bool) -> None:
-        """Tell a window what it is. While it is either, it cannot resize itself."""
+        """Tell a window whether it is maximized or fullscreen. While it is, it cannot resize itself."""
         self._loop.post(lambda: self._states.grant(window_id, maximized, fullscreen))
 
     def close(self, window_id: int) -> None:
@@ -113,11 +113,11 @@ class Manager:
         self._loop.post(lambda: self._drops.begin(window_id, point, uri_list, report))
 
     def hover_drop(self) -> None:
-        """Ask the client whether it would take them."""
+        """Ask the client whether it would take the files."""
         self._loop.post(lambda: self._drops.hover())
 
     def end_drop(self, release: bool) -> None:
-        """Let go of them, or take them away."""
+        """Drop the files if `release` is true, or else take them away."""
         self._loop.post(lambda: self._drops.end(release))
 
     def read_selection(self, which: Which, mime_type: str, done: Reply) -> None:
@@ -157,7 +157,7 @@ class Manager:
 
 
 def _tell_version(x: Connection, uploads: Uploads, request: Event) -> None:
-    """ICCCM has a client ask the owner of WM_S0 which version it follows."""
+    """Answer a client that asks the owner of WM_S0 which version of ICCCM it follows."""
     if request.selection != x.atom("WM_S0") or not request.requestor:
         return
     if request.target == x.atom("VERSION"):

@@ -25,15 +25,15 @@ _OWNER_CHANGES = (
 
 
 @dataclass(eq=False)
-class _Tenure:
+class _Ownership:
     """One owner's hold on the selection."""
 
     owner: int
     since: int = X.CurrentTime
     targets: dict[str, int] = field(default_factory=dict)
-    """Of an X client: the target to ask for, by MIME type."""
+    """If an X client owns it: the target to ask for, by MIME type."""
     mime_types: dict[int, str] = field(default_factory=dict)
-    """Of ours: the MIME type to ask for, by target."""
+    """If we own it: the MIME type to ask for, by target."""
 
 
 class Selection:
@@ -53,7 +53,7 @@ class Selection:
         self._downloads = downloads
         self._uploads = uploads
         self._atom = x.atom(which.upper())
-        self._tenure = _Tenure(X.NONE)
+        self._ownership = _Ownership(X.NONE)
         x.display.xfixes_query_version()
         x.display.xfixes_select_selection_input(x.own, self._atom, _OWNER_CHANGES)
         loop.on(x.display.query_extension("XFIXES").first_event, self._owner_changed)
@@ -65,7 +65,7 @@ class Selection:
                 data = self._x.decode(kind, data).encode()
             done(data)
 
-        if target := self._tenure.targets.get(mime_type):
+        if target := self._ownership.targets.get(mime_type):
             self._downloads.start(self._atom, target, received)
         else:
             done(None)
@@ -76,8 +76,8 @@ class Selection:
         offered = {x.atom(name): name for name in mime_types[:_MAX_TARGETS] if name.isascii() and name}
         if text := next((name for name in _TEXT_TYPES if name in mime_types), None):
             offered = {x.atom(target): text for target in _TEXT_TARGETS} | offered
-        self._tenure = _Tenure(x.own if offered else X.NONE, x.now(), mime_types=offered)
-        x.window(self._tenure.owner).set_selection_owner(self._atom, self._tenure.since)
+        self._ownership = _Ownership(x.own if offered else X.NONE, x.now(), mime_types=offered)
+        x.window(self._ownership.owner).set_selection_owner(self._atom, self._ownership.since)
         x.sync()
         done()
 
@@ -92,27 +92,27 @@ class Selection:
         # If it has changed hands again, perhaps to ours, the event for that is still to come.
         if owner == self._x.own or owner != _id(self._x.display.get_selection_owner(self._atom)):
             return
-        previous = self._tenure
-        tenure = self._tenure = _Tenure(owner)
+        previous = self._ownership
+        ownership = self._ownership = _Ownership(owner)
         if owner != X.NONE:
             targets = self._x.atom("TARGETS")
-            self._downloads.start(self._atom, targets, lambda _, data: self._announce(tenure, data))
+            self._downloads.start(self._atom, targets, lambda _, data: self._announce(ownership, data))
         elif previous.owner != X.NONE:
             self._listener.selection_taken(self._which, [])
 
-    def _announce(self, tenure: _Tenure, data: bytes | None) -> None:
-        if tenure is not self._tenure:
+    def _announce(self, ownership: _Ownership, data: bytes | None) -> None:
+        if ownership is not self._ownership:
             return
         # An owner too simple to list its targets has text, if anything.
         offered = self._names(data) if data else {"STRING": Xatom.STRING}
         if text := next(
             (name for name in ("UTF8_STRING", _TEXT_TYPES[0], *_TEXT_TARGETS) if name in offered), None
         ):
-            tenure.targets = dict.fromkeys(_TEXT_TYPES, offered[text])
+            ownership.targets = dict.fromkeys(_TEXT_TYPES, offered[text])
         for name, atom in offered.items():
             if "/" in name:
-                tenure.targets.setdefault(name, atom)
-        self._listener.selection_taken(self._which, list(tenure.targets))
+                ownership.targets.setdefault(name, atom)
+        self._listener.selection_taken(self._which, list(ownership.targets))
 
     def _names(self, atoms: bytes) -> dict[str, int]:
         names = {}
@@ -126,15 +126,15 @@ class Selection:
     def _requested(self, request: Event) -> None:
         if request.selection != self._atom or not _id(request.requestor):
             return
-        x, tenure = self._x, self._tenure
+        x, ownership = self._x, self._ownership
         about = [x.atom("TARGETS"), x.atom("TIMESTAMP")]
-        if tenure.owner != x.own:
+        if ownership.owner != x.own:
             self._uploads.refuse(request)
         elif request.target == about[0]:
-            self._uploads.send_numbers(request, Xatom.ATOM, [*about, *tenure.mime_types])
+            self._uploads.send_numbers(request, Xatom.ATOM, [*about, *ownership.mime_types])
         elif request.target == about[1]:
-            self._uploads.send_numbers(request, Xatom.INTEGER, [tenure.since])
-        elif mime_type := tenure.mime_types.get(request.target):
+            self._uploads.send_numbers(request, Xatom.INTEGER, [ownership.since])
+        elif mime_type := ownership.mime_types.get(request.target):
             self._listener.selection_requested(
                 self._which, mime_type, lambda data: self._loop.post(lambda: self._answer(request, data))
             )
@@ -155,5 +155,5 @@ class Selection:
 
 
 def _id(window: Event) -> int:
-    """python-xlib gives None as a plain 0 in some places, and as a window in others."""
+    """Return a window's id. python-xlib gives "no window" as a plain 0 in some places."""
     return window if isinstance(window, int) else int(window.id)

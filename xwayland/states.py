@@ -30,7 +30,7 @@ class States:
             self._windows.set_states(window, dict.fromkeys(MAXIMIZED, maximized) | {FULLSCREEN: fullscreen})
 
     def _admitted(self, window: Window) -> None:
-        """Before it maps a window, a client writes the property itself."""
+        """Handle the states that a client wrote into the property before it mapped the window."""
         if window.managed:
             atoms = self._x.numbers(window.id, "_NET_WM_STATE")
             self._windows.set_states(window, {})

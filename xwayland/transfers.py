@@ -30,7 +30,7 @@ class _Download:
 
 
 class Downloads:
-    """Each has a window of its own, so that any number may run at once."""
+    """Fetches selections from clients. Each fetch has its own window, so any number may run at once."""
 
     def __init__(self, x: Connection, loop: Loop) -> None:
         self._x = x
@@ -103,7 +103,7 @@ class Downloads:
 
 
 class Uploads:
-    """Answers to SelectionRequest events."""
+    """Sends selections to clients, in answer to SelectionRequest events."""
 
     def __init__(self, x: Connection, loop: Loop) -> None:
         self._x = x

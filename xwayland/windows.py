@@ -1,4 +1,4 @@
-"""The mapped top-level windows: their geometry, their family ties, and their surfaces.
+"""The mapped top-level windows: their geometry, their parents and their surfaces.
 
 X positions mean nothing on the desktop, so they are chosen to mirror a captured frame: main windows
 at the origin, dialogs centred on them, and popups wherever the client puts them.
@@ -37,7 +37,7 @@ class Window:
     states: set[str] = field(default_factory=set)
 
     def lineage(self) -> Iterator["Window"]:
-        """This window, its parent, and so on."""
+        """Yield this window, its parent, and so on."""
         window: Window | None = self
         while window:
             yield window
@@ -50,7 +50,7 @@ class Windows:
         self._listener = listener
         self._watched = {x.atom(name) for name in PROPERTIES}
         self.mapped: dict[int, Window] = {}
-        """Oldest first."""
+        """The windows by id, oldest first."""
         self.focused: Window | None = None
         self.on_admitted: list[Callable[[Window], object]] = []
         self.on_gone: list[Callable[[Window], object]] = []
@@ -64,7 +64,7 @@ class Windows:
         loop.on(X.ClientMessage, self._message)
 
     def of_client(self, window_id: int) -> list[Window]:
-        """The windows of the client that made `window_id`, oldest first."""
+        """Return the windows of the client that made `window_id`, oldest first."""
         client = self._x.client_of(window_id)
         return [window for window in self.mapped.values() if self._x.client_of(window.id) == client]
 
@@ -209,7 +209,7 @@ class Windows:
                 self._arrange(child)
 
     def _confirm(self, window_id: int, position: tuple[int, int], size: tuple[int, int]) -> None:
-        """Clients wait for an answer even where nothing changed, and the server then sends none."""
+        """Send a ConfigureNotify. Clients wait for one even if nothing changed, when X sends none."""
         fields: dict[str, Any] = dict(zip(_GEOMETRY, (*position, *size), strict=True))
         notice = ConfigureNotify(
             event=window_id, window=window_id, above_sibling=X.NONE, border_width=0, override=False, **fields
@@ -246,7 +246,7 @@ class Windows:
 
 
 def _rect(geometry: Event) -> tuple[tuple[int, int], tuple[int, int]]:
-    """Position and size with the border, which is part of the surface."""
+    """Return the position and size with the border, which is part of the surface."""
     border = 2 * geometry.border_width
     return (geometry.x, geometry.y), (
         min(geometry.width + border, 0xFFFF),
