@@ -24,7 +24,7 @@ class Change(NamedTuple):
 
 
 class Start(NamedTuple):
-    """A wait begins."""
+    """The state of things when a wait begins."""
 
     at: float
     quiet_since: float  # the last input or commit

@@ -20,9 +20,9 @@ class Foresight:
         self._sleepers = Sleepers(sandbox.new_socket) if sandbox else Sleepers()
 
     async def sure_sleep(self, wanted: float, since: float, until: float) -> float:
-        """Seconds for which it will not stir, or 0 if fewer than `wanted`. Its timers date from `since`.
+        """Return for how many seconds the app is sure to sleep, or 0 if fewer than `wanted`.
 
-        An app that is still awake is given time to fall asleep, but not past `until`.
+        Its timers date from `since`. An app that is awake is given until `until` to fall asleep.
         """
         session, now = self._session, self._session.services.now
         connections, version = session.host.connections, session.scene.version
@@ -33,7 +33,7 @@ class Foresight:
         children = session.setup.children
 
         def look() -> Sleep | None:
-            """The family is found anew, since the app may start a child just before it falls asleep."""
+            """Look at the app's processes, found anew since it may start a child just before it sleeps."""
             pids = self._family.members(roots - {0}, compositor) - children.reapers
             return self._sleepers.look(sorted(pids), children.helpers)
 

@@ -37,7 +37,9 @@ _CALM_SECONDS = (0.035, 0.06)
 _LONG_CALM_SECONDS = (0.09, 0.15)
 _SLOWEST_STEP_SECONDS = 0.26  # changes further apart are separate events, as a caret's are
 _STEPS_OF_CALM = 1.4
-_FORESIGHTS = 3  # in one wait. Each hurries the app's next frame, which an animation should not feel
+_MOST_FORECASTS = (
+    3  # of sleep, in a wait. Each hurries the app's next frame, which could speed up an animation
+)
 _UNWATCHED_SECONDS = 0.008  # of a calm that began before the wait did
 _SAMPLE_SECONDS = 0.012
 _LATE_SECONDS = 0.004
@@ -57,7 +59,7 @@ _HABIT_SPREAD = 3  # by what factor a thread's share may vary, and still be its 
 
 
 class _Span(NamedTuple):
-    """From one sample to the next."""
+    """The time from one sample to the next."""
 
     sample: Sample
     seconds: float
@@ -132,22 +134,22 @@ class Judge:
 
     @property
     def wants_another_sample(self) -> bool:
-        """At once, because only a thorough sample or a ping is missing."""
+        """Whether the next sample is wanted at once, because only a thorough one or a ping is missing."""
         return self.next_sample == self._last.at
 
     @property
     def sleep_that_would_do(self) -> float | None:
-        """In place of the calm, if it is worth finding out now whether the app is sure to sleep so long."""
-        worth = self._drawn and self._changes <= _FORESIGHTS and self._samples_since_change <= 1
+        """The seconds of sure sleep that could replace the calm, or None if not worth checking now."""
+        worth = self._drawn and self._changes <= _MOST_FORECASTS and self._samples_since_change <= 1
         return self._sleep_needed() if worth and not _is_animating(self._spans) else None
 
     @property
     def time_lost(self) -> float:
-        """What load has cost this wait. If the app would plainly not have settled, only stalls count."""
+        """The seconds that load has cost this wait. If it could not have settled, only stalls count."""
         return max(self._stalled, 0.0 if self._changes_much or self._habits else self._lost)
 
     def give_up(self) -> None:
-        """The wait has run out. Later ones need not run out for the same threads."""
+        """Note that the wait ran out, so that later ones can stop early for the same busy threads."""
         if self._last.at - self._start.at >= _HABIT_SECONDS:
             self._habits |= self._at_work
 
@@ -209,11 +211,11 @@ class Judge:
         return max(drawn if self._drawn else undrawn, step * _STEPS_OF_CALM - passed)
 
     def _sleep_needed(self) -> float:
-        """At least the longest calm, since a thread that wakes more often may be polling for work."""
+        """Return the sure sleep needed: at least the longest calm, as a shorter one may be a poll."""
         return max(self._calm_needed(self._last), _LONG_CALM_SECONDS[1])
 
     def _latest(self, needed: float) -> tuple[list[_Span], float]:
-        """The latest spans that hold so many free seconds, and how many they lack."""
+        """Return the latest spans that hold `needed` free seconds, and how many seconds they lack."""
         for count, span in enumerate(reversed(self._spans), 1):
             needed -= span.free
             if needed <= _SLACK_SECONDS:
@@ -221,7 +223,7 @@ class Judge:
         return self._spans, needed - self._head_start
 
     def _workers(self, spans: list[_Span]) -> dict[int, float]:
-        """The threads that were at work, and the share of a processor that each took."""
+        """Return the threads that were at work, and the share of a processor that each took."""
         idle_share = _IDLE_SHARE_IF_DELEGATING if self._last.delegates else _IDLE_SHARE
         seconds, frames = sum(span.seconds for span in spans), sum(span.frames for span in spans)
         idling = sum(
@@ -267,12 +269,12 @@ def _sums(spans: list[_Span]) -> dict[int, Effort]:
 
 
 def _share(effort: Effort, seconds: float) -> float:
-    """Of a processor, that the thread wanted. Load changes that less than what it got."""
+    """Return the share of a processor that a thread wanted. Load changes that less than what it got."""
     return 1.0 if effort.runnable or not seconds else min(1.0, (effort.ran + effort.waited) / seconds)
 
 
 def _held_up(before: Sample, sample: Sample, ignored: Container[int]) -> float:
-    """For how long, between two samples, the app could not get on."""
+    """Return for how many seconds, between two samples, the app was kept from running."""
     seconds = sample.at - before.at
     efforts = [effort for thread, effort in sample.efforts.items() if thread not in ignored]
     # The kernel counts a wait for a processor only once it is over.

@@ -23,7 +23,7 @@ _NEAR = 0.04  # of how far it has been away since; edges are smoothed differentl
 
 
 def _levels(offset: int) -> bytes:
-    """Turns a value into a run of bits as long as the value is high, so that & is min and | is max."""
+    """Return a table from each value to a run of bits that grows with it, so & is min and | is max."""
     return bytes((1 << min(8, max(0, (value + offset + 16) // 32))) - 1 for value in range(256))
 
 
@@ -41,7 +41,7 @@ class _Picture(NamedTuple):
         return cls(pixels, *(int.from_bytes(pixels.translate(table)) for table in (_LOW, _MIDDLE, _HIGH)))
 
     def excess(self, one: "_Picture | None", other: "_Picture | None") -> float:
-        """By how many levels, over all pixels, this lies outside what is between those two."""
+        """Count the levels, over all pixels, by which this picture lies outside the range of two others."""
         if not (one and other):
             return math.inf
         least, most = one.levels & other.levels, one.levels | other.levels
@@ -49,7 +49,7 @@ class _Picture(NamedTuple):
 
 
 class _Past:
-    """Of one tile."""
+    """The recent history of one tile."""
 
     def __init__(self, since: float, first: bytes | None) -> None:
         self.since = since
@@ -66,7 +66,7 @@ class Motion:
         self._current: set[Tile] = set()  # the tiles whose last picture is known to be still there
 
     def resume(self) -> None:
-        """After a time in which nobody looked. Loops are remembered, but must show themselves again."""
+        """Start again after a time without samples. Known loops are kept, but must be seen to repeat."""
         looping = [tile for tile, past in self._pasts.items() if past.loops]
         self._pasts = {tile: self._pasts[tile] for region in self._regions(looping) for tile in region}
         self._frames = deque(
@@ -108,7 +108,7 @@ class Motion:
         return self._is_fading_caret(region, change) or loops
 
     def _is_fading_caret(self, region: set[Tile], change: Change) -> bool:
-        """The same thin line changes again and again. To see it come back would take a whole blink."""
+        """Whether one thin line keeps changing. To see a caret repeat would take a whole blink."""
         tiles = region & change.before.keys()
         for tile in tiles:
             self._pasts[tile].columns.append(_changed_columns(tile, change.before[tile], change.after[tile]))
@@ -135,7 +135,7 @@ class Motion:
         return False
 
     def _regions(self, tiles: Iterable[Tile]) -> list[set[Tile]]:
-        """Tiles that touch are judged together: a counter's last digit, taken alone, is a loop."""
+        """Group tiles that touch, to judge them together: a counter's last digit, alone, is a loop."""
         regions: list[set[Tile]] = []
         for tile in tiles:
             if any(tile in region for region in regions):

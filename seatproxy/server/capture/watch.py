@@ -1,4 +1,4 @@
-"""Looks at the running app, and puts what it finds into the terms of the judge of settling."""
+"""Takes the samples of the running app that the judge of settling decides by."""
 
 import os
 import threading
@@ -26,7 +26,7 @@ class Watch:
         self._last_was_small = False
 
     async def begin(self, canvas: Canvas) -> dict[int, Effort]:
-        """Returns what the threads have done while nobody looked."""
+        """Start sampling, and return what the threads have done since the last wait."""
         scene = self._session.scene
         if scene.active:
             canvas.update(await self._session.layout())
@@ -37,7 +37,7 @@ class Watch:
     async def sample(
         self, canvas: Canvas, due: float, patience: float, *, ping: bool, thorough: bool
     ) -> Sample:
-        """What delays it past `due`, or keeps the compositor from answering, has held the app up too."""
+        """Take a sample. Any delay past `due`, or in the host's answer, counts as holding the app up."""
         session, now = self._session, self._session.services.now
         host_answered = await session.host_barrier(patience)
         held_up, answer_took = now() - due, None
@@ -99,7 +99,7 @@ class Watch:
 
 
 def _area(tile: Tile, side: int, bounds: Rect) -> Rect:
-    """A tile at the edge is moved inward, so that all are square."""
+    """Return a tile's pixels. A tile at the edge is moved inward, so that all are square."""
     x, y = tile
     return Rect(min(x * side, bounds.width - side), min(y * side, bounds.height - side), side, side)
 

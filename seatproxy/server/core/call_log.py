@@ -12,7 +12,7 @@ _LONGEST_ROUND = 3
 
 
 def log(text: str, *, repeats: bool = False) -> None:
-    """Does nothing outside a traced step. Each round of a wait says the same, which is kept once."""
+    """Add a line to the traced step's log, if there is one. A line that a wait repeats is kept once."""
     entries = current.get()
     if entries is None or (not repeats and any(text == said for _, said in entries[-_LONGEST_ROUND:])):
         return

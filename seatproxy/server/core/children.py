@@ -15,7 +15,7 @@ _KEPT_STATUSES = 1000
 
 class Children:
     def __init__(self, path: str, adopts: bool) -> None:
-        """With `adopts`, the app is what the harness starts with the seat's environment."""
+        """Become the subreaper. With `adopts`, the app is what the harness starts with our environment."""
         self._path = path
         self._adopts = adopts
         self.statuses: dict[int, int] = {}  # of the latest that have ended, oldest first
@@ -66,23 +66,23 @@ class Children:
         return processes.families(roots, without=self.helpers) - self.reapers
 
     def is_of_the_app(self, pid: int) -> bool:
-        """Also of one that a helper started, as the bus may."""
+        """Whether a process belongs to the app. One that a helper started, as the bus may, counts too."""
         while pid > 1 and not self.bears_our_mark(pid):
             if (pid := found.parent if (found := processes.stat(pid)) else 0) == os.getpid():
                 return True
         return pid > 1
 
     def app_workload(self) -> workload.Workload:
-        """The app's. While a helper has work to do, the app may be waiting for it, and is not at rest."""
+        """Sample the app's work. It counts as runnable while a helper is, as it may be waiting for that."""
         load = workload.sample(self.app_processes())
         helping = any(found.state in "RD" for found in map(processes.stat, self.helpers.copy()) if found)
         return load._replace(runnable=load.runnable or helping)
 
     def a_helper_is_exiting(self) -> bool:
-        """Its sockets close, and the app may die of that, before its own end can be waited for."""
+        """Whether a helper has begun to exit. The app may die of that before the helper can be reaped."""
         return any(found.exiting for found in map(processes.stat, self.helpers) if found)
 
     def stopped_helpers(self) -> list[tuple[int, str]]:
-        """The pid and name of each helper that a signal has stopped."""
+        """Return the pid and name of each helper that a signal has stopped."""
         stopped = [pid for pid in self.helpers if (found := processes.stat(pid)) and found.state == "T"]
         return [(pid, processes.name_of(pid)) for pid in stopped]

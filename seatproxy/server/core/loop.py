@@ -14,7 +14,7 @@ from ...linux import descriptors
 
 
 class Loop(trio.abc.Clock, trio.abc.Instrument):
-    """`trio.run` takes it as both its clock and an instrument."""
+    """Gives the relay its turns. Pass it to `trio.run` as both the clock and an instrument."""
 
     def __init__(self) -> None:
         self.epoll = -1  # trio's, which is readable when trio has input

@@ -116,7 +116,7 @@ class Relays:
             self._fd_deadlines.pop(connection, None)
 
     def _fail_overdue(self) -> float:
-        """Returns the earliest deadline."""
+        """Disconnect each client whose promised fd is overdue, and return the earliest deadline."""
         for connection, deadline in self._fd_deadlines.items():
             if deadline <= time.monotonic():
                 connection.fail(ProtocolError("a message's fd never came"))

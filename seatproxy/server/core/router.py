@@ -17,7 +17,7 @@ R = TypeVar("R", bound=Request[Any])
 
 
 class SharedSheet(Sheet):
-    """A client maps it too, and knows it by its inode."""
+    """A sheet in memory that a client maps too, and knows by its inode."""
 
     def _allocate(self, size: int) -> _pixels.Mapping:
         file = Fd(memfd_create("seatproxy-frame"))
@@ -44,13 +44,13 @@ class Caller:
         return cast(list[SharedSheet], self.canvas.sheets.all)
 
     def new_memory(self) -> Fd | None:
-        """The file of the present sheet, if the client has yet to get it."""
+        """Return the file of the present sheet, if the client has yet to get it."""
         file, self.sheets[0].unsent = self.sheets[0].unsent, None
         return file
 
 
 class Router:
-    """A handler may make requests too. They are part of its call, with the same caller and deadline."""
+    """Passes each request to its handler. Requests that a handler makes share its caller and deadline."""
 
     def __init__(self, check_running: Callable[[], None]) -> None:
         self.kinds: dict[str, type[Request[Any]]] = {}
@@ -59,7 +59,7 @@ class Router:
         self._outlast_the_app: set[type] = set()
 
     def serve(self, kind: type[R], handler: Callable[[R], Awaitable[Any]], *, needs_app: bool = True) -> None:
-        """A handler that starts with a step of the trace needs no app: the step checks, and records it."""
+        """Register a handler. One that opens a trace step passes `needs_app=False`, as the step checks."""
         self.kinds[kind.__name__] = kind
         self._handlers[kind] = handler
         if not needs_app:

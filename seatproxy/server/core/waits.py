@@ -29,11 +29,11 @@ class Deadline:
 
     @property
     def patience(self) -> float:
-        """For an answer from the app. Some is left at the end, so that even a short call gets one look."""
+        """The seconds to wait for the app's answer: what remains, but enough for one look in any case."""
         return max(self.remaining, _LAST_ANSWER_SECONDS)
 
     def renew(self) -> None:
-        """The app has read more input. Unless the caller set a timeout, long input may take its time."""
+        """Start the time again, as the app has read more input. A timeout that the caller set is kept."""
         if self._renewable:
             self._end = self._now() + self.seconds
 
@@ -50,7 +50,7 @@ _deadline: contextvars.ContextVar[Deadline] = contextvars.ContextVar("deadline")
 
 
 def deadline() -> Deadline:
-    """Of the call that is being served."""
+    """Return the deadline of the call that is being served."""
     return _deadline.get()
 
 
@@ -61,7 +61,7 @@ class Waits:
         self._waiters: dict[trio.Event, Callable[[], object]] = {}
 
     def notify(self) -> None:
-        """Conditions are tried here, because waking a task costs far more."""
+        """Wake the waits whose conditions hold. They are tried here, as waking a task costs far more."""
         for event, condition in self._waiters.items():
             if self.failure or condition():
                 event.set()
