@@ -78,7 +78,7 @@ BRIDGES = (GTK2, JAVA, OFFICE)
 
 
 def variables(env: Mapping[str, str | None]) -> dict[str, str]:
-    """Those to set in an app's environment, given what it has so far. One that is None stays unset."""
+    """Return the variables to add to `env` so that bridges load. One that is None stays unset."""
     added = {}
     # Unlike GTK_MODULES, this is not read by GTK 3, which would complain of these two.
     if (modules := env.get("GTK2_MODULES", "")) is not None and not GTK2.missing():
@@ -92,7 +92,7 @@ def variables(env: Mapping[str, str | None]) -> dict[str, str]:
 
 
 def without_variables(env: Mapping[str, str]) -> dict[str, str]:
-    """Undoes `variables`, for an app that cannot see these bridges. Its Java would not start."""
+    """Undo `variables`, for an app that cannot see these bridges. Its Java would not start."""
     kept = {name: value for name, value in env.items() if name != "GTK2_MODULES"}
     if options := kept.pop("JAVA_TOOL_OPTIONS", "").split(f"={_GUARD}", 1)[-1].strip():
         kept["JAVA_TOOL_OPTIONS"] = options
@@ -100,7 +100,7 @@ def without_variables(env: Mapping[str, str]) -> dict[str, str]:
 
 
 def _java_options(folder: str) -> str:
-    """These serve a Java that an app brings along too, which knows nothing of the system's folders."""
+    """Return the options that load Java's bridge, also in a Java that an app brings along."""
     # Only once: later, a sandboxed app may have put a link there.
     with contextlib.suppress(FileExistsError), open(f"{folder}/{_GUARD}.class", "xb") as file:
         file.write(_guard_class())
@@ -112,7 +112,7 @@ def _java_options(folder: str) -> str:
 
 
 def _guard_class() -> bytes:
-    """A class whose constructor is `try { new AtkWrapper(); } catch (Throwable ignored) {}`.
+    """Return a class file whose constructor is `try { new AtkWrapper(); } catch (Throwable t) {}`.
 
     Java ends an app whose assistive technology fails to load, as the wrapper does in a runtime that
     was trimmed of a module. Chapter 4 of the JVM's specification has the format.

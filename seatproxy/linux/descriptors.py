@@ -4,11 +4,11 @@ import os
 
 
 def reopen(fd: int) -> int:
-    """The same file, newly opened for reading only."""
+    """Open a descriptor's file again, for reading only."""
     return os.open(f"/proc/self/fd/{fd}", os.O_RDONLY)
 
 
 def epolls() -> set[int]:
-    """Those that this process has open."""
+    """Return the epoll descriptors that this process has open."""
     with os.scandir("/proc/self/fd") as entries:
         return {int(entry.name) for entry in entries if os.readlink(entry) == "anon_inode:[eventpoll]"}

@@ -39,7 +39,7 @@ def path_of(name: str) -> str:
 
 
 def is_ours(path: str) -> bool:
-    """Under /tmp anyone could have made a directory of that name."""
+    """Whether a path is a private directory of our user. Under /tmp anyone could have made it."""
     try:
         status = os.lstat(path)
     except FileNotFoundError:
@@ -54,7 +54,7 @@ def names() -> list[str]:
 
 
 def create(name: str | None = None) -> tuple[str, int]:
-    """Returns the path, and the fd that holds the lock."""
+    """Make a seat's directory. Return its path, and the fd that holds its lock."""
     path = path_of(name or os.urandom(6).hex())
     if len(os.fsencode(path)) > _LONGEST_PATH:
         raise UsageError(f"{path} is too long a path for a socket. Set XDG_RUNTIME_DIR to a shorter one.")
@@ -76,7 +76,7 @@ def create(name: str | None = None) -> tuple[str, int]:
 
 
 def record_child(path: str, pid: int) -> None:
-    """Browsers overwrite their environment, and with it our marker."""
+    """Write down a child's pid. Its environment may not show our marker, as browsers overwrite that."""
     if found := processes.stat(pid):
         with open(os.path.join(path, _CHILDREN), "a") as record:
             print(pid, found.started, file=record)

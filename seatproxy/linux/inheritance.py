@@ -19,7 +19,7 @@ _ENVIRON: Any = ctypes.POINTER(ctypes.c_char_p).in_dll(ctypes.CDLL(None), "envir
 
 
 def environment() -> dict[str, str]:
-    """The C library's: `os.environ` misses what `os.putenv` and extensions have set."""
+    """Return the C library's environment. `os.environ` misses what `os.putenv` and extensions set."""
     # No bytecode runs while the array is read, so no other thread gets to move it.
     entries: list[bytes] = list(itertools.takewhile(bool, _ENVIRON)) if _ENVIRON else []
     split = (os.fsdecode(entry).partition("=") for entry in entries)
@@ -27,7 +27,7 @@ def environment() -> dict[str, str]:
 
 
 def traits() -> list[object]:
-    """All but the environment and open files. Equal lists stand for equal rights, limits and views."""
+    """List what a child inherits, besides environment and files. Equal lists mean equal rights."""
     found: list[object] = [*_STATUS.findall(processes.read_proc("thread-self/status", 1 << 20))]
     for name in _FILES:
         with contextlib.suppress(OSError):  # no security module is there to answer
@@ -44,5 +44,5 @@ def traits() -> list[object]:
 
 
 def is_as_confined_as_us(pid: int) -> bool:
-    """Landlock shows in no file, but keeps a process from looking at one that has more freedom."""
+    """Whether a process has no more freedom than we have. Landlock would keep us from looking at it."""
     return os.access(f"/proc/{pid}/root", os.F_OK)

@@ -44,14 +44,14 @@ _NAMES = {
 
 
 def manager() -> Manager | None:
-    """Of several, the distribution's own: each packs the others, for building images."""
+    """Return this machine's package manager. Of several, it is the distribution's own."""
     present = [each for each in (APT, DNF, PACMAN) if shutil.which(each.program)]
     own = [each for each in present if each.family.lower() in _families()]
     return next(iter(own or present), None)
 
 
 def advice(*packages: str) -> str:
-    """Such as "Fedora: dnf install sway". Debian's line stands in where we do not know this machine's."""
+    """Return a line such as "Fedora: dnf install sway", or Debian's if this machine's is unknown."""
     chosen = manager()
     if not (chosen and all(map(chosen.knows, packages))):
         chosen = APT

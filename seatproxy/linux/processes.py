@@ -30,12 +30,12 @@ class Stat(NamedTuple):
 
     @property
     def alive(self) -> bool:
-        """The state is that of the first thread, which others may outlive."""
+        """Whether any thread still runs. `state` is only the first thread's, which others may outlive."""
         return self.state not in ENDED or self.threads > 1
 
 
 def read_proc(path: str, size: int = 4096) -> bytes:
-    """Empty if the process is gone or is not ours to read."""
+    """Read a file under /proc. The result is empty if the process is gone or is not ours to read."""
     try:
         fd = os.open(f"/proc/{path}", os.O_RDONLY)
         try:
@@ -47,7 +47,7 @@ def read_proc(path: str, size: int = 4096) -> bytes:
 
 
 def stat_fields(task: int | str, size: int = 4096) -> list[bytes]:
-    """Those after the name, which may hold spaces and brackets. The first is the state."""
+    """Return the fields of a task's stat file that follow its name. The first is the state."""
     return read_proc(f"{task}/stat", size).rpartition(b") ")[2].split()
 
 
@@ -68,7 +68,7 @@ def entries(path: str) -> list[str]:
 
 
 def is_ending(pid: int) -> bool:
-    """True from before its sockets close, which the last of its threads does."""
+    """Whether every thread is exiting. This is true before the process's sockets close."""
     threads = (stat(f"{pid}/task/{thread}") for thread in entries(f"{pid}/task"))
     return all(thread.exiting for thread in threads if thread)
 
@@ -78,13 +78,13 @@ def name_of(pid: int) -> str:
 
 
 def aliases(pid: int) -> list[int]:
-    """Its pid here, then that in each nested namespace that it is in."""
+    """Return a process's pid here, and then its pid in each nested namespace that it is in."""
     line = read_proc(f"{pid}/status", 1 << 16).partition(b"\nNSpid:")[2].partition(b"\n")[0]
     return [int(number) for number in line.split()]
 
 
 def flatpak_of(pid: int) -> bytes:
-    """The description of the Flatpak instance that it is in, or whose bus it filters.
+    """Return the description of the Flatpak instance that a process is in, or whose bus it filters.
 
     Empty if there is none, or if we are in that one too.
     """
@@ -94,7 +94,7 @@ def flatpak_of(pid: int) -> bytes:
 
 
 def _flatpak_info(pid: int | str) -> bytes:
-    """A process may have a root of its own making, with a pipe there or a link to a file of ours."""
+    """Read a process's /.flatpak-info with care: it could be a pipe, or a link to a file of ours."""
     with contextlib.suppress(FileNotFoundError):
         fd = os.open(f"/proc/{pid}/root/.flatpak-info", os.O_RDONLY | os.O_NOFOLLOW | os.O_NONBLOCK)
         try:
@@ -105,12 +105,12 @@ def _flatpak_info(pid: int | str) -> bytes:
 
 
 def command_of(pid: int) -> list[str]:
-    """Split at spaces too, as Chromium rewrites its own into one word."""
+    """Return a process's arguments, split at spaces too, as Chromium joins its own into one."""
     return os.fsdecode(read_proc(f"{pid}/cmdline", 1 << 16)).replace("\0", " ").split()
 
 
 def open_files(pid: int) -> dict[str, str]:
-    """What each descriptor leads to."""
+    """Return what each of a process's descriptors leads to."""
     found = {}
     for fd in entries(f"{pid}/fd"):
         with contextlib.suppress(OSError):
@@ -119,14 +119,14 @@ def open_files(pid: int) -> dict[str, str]:
 
 
 def listener_on(path: str) -> int | None:
-    """The process that has bound a socket there."""
+    """Return the pid of the process that has bound a socket at `path`, if there is one."""
     with open("/proc/net/unix", errors="surrogateescape") as table:
         sockets = {f"socket:[{row.split()[6]}]" for row in table if row.endswith(f" {path}\n")}
     return next((pid for pid in all_pids() if sockets and sockets & {*open_files(pid).values()}), None)
 
 
 def exit_status(pid: int, pidfd: int) -> int | None:
-    """Of another's child that has ended. Once that is reaped, only Linux 6.15 and later remember it."""
+    """Return the exit status of a process that is not our child. Once reaped, that needs Linux 6.15."""
     fields = stat_fields(pid)
     if fields and fields[0].decode() in ENDED:
         return os.waitstatus_to_exitcode(int(fields[49]))
@@ -139,7 +139,7 @@ def exit_status(pid: int, pidfd: int) -> int | None:
 
 
 def loaded_files(pid: int) -> bytes:
-    """The process's table of mapped files, with a path at the end of each line. Empty if it has ended."""
+    """Return a process's table of mapped files, with a path at each line's end. Empty if it has ended."""
     with contextlib.suppress(OSError), open(f"/proc/{pid}/maps", "rb") as maps:
         return maps.read()
     return b""
@@ -154,12 +154,12 @@ def exists(pid: int) -> bool:
 
 
 def forks_so_far() -> int:
-    """On the whole machine, threads among them. Zero where they are not counted."""
+    """Return how many processes and threads the machine has started, or 0 if that is not counted."""
     return int(read_proc("stat", 1 << 20).partition(b"\nprocesses ")[2].partition(b"\n")[0] or 0)
 
 
 def families(roots: Iterable[int], without: Iterable[int] = ()) -> set[int]:
-    """The living among `roots` and their descendants, short of the caller and the families of `without`."""
+    """Return the living `roots` and descendants, but not the caller or the families of `without`."""
     if not (roots := {*roots}):
         return roots
     children: dict[int, list[int]] = {}
@@ -194,7 +194,7 @@ def has_children() -> bool:
 
 
 def stop_keeping_zombies() -> None:
-    """A pid namespace cannot end while one of its processes waits to be reaped."""
+    """Reap all children from now on, since a pid namespace cannot end while it holds a zombie."""
     signal.signal(signal.SIGCHLD, signal.SIG_IGN)
     with contextlib.suppress(ChildProcessError):
         while os.waitpid(-1, os.WNOHANG)[0]:

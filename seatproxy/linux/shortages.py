@@ -23,7 +23,7 @@ def of_shared_memory() -> str:
 
 
 def behind(stderr: str, status: int | None = None) -> str:
-    """Those that a program's failure looks like."""
+    """Return a sentence for each shortage that a program's failure looks like."""
     signs = ("No space left", "shared memory", "/dev/shm")
     is_memory = status == -signal.SIGBUS or any(sign in stderr for sign in signs)
     return of_files(stderr) + (of_shared_memory() if is_memory else "")

@@ -23,9 +23,9 @@ _TURN_DELAY = 0.0002
 
 class _Sleep(NamedTuple):
     serial: bytes
-    """Differs between any two sleeps of a thread."""
+    """A value that differs between any two sleeps of a thread."""
     syscall: int | None
-    """None where we may not trace the process, or do not know the numbers."""
+    """The call that it sleeps in. None if we may not trace the process, or do not know the numbers."""
     timed: bool
 
     @property
@@ -51,7 +51,7 @@ class Idleness(NamedTuple):
 
 
 class Process:
-    """A thread is known by its path under /proc."""
+    """Watches the threads of one process. A thread is known by its path under /proc."""
 
     def __init__(self, pid: int) -> None:
         self._main = f"{pid}/task/{pid}"
@@ -62,11 +62,11 @@ class Process:
         self._readers = self._java_readers or threads
 
     def asleep(self) -> bool:
-        """Whether the main thread is."""
+        """Whether the main thread is asleep."""
         return _sleep_of(self._main) is not None
 
     def idle(self) -> Idleness | None:
-        """Threads that work in the background do not count."""
+        """Return how the threads that handle events sleep, or None if one of them is at work."""
         sleeps = {}
         if not self._java_readers:
             # Tcl's main thread waits on a futex while another polls for it.
@@ -88,14 +88,14 @@ class Process:
 
 
 def watch(pid: int) -> Process | None:
-    """None where the process is gone, or out of sight in another pid namespace."""
+    """Start watching a process. Return None if it is gone, or hidden in another pid namespace."""
     with suppress(OSError):
         return Process(pid)
     return None
 
 
 def delays_until_it_has_run(pid: int) -> Iterator[float]:
-    """Ends once the main thread has had a turn on a processor, or is no longer waiting for one.
+    """Yield seconds to sleep, until the main thread has had a turn on a processor or wants none.
 
     Qt answers a ping from the loop that reads events, and runs handlers only after that loop. If it is
     preempted as it answers, a prompt second ping joins the same loop and proves nothing.

@@ -11,7 +11,7 @@ _SLEEPS = re.compile(rb"\nvoluntary_ctxt_switches:\s*(\d+)")
 
 
 class Times(NamedTuple):
-    """Since the thread began. All are zero on a kernel that keeps no such counts."""
+    """The scheduler's counts for a thread since it began. All are zero if the kernel keeps none."""
 
     ran: float = 0.0
     waited: float = 0.0  # for a processor; a wait is added only when it ends
@@ -19,7 +19,7 @@ class Times(NamedTuple):
 
 
 def process_time(pid: int) -> float:
-    """Processor time used, also by threads that have ended. Zero once the process is gone."""
+    """Return the processor time used, also by threads that have ended, or 0 if the process is gone."""
     try:
         return time.clock_gettime(~pid << 3 | 2)  # the clock that clock_getcpuclockid names
     except OSError:
@@ -36,13 +36,13 @@ def times(pid: int, thread: int) -> Times:
 
 
 def sleeps(pid: int, thread: int) -> int:
-    """How often the thread has given up the processor of its own accord."""
+    """Return how often a thread has given up the processor of its own accord."""
     found = _SLEEPS.search(processes.read_proc(f"{pid}/task/{thread}/status"))
     return int(found[1]) if found else 0
 
 
 def faults_of_ended_children(pid: int) -> int:
-    """Grows with every child that the process reaps, however short its life. Their time counts in ticks."""
+    """Return the page faults of a process's reaped children. Unlike their time, every child adds some."""
     fields = processes.stat_fields(pid)
     return int(fields[8]) if fields else 0
 
@@ -66,7 +66,7 @@ class Family:
         return self._descend(roots, excluded)
 
     def _catch_up(self) -> None:
-        """The parent of a process is read once, and again when that parent has gone."""
+        """Update the table of parents. A process's is read once, and again when that parent has gone."""
         pids, orphans = set(processes.all_pids()), set[int]()
         for pid in self._parents.keys() - pids:
             self._children.get(self._parents.pop(pid), set()).discard(pid)

@@ -62,7 +62,7 @@ def library() -> ctypes.CDLL:
 
 
 def keysym_named(name: str, any_case: bool = False) -> int:
-    """0 if there is none."""
+    """Return the keysym that has this name, or 0 if there is none."""
     return int(library().xkb_keysym_from_name(name.encode("ascii"), _CASE_INSENSITIVE if any_case else 0))
 
 
@@ -81,7 +81,7 @@ def _written_by(function: Callable[..., int], *arguments: int) -> str:
 
 
 class _Object:
-    """One reference. In C each object holds those that it was made from."""
+    """Owns one reference to a libxkbcommon object. In C each holds those that it was made from."""
 
     _pointer = 0
 
@@ -96,7 +96,7 @@ class _Object:
 
     @property
     def _as_parameter_(self) -> c_void_p:
-        """What ctypes passes for it."""
+        """The pointer that ctypes passes for this object."""
         return c_void_p(self._pointer)
 
 
@@ -111,7 +111,7 @@ class Keymap(_Object):
         super().__init__(pointer, library().xkb_keymap_unref, "compile a keymap")
 
     def text(self) -> bytes:
-        """Complete in itself: it includes no file."""
+        """Return the keymap as text that includes no other file."""
         whole = _Object(library().xkb_keymap_get_as_string(self, _TEXT_V1), _free, "write a keymap")
         return ctypes.string_at(whole._as_parameter_)
 
@@ -135,7 +135,7 @@ class State(_Object):
         library().xkb_state_update_mask(self, depressed, latched, locked, 0, 0, group)
 
     def modifiers(self) -> list[int]:
-        """The masks of those depressed, latched and locked."""
+        """Return the masks of the depressed, latched and locked modifiers."""
         return [library().xkb_state_serialize_mods(self, part) for part in (_DEPRESSED, _LATCHED, _LOCKED)]
 
     def keysyms(self, key: int) -> list[int]:
@@ -144,7 +144,7 @@ class State(_Object):
         return [found[index] for index in range(count)]
 
     def keysym(self, key: int) -> int:
-        """With Caps Lock applied. 0 unless the key has exactly one."""
+        """Return a key's keysym with Caps Lock applied, or 0 unless the key has exactly one."""
         return int(library().xkb_state_key_get_one_sym(self, key + KEY_OFFSET))
 
     def text(self, key: int) -> str:
@@ -161,7 +161,7 @@ class Composer(_Object):
         super().__init__(lib.xkb_compose_state_new(table, 0), lib.xkb_compose_state_unref, failure)
 
     def feed(self, keysym: int) -> str | None:
-        """None in the middle of a sequence. At its end, what it types, which may be nothing."""
+        """Take a keysym. Return None in the middle of a sequence, and else the text, which may be empty."""
         library().xkb_compose_state_feed(self, keysym)
         if library().xkb_compose_state_get_status(self) == _COMPOSING:
             return None

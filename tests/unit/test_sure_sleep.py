@@ -30,12 +30,12 @@ def running(script):
             process.kill()
 
 
-def sure_sleep(*pids, servants=()):
+def sure_sleep(*pids, helpers=()):
     """Once two looks agree."""
     sleepers, looks = Sleepers(), [None]
 
     def agree():
-        looks.append(sleepers.look(pids, servants))
+        looks.append(sleepers.look(pids, helpers))
         return looks[-2] and looks[-2].lasts_into(looks[-1])
 
     assert eventually(agree)
@@ -78,10 +78,10 @@ def test_a_server_may_answer_at_any_time_unless_it_is_of_the_family_and_sleeps_t
     serve += "\nwhile True: c.append(s.accept())"
     ask = f"s = socket.socket({socket.AF_UNIX}); s.connect({path!r})"
     with running(serve) as server, running(ask + THEN_WAIT) as client:
-        assert sure_sleep(client, server, servants=[server]) == math.inf
+        assert sure_sleep(client, server, helpers=[server]) == math.inf
         assert sure_sleep(client) == 0
         with running(ask + THEN_WAIT):  # as a harness's mock service is on the app's bus
-            assert sure_sleep(client, server, servants=[server]) == 0
+            assert sure_sleep(client, server, helpers=[server]) == 0
 
 
 def test_a_thread_that_runs_is_not_asleep():
