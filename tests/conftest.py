@@ -57,6 +57,20 @@ def pytest_collection_modifyitems(config, items):
         items[:] = [item for item in items if not LEFT_TO_LONG.search(item.nodeid)]
 
 
+@pytest.fixture(scope="session", autouse=True)
+def _data_home_of_shared_fixtures(tmp_path_factory):
+    """A launch keeps the app's settings there, which must not be in the home of whoever runs the tests."""
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setenv("XDG_DATA_HOME", str(tmp_path_factory.mktemp("data")))
+        yield
+
+
+@pytest.fixture(autouse=True)
+def _data_home(monkeypatch):
+    """No test finds the settings that another left."""
+    monkeypatch.setenv("XDG_DATA_HOME", f"{os.environ['XDG_DATA_HOME']}/{os.urandom(6).hex()}")
+
+
 @pytest.fixture(scope="session")
 def host(request):
     """The compositor named by --host, or None for a private sway per launch."""
@@ -71,3 +85,13 @@ def sway():
     """A desktop for this test alone, which it may change."""
     with hosts.sway() as running:
         yield running
+
+
+@pytest.fixture
+def persons_home(tmp_path, monkeypatch):
+    """A made-up person's, which the harness has as its own."""
+    (home := tmp_path / "ana").mkdir()
+    monkeypatch.setenv("HOME", str(home))
+    for name in ("XDG_CONFIG_HOME", "XDG_DATA_HOME", "XDG_STATE_HOME", "XDG_CACHE_HOME", "TMPDIR"):
+        monkeypatch.delenv(name, raising=False)
+    return home

@@ -72,7 +72,8 @@ def _describe(name: str, record: Record) -> dict[str, object]:
 @click.option(
     "--home",
     metavar="DIR",
-    help="The app's own HOME, or 'temporary' for an empty one that goes with the seat.",
+    help="The app's own HOME; 'temporary' for an empty one that goes with the seat; or 'yours' for your "
+    "settings and profiles.  [default: your HOME, with settings of its own]",
 )
 @click.option("--window", metavar="TITLE", help="Return once a window has this text in its title.")
 @click.option(

@@ -44,6 +44,8 @@ class Sandbox:
             is_list = isinstance(paths, Sequence) and not isinstance(paths, str)
             if not (is_list and all(_is_word(path) and os.fspath(path) for path in paths)):
                 raise UsageError(f"{name} must be a list of paths, not {paths!r}.")
+            if (expanded := [_expand_tilde(path) for path in paths]) != list(paths):
+                object.__setattr__(self, name, expanded)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -51,7 +53,11 @@ class SeatConfig:
     env: Environment | None = None
     """Changes to the inherited environment. None removes a variable."""
     home: str | os.PathLike[str] | None = None
-    """A folder to be the app's HOME and hold its XDG folders, or "temporary" for one that goes with it."""
+    """By default the app has your HOME, but settings and profiles of its own, which are kept.
+
+    "yours" gives it your settings and profiles too. A folder becomes its HOME, and holds its settings.
+    "temporary" is such a folder that goes with the seat.
+    """
     window: str | None = None
     """Text in the title of the window to wait for, in place of the first that is no splash screen."""
     transport: Transport | str = "auto"
@@ -80,7 +86,7 @@ class SeatConfig:
         if self.trace is not None and not (_is_word(self.trace) and os.fspath(self.trace)):
             raise UsageError(f"trace must be the path of a folder, not {self.trace!r}.")
         if self.home is not None and not (_is_word(self.home) and os.fspath(self.home)):
-            raise UsageError(f"home must be 'temporary' or the path of a folder, not {self.home!r}.")
+            raise UsageError(f"home must be 'yours', 'temporary' or the path of a folder, not {self.home!r}.")
         if self.window is not None and not isinstance(self.window, str):
             raise UsageError(f"window must be text from a window's title, not {self.window!r}.")
         check_size("size", self.size)
@@ -90,6 +96,8 @@ class SeatConfig:
                 raise UsageError(
                     f"env[{name!r}] cannot be set: a name and its value are strings without NUL."
                 )
+        object.__setattr__(self, "home", self.home and _expand_tilde(self.home))
+        object.__setattr__(self, "trace", self.trace and _expand_tilde(self.trace))
 
 
 @dataclass(frozen=True)
@@ -114,6 +122,9 @@ class LaunchConfig(SeatConfig):
             raise UsageError(f"sandbox must be True, False or a seatproxy.Sandbox, not {self.sandbox!r}.")
         if self.sandbox and self.bus == "desktop":
             raise UsageError("The desktop's bus would lead out of the sandbox. Leave out bus or sandbox.")
+        if self.sandbox and self.home == "yours":
+            raise UsageError("A sandbox cannot have home='yours'. Share what it needs with a Sandbox.")
+        object.__setattr__(self, "cwd", self.cwd and _expand_tilde(self.cwd))
 
 
 class SeatOptions(TypedDict, total=False):
@@ -181,6 +192,11 @@ def check_size(name: str, size: object) -> None:
 def _check_choice(name: str, value: object, choices: list[str]) -> None:
     if value not in choices:
         raise UsageError(f"{name} must be one of {choices}, not {value!r}.")
+
+
+def _expand_tilde(path: str | os.PathLike[str]) -> str | os.PathLike[str]:
+    """Read a leading `~` as a shell does. Any other path is returned as it was given."""
+    return os.path.expanduser(path) if os.fspath(path).startswith("~") else path
 
 
 def _is_word(value: object) -> bool:

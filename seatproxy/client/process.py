@@ -141,7 +141,7 @@ def _sandbox(asked: Sandbox | bool) -> SandboxPlan:
 
 
 def _home(home: str | os.PathLike[str] | None) -> str | None:
-    return home if home is None or home == "temporary" else os.path.abspath(home)
+    return home if home is None or home == "temporary" or home == "yours" else os.path.abspath(home)
 
 
 def _tell(channel: socket.socket, message: str) -> dict[str, str]:

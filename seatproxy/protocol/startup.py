@@ -24,7 +24,7 @@ class Plan(NamedTuple):
     command: list[str] | None  # None when the harness starts the app itself
     env: dict[str, str | None]
     cwd: str | None
-    home: str | None  # "temporary", or an absolute path
+    home: str | None  # "yours", "temporary" or an absolute path
     window: str | None
     transport: str
     display: str

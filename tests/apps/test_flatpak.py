@@ -324,16 +324,16 @@ def test_a_browsers_profile_is_kept_from_a_second_instance_and_from_a_bus_with_n
     profile.mkdir(parents=True)
     (profile / "Local State").write_text("{}")
     (profile / "SingletonLock").symlink_to(f"{socket.gethostname()}-1")  # as a crash leaves it
-    with seatproxy.launch(command, timeout=90) as browser:
+    with seatproxy.launch(command, home="yours", timeout=90) as browser:
         browser.locator(role="textbox", name="Name").fill(TEXT)
         with pytest.raises(seatproxy.AlreadyRunning, match="SingletonLock"):
-            seatproxy.launch(command)
+            seatproxy.launch(command, home="yours")
     store(cookies := profile / "Work/Cookies", b"v11")
     before = cookies.read_bytes()
     for words in (command, run("--command=browser", f"app/{CHROMIUM}//master")):
         with pytest.raises(seatproxy.Refused, match=r"was not started.*Work/Cookies.*GTK_USE_PORTAL"):
-            seatproxy.launch(words)
+            seatproxy.launch(words, home="yours")
     unreadable = [sys.executable, "-c", "import os, sys; os.execv(sys.argv[1], sys.argv[1:])", *command]
     with pytest.raises(seatproxy.Refused, match=r"was ended as it started.*Work/Cookies"):
-        seatproxy.launch(unreadable, timeout=90)
+        seatproxy.launch(unreadable, home="yours", timeout=90)
     assert cookies.read_bytes() == before

@@ -69,20 +69,22 @@ def log_in(url, **options):
 
 def test_a_login_that_the_keyring_protects_survives(desktop_with_a_keyring):
     with site() as (url, cookies):
-        log_in(url, bus="desktop")
+        log_in(url, bus="desktop", home="yours")
         assert cookies.get_nowait() is None
+        with seatproxy.launch([*CHROMIUM, url], window="logged in"):  # by default, on another profile
+            assert cookies.get_nowait() is None
         with pytest.raises(seatproxy.Refused, match=r"not started.*Cookies.*bus='desktop'.*home='temporary'"):
-            seatproxy.launch([*CHROMIUM, url])
+            seatproxy.launch([*CHROMIUM, url], home="yours")
         with pytest.raises(seatproxy.Refused, match="Leave that flag out"):
-            seatproxy.launch([*CHROMIUM, "--password-store=basic", url], bus="desktop")
+            seatproxy.launch([*CHROMIUM, "--password-store=basic", url], bus="desktop", home="yours")
         opaque = [sys.executable, "-c", "import subprocess, sys; subprocess.run(sys.argv[1:])"]
         with pytest.raises(seatproxy.Refused, match=r"ended as it started.*Cookies"):
-            seatproxy.launch([*opaque, *CHROMIUM, url])
-        with seatproxy.Seat() as seat:
+            seatproxy.launch([*opaque, *CHROMIUM, url], home="yours")
+        with seatproxy.Seat(home="yours") as seat:
             subprocess.Popen([*CHROMIUM, url], env=seat.env)
             with pytest.raises(seatproxy.Refused, match="ended as it started"):
                 seat.wait_for_app()
-        with seatproxy.launch([*CHROMIUM, url], bus="desktop", window="logged in"):
+        with seatproxy.launch([*CHROMIUM, url], bus="desktop", home="yours", window="logged in"):
             assert cookies.get_nowait() == "login=me"
 
 
@@ -102,7 +104,7 @@ def test_the_seat_neither_undoes_the_desktops_settings_nor_loses_its_own(tmp_pat
         for name in ("HOME", "XDG_CONFIG_HOME", "DBUS_SESSION_BUS_ADDRESS"):
             monkeypatch.setenv(name, desktop.env[name])
         gsettings(desktop.env, "set", "cursor-size", "31")
-        with seatproxy.Seat() as seat:
+        with seatproxy.Seat(home="yours") as seat:
             assert gsettings(seat.env, "get", "cursor-size") == "31"
             gsettings(seat.env, "set", "cursor-blink-time", "1111")
             gsettings(desktop.env, "set", "cursor-size", "32")

@@ -30,7 +30,7 @@ def opening(plan: Plan, home: str | None, path: Path | None) -> Opening:
     name = "test_" + (re.sub(r"[^A-Za-z0-9]+", "_", stem).strip("_").lower()[:60] or "recording")
     differences = {
         "The seat did not start the app. Put its command in place of PROGRAM.": not plan.command,
-        "The app had your own home and settings, and the test gives it an empty home.": not (
+        "The app had your home and its saved settings, and the test gives it an empty home.": not (
             plan.home or plan.sandbox
         ),
         "The app was given variables of its own. They are left out, as they may be secret.": plan.env,

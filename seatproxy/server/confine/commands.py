@@ -5,6 +5,7 @@ What cannot be worked out, such as an unknown variable, is left as it is written
 
 import contextlib
 import functools
+import itertools
 import os
 import re
 import shlex
@@ -63,15 +64,28 @@ def innermost(
     return [] if own is None else [(run, own)]
 
 
+def unwrapped(run: Invocation) -> Invocation:
+    """Return the program behind `env`, `timeout` and the like, or the last one that `sh -c` runs."""
+    for _ in range(_DEEPEST):
+        is_wrapper = run.names[0] in _PREFIXES or (run.names[0] in _SHELLS and _has_inline_script(run))
+        if not (is_wrapper and (inner := [each for each in _wrapped(run) if each.path])):
+            break
+        run = inner[-1]
+    return run
+
+
+def _has_inline_script(shell: Invocation) -> bool:
+    options = itertools.takewhile(lambda word: word.startswith("-"), shell.words[1:])
+    return any(re.fullmatch(r"-[a-z]*c[a-z]*", word) for word in options)
+
+
 def _wrapped(outer: Invocation) -> Iterator[Invocation]:
     name, arguments = outer.names[0], outer.words[1:]
     if name in _PREFIXES:
         yield from _after_prefix(outer)
     elif name in _SHELLS:
         rest = [word for word in arguments if not word.startswith("-")]
-        if rest and any(
-            re.fullmatch(r"-[a-z]*c[a-z]*", word) for word in arguments[: arguments.index(rest[0])]
-        ):
+        if rest and _has_inline_script(outer):
             yield from _run_by(
                 rest[0], outer._replace(words=arguments[arguments.index(rest[0]) + 1 :] or ["sh"])
             )

@@ -16,7 +16,7 @@ from urllib.parse import quote, unquote
 
 from ...errors import AlreadyRunning, Error, Refused
 from ...linux import processes
-from ...linux.home import config_home
+from ...linux.home import config_home, home_of
 from ..desktop import bus
 from . import chromium, flatpak
 from .commands import Invocation, innermost
@@ -26,6 +26,8 @@ _MOZILLA = {
     "firefox": (".mozilla/firefox", "mozilla/firefox"),
     "thunderbird": (".thunderbird", "thunderbird"),
 }
+_MOZILLA_FORKS = ("librewolf", "waterfox", "floorp", "zen-browser", "icecat", "seamonkey", "betterbird")
+MOZILLA_PROFILE = "XRE_PROFILE_PATH"
 _OFFICE = ("soffice", "libreoffice", "oosplash")
 
 
@@ -39,6 +41,19 @@ def check(command: Invocation, on_the_seat: Callable[[int], bool]) -> None:
     for run, locks in (*innermost(command, _mozilla_locks), *innermost(command, _office_sockets)):
         for lock in locks:
             _check_lock(refusal, lock, run, on_the_seat)
+
+
+def mozilla_without_a_profile(command: Invocation) -> str | None:
+    """Return the name of the Mozilla program that the command runs, if it leaves the profile to that."""
+
+    def recognise(run: Invocation) -> str | None:
+        return next((name for name in (*_MOZILLA, *_MOZILLA_FORKS) if run.names[0].startswith(name)), None)
+
+    found = innermost(command, recognise)
+    choices = "profile", "P", "p", "ProfileManager", "CreateProfile"
+    runs = [command, *(run for run, _ in found)]  # a wrapper may pass its arguments in a way that we miss
+    is_chosen = any(run.option(flag) is not None for run in runs for flag in choices)
+    return found[0][1] if found and not is_chosen else None
 
 
 class KeyringGuard:
@@ -58,7 +73,8 @@ class KeyringGuard:
         self._fail = fail
         self._env = env
         # Each with what translates the pid in its lock
-        self._folders = dict.fromkeys(chromium.profiles_under(config_home(env)), outer_pid)
+        configs = {config_home(env), f"{home_of(env)}/.config"}  # a launcher may name the second outright
+        self._folders = {each: outer_pid for config in configs for each in chromium.profiles_under(config)}
         for data in glob.glob(f"{glob.escape(flatpak.all_data(env))}/*"):
             inside = functools.partial(flatpak.outer_pid, data)
             self._folders |= dict.fromkeys(chromium.profiles_under(f"{data}/config"), inside)
@@ -139,12 +155,13 @@ def _mozilla_locks(run: Invocation) -> list[str] | None:
     roots = next((roots for name, roots in _MOZILLA.items() if program.startswith(name)), None)
     if not roots:
         return None
-    if chosen := run.option("profile"):
+    if chosen := run.env.get(MOZILLA_PROFILE) or run.option("profile"):
         return [os.path.join(run.cwd, chosen, "lock")]
     if run.option("P"):
         return []
     home, config = (app.data, f"{app.data}/config") if app else (run.env.get("HOME"), config_home(run.env))
-    folders = f"{home}/{roots[0]}", f"{config}/{roots[1]}"
+    moved = run.env.get("MOZ_APP_DATA")
+    folders = [moved] if moved else [f"{home}/{roots[0]}", f"{config}/{roots[1]}"]
     return [os.path.join(root, profile, "lock") for root in folders for profile in _default_profiles(root)]
 
 

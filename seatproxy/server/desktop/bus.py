@@ -100,14 +100,9 @@ def is_a_service(pid: int) -> bool:
     return processes.name_of(pid) in _DAEMONS
 
 
-def settings_apart(config: str, runtime: str) -> dict[str, str]:
-    """Variables under which the app reads the person's dconf settings, and changes only the seat's.
-
-    Each bus has a dconf service that rewrites the whole database from memory, so one would undo the other.
-    """
-    if not sockets.desktop_bus():
-        return {}
-    sources = ["service-db:shm/user"]
+def dconf_profile(writable: str, config: str, runtime: str) -> dict[str, str]:
+    """Return variables under which the app changes that database, and reads the person's in `config` too."""
+    sources = [writable]
     if os.path.exists(database := f"{config}/dconf/user"):
         sources.append(f"file-db:{database}")
     with contextlib.suppress(OSError), open("/etc/dconf/profile/user") as system:

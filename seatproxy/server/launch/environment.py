@@ -1,15 +1,14 @@
-"""The app's environment: its home, hints for its toolkit, our sockets, and no way to the desktop's."""
+"""The app's environment: hints for its toolkit, our sockets, and no way to the desktop's."""
 
 import os
+import re
 import shlex
-import tempfile
 from collections.abc import Mapping
 
 from seatproxy.linux import accessibility
 
-from ...errors import UsageError
-from ...linux import directory
 from ..confine import flatpak
+from . import graphics
 
 _LEADS_TO_THE_DESKTOP = {
     *("WAYLAND_DISPLAY", "WAYLAND_SOCKET", "DISPLAY", "XAUTHORITY", "XDG_RUNTIME_DIR"),
@@ -19,21 +18,15 @@ _LEADS_TO_THE_DESKTOP = {
     *("AT_SPI_BUS_ADDRESS", "IBUS_ADDRESS", "GNOME_TERMINAL_SERVICE", "GNOME_TERMINAL_SCREEN"),
     *("XDG_ACTIVATION_TOKEN", "DESKTOP_STARTUP_ID"),
 }
-
-_HOME_FOLDERS = {
-    "HOME": "",
-    "XDG_CONFIG_HOME": ".config",
-    "XDG_CACHE_HOME": ".cache",
-    "XDG_DATA_HOME": ".local/share",
-    "XDG_STATE_HOME": ".local/state",
-}
-_LONGEST_HOME_FOR_SOCKETS = 50  # Chromium makes one two levels below TMPDIR
+# What an editor or a terminal sets for the programs that it starts, the harness among them. The first makes
+# an Electron app run as plain Node. Others make a program open its files in that editor or terminal.
+_SET_BY_THE_HARNESSES_PARENT = re.compile(
+    "ELECTRON_(RUN_AS_NODE|NO_ATTACH_CONSOLE|NO_ASAR)|CHROME_DESKTOP|VSCODE_(?!PORTABLE|EXTENSIONS).*"
+    "|NVIM(_LISTEN_ADDRESS)?|TMUX(_PANE)?|KITTY_LISTEN_ON|(WEZTERM_UNIX|ALACRITTY)_SOCKET"
+)
 
 _COMMON_HINTS: dict[str, str | None] = {
-    # We read wl_shm only, so drawing is done in software.
-    "LIBGL_ALWAYS_SOFTWARE": "1",
-    "MESA_VK_WSI_DEBUG": "sw",  # or Mesa's Vulkan drivers for a GPU present through dmabuf alone
-    "GSK_RENDERER": "cairo",
+    **graphics.HINTS,
     # A file dialog from a portal would open outside the seat.
     "GTK_USE_PORTAL": "0",
     # These reach an input method over D-Bus. Without them toolkits use the Wayland protocol.
@@ -81,7 +74,9 @@ def build(
     inherited: Mapping[str, str] | None,
 ) -> dict[str, str]:
     """The caller wins over the hints but not over the addresses: `env=os.environ` is a common habit."""
-    merged = {**({**os.environ, **_sound()} if inherited is None else inherited), **hints, **callers}
+    base = {**os.environ, **_sound()} if inherited is None else inherited
+    unwanted = dict.fromkeys(filter(_SET_BY_THE_HARNESSES_PARENT.fullmatch, os.environ))
+    merged = {**base, **hints, **with_defaults(callers, unwanted | graphics.without_nvidia(os.environ))}
     merged |= _java_home(merged)
     if inherited is None:
         merged |= flatpak.installation(merged)
@@ -98,30 +93,10 @@ def _java_home(env: Mapping[str, str | None]) -> dict[str, str]:
     return {"JAVA_TOOL_OPTIONS": f"-Duser.home={shlex.quote(home)} {options}".strip()}  # the later one wins
 
 
-def furnish_home(home: str | None, seat: str) -> dict[str, str | None]:
-    """Makes the folders, and returns the changes to the app's environment."""
-    if home is None:
-        return {}
-    # Not in the seat's directory, which on a desktop is a small tmpfs that the whole session needs.
-    throwaway = tempfile.mkdtemp(prefix="seatproxy-home-")
-    os.symlink(throwaway, os.path.join(seat, directory.TEMPORARY_HOME))
-    home = throwaway if home == "temporary" else home
-    folders = {name: os.path.normpath(os.path.join(home, folder)) for name, folder in _HOME_FOLDERS.items()}
-    if len(os.fsencode(throwaway)) <= _LONGEST_HOME_FOR_SOCKETS:
-        # Some apps keep unsaved work there, or look for a running twin.
-        folders["TMPDIR"] = os.path.join(throwaway, ".tmp")
-    try:
-        for folder in folders.values():
-            os.makedirs(folder, 0o700, exist_ok=True)
-    except OSError as error:
-        raise UsageError(f"home={home!r} must be a folder that can be written to: {error}") from None
-    return dict(folders)
-
-
-def with_home(callers: Mapping[str, str | None], home: Mapping[str, str | None]) -> dict[str, str | None]:
-    """The caller's variables win, but for those that only repeat what it inherited."""
-    repeated = {name for name in home if callers.get(name) == os.environ.get(name)}
-    return {**home, **{name: value for name, value in callers.items() if name not in repeated}}
+def with_defaults(callers: Mapping[str, str | None], ours: Mapping[str, str | None]) -> dict[str, str | None]:
+    """Merge the two. The caller's variables win, but for those that only repeat what it inherited."""
+    repeated = {name for name in ours if callers.get(name) == os.environ.get(name)}
+    return {**ours, **{name: value for name, value in callers.items() if name not in repeated}}
 
 
 def _sound() -> dict[str, str]:

@@ -216,8 +216,10 @@ class Lifetime:
                 process = setup.start(setup.plan.command or [], setup.environment("xwayland"))
                 self.app = Launched(process, *watch_output(process, waits), first_attempt=self.app)
         except Error as error:
+            setup.home.app_is_ending()
             waits.fail(error)
         await self.end_app()
+        setup.home.app_has_ended()
 
     async def _wait_for_the_end(self) -> None:
         """Of the app, of this attempt to start it, or of a service that it needs."""

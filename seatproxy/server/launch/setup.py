@@ -11,7 +11,6 @@ from pathlib import Path
 
 from seatproxy.errors import CompositorError, Error, MissingProgram, UsageError
 from seatproxy.linux import directory, packages, processes, shortages, xkb
-from seatproxy.linux.home import config_home
 from seatproxy.protocol.startup import Plan
 from xwayland.display import Display
 
@@ -22,6 +21,7 @@ from ..confine.sandbox import Sandbox
 from ..core.children import Children
 from ..desktop import bus
 from . import environment, sway
+from .home import Home
 
 
 def no_xwayland() -> str:
@@ -46,13 +46,9 @@ class Setup:
         self.x_display = self._reserve_x_display()
         if self.x_display:
             cleanup.callback(self.x_display.release)
-        home = environment.furnish_home(plan.home or ("temporary" if plan.sandbox else None), plan.directory)
-        self._changes = environment.with_home(plan.env, home | {"TMPDIR": None} if plan.sandbox else home)
-        config = config_home({**os.environ, **self._changes})
-        if plan.bus == "private" and not plan.sandbox and config == config_home(os.environ):
-            self._changes = {**bus.settings_apart(config, self.path("run")), **self._changes}
+        self.home = Home(plan, cleanup)
         self.env = self.environment(plan.transport)
-        self.sandbox = Sandbox(plan, self.children, str(home["HOME"]), self.env) if plan.sandbox else None
+        self.sandbox = Sandbox(plan, self.children, self.home.path, self.env) if plan.sandbox else None
         self.spawn = self.sandbox.spawn if self.sandbox else self.children.spawn
         if plan.command:
             self.check(plan.command)
@@ -95,7 +91,7 @@ class Setup:
         if transport == "auto" and self.x_display:
             hints = environment.EITHER_HINTS
         return environment.build(
-            hints, self._changes, addresses, sandbox_view.inherited() if self.plan.sandbox else None
+            hints, self.home.changes, addresses, sandbox_view.inherited() if self.plan.sandbox else None
         )
 
     def outer_pid(self, pid: int) -> int:
@@ -112,12 +108,13 @@ class Setup:
                 lambda pid: self.children.is_of_the_app(pid) or not sandbox.is_shared_with(pid),
             )
         _check_command(command, self.env, self.plan.cwd)
-        run, on_the_seat = Invocation(command, self.env, self.plan.cwd or "."), self.children.is_of_the_app
+        run = self.home.for_command(Invocation(command, self.env, self.plan.cwd or "."))
+        on_the_seat = self.children.is_of_the_app
         packaged.check(run, on_the_seat, self.bus_address if self.plan.bus == "private" else None)
         profiles.check(run, on_the_seat)
 
     def start(self, command: list[str], env: dict[str, str]) -> subprocess.Popen[bytes]:
-        env = self.packages.prepare(Invocation(command, env, self.plan.cwd or "."))
+        env = self.packages.prepare(self.home.for_command(Invocation(command, env, self.plan.cwd or ".")))
         try:
             return self.spawn(command, env, helper=False, cwd=self.plan.cwd)
         except OSError as error:
