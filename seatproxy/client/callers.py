@@ -1,4 +1,7 @@
-"""Which lines of the caller's program made a call. The seat decides how much of their text a trace keeps."""
+"""Finds the lines of the caller's program that made a call.
+
+The seat decides how much of their text a trace keeps.
+"""
 
 import contextvars
 import functools
@@ -13,7 +16,7 @@ from ..trace.records import Call
 Place = tuple[CodeType, int]  # and the offset of its instruction
 
 awaited_from: contextvars.ContextVar[list[Place] | None] = contextvars.ContextVar("awaited", default=None)
-"""An async call runs in a thread, whose own stack does not lead to the caller."""
+"""The stack that awaited the present call. It runs in a thread, whose own stack does not lead there."""
 
 _PACKAGE = os.path.dirname(os.path.dirname(__file__)) + os.sep
 _STANDARD_LIBRARY = os.path.dirname(os.__file__) + os.sep
@@ -25,12 +28,13 @@ _known: dict[tuple[int, int], tuple[CodeType, Call]] = {}  # the code is held so
 
 
 def here() -> list[Call]:
+    """Return the caller's lines that led to the present call."""
     places = awaited_from.get()
     return [_call(*place) for place in (stack() if places is None else places)]
 
 
 def of(error: BaseException) -> list[Call]:
-    """Where it was raised, or else where it is about to be."""
+    """Return the caller's lines at which an error was raised, or else the present ones."""
     places: list[Place] = []
     entry: TracebackType | None = error.__traceback__
     while entry:
@@ -41,7 +45,7 @@ def of(error: BaseException) -> list[Call]:
 
 
 def stack() -> list[Place]:
-    """Innermost first, and as far out as the first library, such as pytest."""
+    """Return the caller's places on the stack, innermost first, up to the first library such as pytest."""
     places: list[Place] = []
     frame: FrameType | None = sys._getframe()  # noqa: SLF001
     while frame and len(places) < _MOST_CALLS and (owner := _owner(frame.f_code.co_filename)) != "library":
@@ -61,7 +65,7 @@ def _owner(file: str) -> str:
 
 
 def _call(code: CodeType, offset: int) -> Call:
-    """Kept by the code's identity: hashing it would go through all its constants, each time."""
+    """Read a place's source, through a cache. Its key is the code's id, since hashing code is slow."""
     if not (known := _known.get(key := (id(code), offset))):
         if len(_known) >= _MOST_KNOWN:
             _known.clear()

@@ -43,6 +43,7 @@ class Cancellation:
                 self._connection.hang_up()
 
     def watch(self, connection: "Connection | None") -> None:
+        """Set the connection that `cancel` hangs up. Raises if it has been cancelled already."""
         with self._lock:
             self._connection = connection
             if connection and self._cancelled:
@@ -50,6 +51,7 @@ class Cancellation:
 
 
 def undo_if_cancelled(undo: Callable[[], object]) -> None:
+    """Say how to undo the present call, in case it is cancelled after it has taken effect."""
     if cancellation := Cancellation.current.get():
         cancellation.undo = undo
 
@@ -73,7 +75,7 @@ class Connection:
 
     @property
     def usable(self) -> bool:
-        """After a fork it is not, or parent and child would take each other's replies."""
+        """Whether it can carry a call. After a fork, parent and child would take each other's replies."""
         return not (self._awaits_reply or self._hung_up) and self._process == os.getpid()
 
     def call(self, request: Request[T], packed: bytes) -> T:
@@ -90,7 +92,7 @@ class Connection:
         return messages.unpack_reply(body, request)
 
     def hang_up(self) -> None:
-        """The server cancels the request, lets go of what it held, and then replies."""
+        """Cancel the request. The server releases what it held, and then replies."""
         self._hung_up = True
         with contextlib.suppress(OSError):
             self._socket.shutdown(socket.SHUT_WR)
@@ -100,7 +102,7 @@ class Connection:
         self.memory = Memory()
 
     def _report_progress(self, request: Request[Any], interruption: BaseException) -> None:
-        """A signal cut the call short. Its exception gets the `delivered` that an Error has."""
+        """Cancel a call that a signal cut short, and give its exception the `delivered` of an Error."""
         self.hang_up()
         if isinstance(request, Perform):
             try:
@@ -133,7 +135,7 @@ class Connection:
 
 
 class Connections:
-    """Lends them out, one for each call."""
+    """A pool of connections to one seat, which lends one to each call."""
 
     def __init__(self, seat: str, timeout: float) -> None:
         self.closed = False

@@ -24,7 +24,7 @@ if TYPE_CHECKING:
 
 @dataclass(frozen=True, eq=False)
 class Frame:
-    """Never changes once it is returned."""
+    """A captured picture of the app. It never changes."""
 
     _rgb: SharedPixels | bytes = field(repr=False)
     region: Rect
@@ -45,7 +45,7 @@ class Frame:
 
     @property
     def array(self) -> NDArray[np.uint8]:
-        """Height x width x 3, RGB, read-only."""
+        """The pixels as a read-only array of height x width x 3, in RGB."""
         import numpy as np
 
         return np.frombuffer(memoryview(self._rgb), np.uint8).reshape(self.height, self.width, 3)
@@ -82,7 +82,7 @@ class Frame:
         return file.getvalue()
 
     def crop(self, region: Sequence[int]) -> Frame:
-        """`region` is (x, y, width, height) in the whole frame, like every other coordinate."""
+        """Return a part. `region` is (x, y, width, height) in the whole frame, like every coordinate."""
         area = checked_region(region, self.region)
         rgb = _pixels.crop(self._rgb, self.width, area.moved(-self.region.x, -self.region.y))
         return Frame(rgb, area, self.scale, self.settled, self.unsettled_because)

@@ -51,11 +51,13 @@ class Handle:
 
 
 def client_of(handle: Handle) -> Client:
-    """For the front ends. It is no attribute, to keep it out of the public API."""
+    """Return a handle's client. This is a function, to keep the client out of the public API."""
     return handle._client  # noqa: SLF001
 
 
 class Awaited:
+    """Turns each `@blocking` method that a class inherits into a coroutine."""
+
     def __init_subclass__(cls) -> None:
         for base in cls.__mro__[1:]:
             for name, member in vars(base).items():
@@ -104,7 +106,7 @@ def _threaded(method: Callable[..., T]) -> Callable[..., Awaitable[T]]:
 
 
 async def in_thread(call: Callable[[], T], *, cancellable: bool = True) -> T:
-    """For trio or asyncio. A cancelled call is waited for, so that nothing of it is left running."""
+    """Run a call in a thread, under trio or asyncio. If cancelled, wait until the call has ended."""
     from concurrent.futures import Future
 
     cancellation = Cancellation()

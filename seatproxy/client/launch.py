@@ -28,7 +28,7 @@ def launch(command: Command | LaunchConfig, **options: Unpack[LaunchOptions]) ->
 
 @contextlib.contextmanager
 def starting(process: SeatProcess, config: SeatConfig) -> Iterator[Client]:
-    """The client that owns a new seat. The seat stays only if the block succeeds."""
+    """Yield the client that owns a new seat. If the block fails, stop the seat."""
     client = Client(process.path, config.timeout, process.stop, owns=True)
     try:
         if config.trace is not None:

@@ -21,7 +21,7 @@ _mapped: "weakref.WeakSet[_pixels.Mapping]" = weakref.WeakSet()
 
 class SharedPixels(_pixels.Loan):
     encoder: "weakref.ref[png.Encoder]"
-    """Knows the frame before this one. Weak, or a kept frame would keep that one too."""
+    """The connection's encoder. It is weak, or a kept frame would keep the encoder's last frame too."""
     stamps: list[int]
 
     def __reduce__(self) -> tuple[Any, ...]:
@@ -29,7 +29,7 @@ class SharedPixels(_pixels.Loan):
 
 
 class _CountedMapping(_pixels.Mapping):
-    """A subclass can be referred to weakly."""
+    """A mapping that can be counted in a WeakSet, as the C class cannot."""
 
 
 class _Sheet:
@@ -50,7 +50,7 @@ class Memory:
         self._sheets[status.st_ino] = _Sheet(fd, status.st_size)
 
     def take(self, info: FrameInfo, area: Rect) -> SharedPixels | bytes:
-        """Pixels that never change. It must come before the connection's next request."""
+        """Return a captured area's pixels, which never change. Call it before the next request."""
         self._sheets = {name: self._sheets[name] for name in info.sheets if name in self._sheets}
         sheet = self._sheets[info.sheets[0]]
         if area != (0, 0, info.width, info.height) or not (sheet.ledger[0] or self._can_borrow_another()):

@@ -21,7 +21,7 @@ _ANSWER_SECONDS = 10
 
 
 class Record(NamedTuple):
-    """On disk, because asking the seat would count as using it, and put off its idle timeout."""
+    """What is known of a named seat. It is on disk, since asking the seat would put off its idle timeout."""
 
     command: list[str]
     pid: int
@@ -31,7 +31,7 @@ class Record(NamedTuple):
 
 
 def launch(config: LaunchConfig, name: str, idle_timeout: float) -> Record:
-    """It ends at `stop`, when its app exits, or after `idle_timeout` seconds without a request."""
+    """Start a seat that lasts until `stop`, its app's exit, or `idle_timeout` seconds with no request."""
     from .launch import starting  # not above: every one-shot command imports this module
     from .process import SeatProcess
 
@@ -57,7 +57,7 @@ def running() -> dict[str, Record]:
 
 
 def connect(name: str | None = None) -> App:
-    """The app on a seat that `seatproxy launch --name NAME` started. A lone seat needs no name.
+    """Return the app on a seat that `seatproxy launch --name NAME` started. A lone seat needs no name.
 
     Leaving its `with` block only disconnects. `stop()` ends the seat.
     """
@@ -87,7 +87,7 @@ def _stop_if_running(name: str) -> None:
 
 
 def stop(name: str) -> None:
-    """Returns once the seat is gone."""
+    """End a named seat, and return once it is gone."""
     seat_pid, path = _find(name).seat_pid, directory.path_of(name)
     with contextlib.suppress(FileNotFoundError, ProcessLookupError):  # it is ending by itself
         lock = os.open(path, os.O_RDONLY | os.O_DIRECTORY)

@@ -1,4 +1,4 @@
-"""A WebM of the app. A frame is added when the app draws, so a still app costs nothing."""
+"""Films the app as WebM. A frame is added when the app draws, so a still app costs nothing."""
 
 from __future__ import annotations
 
@@ -80,7 +80,7 @@ class _Film:
             self._opened = opened.pop_all()
 
     def add(self, frame: Frame, delay: float = 0) -> None:
-        """A film has one size, and a frame that has outgrown it is shrunk."""
+        """Add a frame to the film. One that is larger than the first is shrunk to fit."""
         import av
         from PIL import Image
 

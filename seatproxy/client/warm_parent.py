@@ -51,7 +51,7 @@ class WarmParent:
         return self._origin == origin and inheritance.is_as_confined_as_us(self.process.pid)
 
     def ask_for_seat(self) -> socket.socket:
-        """The seat's stdin and stdout. It is at its end if the parent has gone."""
+        """Ask for a new seat, and return its stdin and stdout. They are closed if the parent has gone."""
         self.process.send_signal(signal.SIGCONT)
         ours, theirs = _pair()
         with theirs, contextlib.suppress(ConnectionError):
@@ -59,12 +59,12 @@ class WarmParent:
         return ours
 
     def retire(self) -> None:
-        """It stays until its seats have ended, which it has to reap."""
+        """Ask it for no more seats. It stays until those that it has have ended, to reap them."""
         self._origin = None
         self._requests.close()
 
     def forget(self) -> None:
-        """In a forked child, whose child it is not."""
+        """Let go of the process without ending it. A forked child does this, since it does not own it."""
         self._end.detach()
         self._requests.close()
         self.process.returncode = 0
@@ -75,7 +75,7 @@ _parents: list[WarmParent] = []  # all but the last have retired
 
 
 def fork_seat(environment: Mapping[str, str], stderr: int) -> tuple[int, socket.socket]:
-    """The pid of a new seat process, and the socket on which it waits for its plan."""
+    """Start a seat process. Returns its pid, and the socket on which it waits for its plan."""
     # Not the script's own folder: a user's select.py or trio.py there would be imported in the seat.
     search_path = [os.path.abspath(each) if os.path.exists(each) else each for each in sys.path[1:] if each]
     search_path.append(str(Path(__file__).parents[2]))
@@ -110,7 +110,7 @@ def _pair() -> tuple[socket.socket, socket.socket]:
 
 
 def _end(process: subprocess.Popen[bytes], requests: socket.socket) -> None:
-    """At exit this comes after the seats have been stopped, since they are younger."""
+    """Kill a warm parent. At exit this comes after its seats have been stopped, as they are younger."""
     requests.close()
     process.kill()
     process.wait()

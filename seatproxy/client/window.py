@@ -28,17 +28,17 @@ class WindowCalls(Handle):
 
     @blocking
     def resize(self, width: int, height: int) -> None:
-        """In frame pixels. Returns once the app has drawn at that size, and raises if it cannot be had."""
+        """Give the window a size in frame pixels, and wait until it is drawn. Raises if that is refused."""
         self._client.call(ResizeWindow(self.id, width, height))
 
     @blocking
     def maximize(self) -> None:
-        """Returns once the app has drawn at its new size, and raises if the desktop or the app refuses."""
+        """Maximize the window, and wait until it is drawn. Raises if the desktop or the app refuses."""
         self._client.call(SetWindowState(self.id, "maximize"))
 
     @blocking
     def fullscreen(self) -> None:
-        """Returns once the app has drawn at its new size, and raises if the desktop or the app refuses."""
+        """Make the window fill the screen, and wait until it is drawn. Raises if that is refused."""
         self._client.call(SetWindowState(self.id, "fullscreen"))
 
     @blocking
@@ -53,4 +53,4 @@ class WindowCalls(Handle):
 
 
 class Window(WindowCalls):
-    """As it was when it was listed."""
+    """One of the app's windows. Its attributes are as they were when it was listed."""
