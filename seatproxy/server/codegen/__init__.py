@@ -1,10 +1,11 @@
 """Records input as a pytest test, and picks locators.
 
-    tap -> events -> gestures -> interpreter -> steps -> script
-                                     ^
-                       looking -> looks at the widgets
+    listener -> events -> gestures -> interpreter -> steps -> script -> testfile
+                                          ^
+                            snapshots -> context
 
-Input is never held up for a look. The widgets are read again and again beside it, and each gesture keeps
-the frame that the person saw, which tells afterwards which look was true of that moment. Only `tap`,
-`views`, `lag`, `looking`, `recording`, `picking` and `requests` do any I/O.
+Input never waits for the widgets to be read. They are read again and again beside it, and each gesture keeps
+a snapshot of the frame that the person saw. That tells afterwards which reading was true at the time.
+`recording` runs these stages, and `requests` and `handlers` serve clients. The stages from `events` to
+`script` do no I/O but for OCR.
 """

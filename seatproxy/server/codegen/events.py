@@ -1,4 +1,4 @@
-"""What the recorder works from: input as it happened, and the app as it was seen. Times are in seconds."""
+"""The recorder's raw material: input events, snapshots and readings of widgets. Times are in seconds."""
 
 from __future__ import annotations
 
@@ -29,13 +29,14 @@ class Pane(NamedTuple):
     is_resizable: bool = True
 
     def shows(self, node: Node) -> bool:
+        """Whether the widget is in this window or popup."""
         place = node.projection.place
         return bool(place and (place.window_id, place.in_frame) == (self.window, self.bounds))
 
 
 @dataclass(frozen=True, eq=False)
-class View:
-    """The frame at one moment."""
+class Snapshot:
+    """The frame at one moment, with the places of its windows and popups."""
 
     picture: Picture
     panes: tuple[Pane, ...]  # bottom to top
@@ -50,36 +51,39 @@ class View:
 
 
 class Spot(NamedTuple):
-    """Where input went. On a desktop that need not be the pane which the frame has on top."""
+    """A point at which input arrived, with the frame as it was then.
 
-    view: View
+    On a desktop, `pane` need not be the one that the frame has on top.
+    """
+
+    snapshot: Snapshot
     pane: Pane
     point: Point = (0, 0)
-    is_ahead: bool = False  # of the app: the view may not show what came of earlier input
+    is_ahead: bool = False  # the app lags, so the snapshot may not show the result of earlier input
 
     @property
     def depth(self) -> int:
-        """1 in a menu, 2 in its submenu, and 0 anywhere else."""
-        return self.view.menus.index(self.pane) + 1 if self.pane.is_menu else 0
+        """How deep in menus the point is: 1 in a menu, 2 in its submenu, and 0 anywhere else."""
+        return self.snapshot.menus.index(self.pane) + 1 if self.pane.is_menu else 0
 
 
 @dataclass(frozen=True, eq=False)
-class Look:
-    """One reading of the widgets, which takes a while."""
+class Reading:
+    """One reading of all the widgets. It takes a while, so it has a start and an end."""
 
     began: float
     ended: float
-    views: tuple[View, View]  # at those two times
+    snapshots: tuple[Snapshot, Snapshot]  # at those two times
     nodes: list[Node]
-    is_torn: bool = False  # by several inputs, so that its views may agree and yet not show what was read
+    spans_inputs: bool = False  # several inputs came during it, so even equal snapshots prove nothing
 
     def find(self, node: Node) -> Node | None:
-        """The same widget."""
+        """Return the same widget as it is in this reading, or None if it is not there."""
         return next((each for each in self.nodes if each.key == node.key), None)
 
 
 class Stroke(NamedTuple):
-    """Either text, or a key such as "ctrl+s"."""
+    """One keystroke: either text, or a key such as "ctrl+s"."""
 
     text: str = ""
     key: str = ""
@@ -88,6 +92,7 @@ class Stroke(NamedTuple):
 
     @property
     def edits(self) -> bool:
+        """Whether it types text, or is a key that edits text or moves the caret."""
         return bool(self.text) or self.key in _EDITING_KEYS
 
 
@@ -101,7 +106,7 @@ class Press:
 
 @dataclass(frozen=True)
 class Motion:
-    """With a button down."""
+    """The pointer moved while a button was down."""
 
     time: float
     point: Point
@@ -131,7 +136,7 @@ class KeyPress:
 
 @dataclass(frozen=True)
 class KeyRepeat:
-    """The last key was held for long enough to come that many times more."""
+    """The last key was held down for long enough to be repeated `times` times."""
 
     time: float
     times: int
@@ -165,7 +170,7 @@ class ClipboardRead:
 
 @dataclass(frozen=True)
 class Delivered:
-    """The agent's last action lasted until now."""
+    """The agent's last action has finished."""
 
     time: float
 

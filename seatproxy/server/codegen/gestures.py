@@ -1,4 +1,4 @@
-"""Gathers events into what a person would call one thing done. Only the last gesture can still grow."""
+"""Groups input events into gestures: a click, a drag, a scroll or a run of keys."""
 
 import math
 from dataclasses import dataclass, field
@@ -14,7 +14,6 @@ _DOUBLE_CLICK_DISTANCE = 5
 _DRAG_DISTANCE = 8
 _SCROLL_DISTANCE = 40
 _MOST_CLICKS = 10
-_WINDOW_MOVED = "Moving or resizing the window is left out."
 PASTED = "The app pasted what was copied outside it, which the test's clipboard lacks."
 
 
@@ -25,12 +24,14 @@ class Gesture:
 
 
 @dataclass(eq=False)
-class Aimed(Gesture):
+class Located(Gesture):
+    """A gesture that has a place in the frame."""
+
     spot: Spot
 
 
 @dataclass(eq=False)
-class Click(Aimed):
+class Click(Located):
     button: ButtonName = "left"
     modifiers: str = ""
     count: int = 1
@@ -38,12 +39,12 @@ class Click(Aimed):
 
 
 @dataclass(eq=False)
-class Hover(Aimed):
-    """It opened a menu."""
+class Hover(Located):
+    """The pointer rested on something, and that opened a menu."""
 
 
 @dataclass(eq=False)
-class Drag(Aimed):
+class Drag(Located):
     to: Spot
     path: list[Point]
     button: ButtonName = "left"
@@ -51,15 +52,15 @@ class Drag(Aimed):
 
 
 @dataclass(eq=False)
-class Scroll(Aimed):
+class Scroll(Located):
     dx: float
     dy: float
     modifiers: str = ""
 
 
 @dataclass(eq=False)
-class Keys(Aimed):
-    """Text, with the keys that only edit it. Any other key stands alone, since it may move the focus."""
+class Keys(Located):
+    """A run of text and the keys that edit it, or one other key, since that may move the focus."""
 
     strokes: list[Stroke] = field(default_factory=list)
     repeated: bool = False
@@ -70,18 +71,20 @@ class Keys(Aimed):
 
 
 @dataclass(eq=False)
-class Close(Aimed):
+class Close(Located):
     pass
 
 
 @dataclass(eq=False)
-class Given(Gesture):
-    """Steps that need no interpreting: an assertion, or a warning."""
+class ReadySteps(Gesture):
+    """Steps that go into the test as they are: an assertion, or a warning."""
 
     steps: list[Step]
 
 
 class Gestures:
+    """The gestures that have not been interpreted yet. Only the last can still grow."""
+
     def __init__(self) -> None:
         self.pending: list[Gesture] = []
         self._held: Click | None = None
@@ -89,7 +92,7 @@ class Gestures:
 
     def add(self, event: events.Event) -> None:
         if isinstance(event, events.Press | events.KeyPress):
-            self.give_up_drag(event.time)
+            self.abandon_drag(event.time)
         last = self.pending[-1] if self.pending else None
         match event:
             case events.Press():
@@ -110,33 +113,35 @@ class Gestures:
             case events.Close():
                 self.pending.append(Close(event.time, event.time, event.spot))
             case events.WindowTaken() if last is not None and last is self._held:
-                self.pending[-1], self._held = (
-                    Given(event.time, event.time, [Step(warning=_WINDOW_MOVED)]),
-                    None,
-                )
+                self.pending.pop()
+                self._held = None
+                self.warn(event.time, "Moving or resizing the window is left out.")
             case events.ClipboardRead() if isinstance(last, Click) and last.button != "right":
                 if not last.opened_menu:  # a menu may look, to know whether to offer Paste
-                    self.give(event.time, [Step(warning=PASTED)])
+                    self.warn(event.time, PASTED)
             case events.Delivered() if last:
                 last.ended = event.time
             case events.Unrecordable():
-                self.give(event.time, [Step(warning=event.what)])
+                self.warn(event.time, event.what)
 
-    def give(self, time: float, steps: list[Step]) -> None:
-        self.pending.append(Given(time, time, steps))
+    def add_steps(self, time: float, steps: list[Step]) -> None:
+        self.pending.append(ReadySteps(time, time, steps))
 
-    def give_up_drag(self, time: float) -> None:
-        """The app hears no more of one that is cancelled, or dropped elsewhere."""
+    def warn(self, time: float, warning: str) -> None:
+        self.add_steps(time, [Step(warning=warning)])
+
+    def abandon_drag(self, time: float) -> None:
+        """End a drag whose release never came, as when it was cancelled or dropped outside the app."""
         if self._held and not self._held.opened_menu and self._has_moved(self._held):
             self._release(events.Release(time, None), self.pending[-1])
 
     def _has_moved(self, held: Click) -> bool:
-        reach = _DRAG_DISTANCE * held.spot.view.picture.scale
+        reach = _DRAG_DISTANCE * held.spot.snapshot.picture.scale
         return any(math.dist(self._path[0], point) >= reach for point in self._path)
 
     def _press(self, press: events.Press, last: Gesture | None) -> None:
         if self._held and self._held is last and self._held.button != press.button:
-            self.give(press.time, [Step(warning="Two buttons were down at once. Here they take turns.")])
+            self.warn(press.time, "Two buttons were down at once. Here they take turns.")
         if (
             isinstance(last, Click)
             and (last.button, last.modifiers) == (press.button, press.modifiers)
@@ -165,18 +170,16 @@ class Gestures:
         elif held.opened_menu:
             pass
         elif held is not last:
-            self.give(release.time, [Step(warning="A drag is left out: other input came in its midst.")])
+            self.warn(release.time, "A drag is left out: other input came in its midst.")
         else:
             held.count -= 1
             self.pending[-1:] = [held] if held.count else []
-            if to and to.view.panes[0].window == held.spot.view.panes[0].window:
+            if to and to.snapshot.panes[0].window == held.spot.snapshot.panes[0].window:
                 self.pending.append(
                     Drag(held.began, release.time, held.spot, to, self._path, held.button, held.modifiers)
                 )
             else:
-                self.give(
-                    held.began, [Step(warning="A drag that did not end in its own window is left out.")]
-                )
+                self.warn(held.began, "A drag that did not end in its own window is left out.")
 
     def _scroll(self, wheel: events.Wheel, last: Gesture | None) -> None:
         if (
@@ -197,7 +200,7 @@ class Gestures:
             and last.edits
             and key.stroke.edits
             and last.spot.pane.window == key.spot.pane.window
-            and (key.spot.view.menus or not last.spot.view.menus)
+            and (key.spot.snapshot.menus or not last.spot.snapshot.menus)
         ):
             last.strokes.append(key.stroke)
             last.ended = key.time
@@ -205,7 +208,7 @@ class Gestures:
             self.pending.append(Keys(key.time, key.time, key.spot, [key.stroke]))
 
     def _menu_opened(self, opened: events.MenuOpened, last: Gesture | None) -> None:
-        pointer, menus = opened.pointer, len(opened.pointer.view.menus)
+        pointer, menus = opened.pointer, len(opened.pointer.snapshot.menus)
         follows_a_menu = isinstance(last, Hover) or (isinstance(last, Click) and last.opened_menu)
         if isinstance(last, Click) and not last.opened_menu and last.spot.depth == menus - 1:
             last.opened_menu = True
@@ -215,4 +218,4 @@ class Gestures:
 
 def _is_near(one: Spot, other: Spot, distance: int) -> bool:
     is_same_pane = one.pane[:2] == other.pane[:2]
-    return is_same_pane and math.dist(one.point, other.point) <= distance * one.view.picture.scale
+    return is_same_pane and math.dist(one.point, other.point) <= distance * one.snapshot.picture.scale

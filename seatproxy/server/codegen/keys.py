@@ -1,4 +1,4 @@
-"""What a key means on the person's keyboard, and in the agent's actions."""
+"""Works out the text or key name that a key press stands for, on the person's or the agent's keyboard."""
 
 import functools
 from collections.abc import Iterable
@@ -10,17 +10,8 @@ from .events import Stroke
 
 _MASKS = {"ctrl": 4, "alt": 8, "super": 64, "shift": 1}  # Control, Mod1, Mod4 and Shift
 _MODIFIER_NAMES = {"Control": "ctrl", "Alt": "alt", "Meta": "alt", "Super": "super", "Shift": "shift"}
-_SILENT = (
-    "Caps_Lock",
-    "Num_Lock",
-    "Shift_Lock",
-    "Mode_switch",
-    "Hyper_",
-    "ISO_L",
-    "ISO_Next",
-    "ISO_Prev",
-    "NoSymbol",
-)
+_SILENT: tuple[str, ...] = ("Caps_Lock", "Num_Lock", "Shift_Lock", "Mode_switch", "Hyper_", "NoSymbol")
+_SILENT += ("ISO_L", "ISO_Next", "ISO_Prev")
 _NAMES = {"Return": "Enter", "BackSpace": "Backspace", "ISO_Left_Tab": "Tab", "space": "Space"}
 _NAMES |= {"Prior": "PageUp", "Next": "PageDown"} | {
     way: f"Arrow{way}" for way in ("Left", "Right", "Up", "Down")
@@ -28,7 +19,7 @@ _NAMES |= {"Prior": "PageUp", "Next": "PageDown"} | {
 
 
 class Layout:
-    """It follows dead keys and the compose key, so it must be shown every key."""
+    """The person's keyboard layout. It follows dead keys and the compose key, so give it every key."""
 
     def __init__(self, keymap: bytes) -> None:
         self._keymap = xkb.Keymap(keymap)
@@ -39,7 +30,7 @@ class Layout:
         return self._keymap.repeats(key)
 
     def stroke(self, key: int, modifiers: Modifiers) -> Stroke | None:
-        """None for a key that only changes the next."""
+        """Return what the key types, or None for a key that only changes the next one."""
         self._state.set_modifiers(*modifiers)
         keysym, held = self._state.keysym(key), held_in(modifiers)
         name = xkb.name_of(keysym)
@@ -71,12 +62,13 @@ def modifiers_among(keysyms: Iterable[int]) -> list[str]:
 
 
 def shifted(keysym: int) -> int:
-    """On the agent's keyboard."""
+    """Return the keysym that the same key gives with Shift, on the agent's US keyboard."""
     key = us_strokes()[keysym].key if _character(keysym) and keysym in us_strokes() else None
     return next((each for each, stroke in us_strokes().items() if stroke == (key, (SHIFT,))), keysym)
 
 
 def stroke_of(keysym: int, held: list[str]) -> Stroke | None:
+    """Return what the keysym types with those modifiers held, or None if it is a modifier itself."""
     character, name = _character(keysym), xkb.name_of(keysym)
     if _only_modifies(name):
         return None

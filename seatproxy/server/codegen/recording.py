@@ -1,4 +1,4 @@
-"""One recording: a task that looks at the widgets, and one that interprets gestures and writes the file."""
+"""One recording: a task that reads the widgets, and one that interprets gestures and writes the file."""
 
 import contextlib
 import copy
@@ -16,53 +16,52 @@ from ...protocol.recording import Script
 from ..core.waits import Deadline
 from ..session import Session
 from . import events, script
-from .events import Event, Look, View
+from .context import Context, needed_readings
+from .events import Event, Reading, Snapshot
 from .gestures import Gesture, Gestures, Keys
 from .interpreter import Interpreter
-from .lag import Lag
-from .moment import Moment, worth_keeping
+from .listener import InputListener
+from .locators import Ocr
 from .opening import opening
-from .sighting import Eyes
+from .snapshots import Lag, Snapshots
 from .steps import Step
-from .tap import Tap
 from .testfile import TestFile
-from .views import Views
 
-_REST_SECONDS = 0.1  # at least, between looks for which a repaint is the only reason
-_AFTERTHOUGHT_SECONDS = 0.5  # a browser's tree trails its pixels
-_LAST_LOOK_SECONDS = 3.0
+_REST_SECONDS = 0.1  # at least, between readings for which a repaint is the only reason
+_RECHECK_SECONDS = 0.5  # a browser's tree trails its pixels
+_LAST_READING_SECONDS = 3.0
 
 
 class Recording:
     def __init__(
         self,
         session: Session,
-        views: Views,
-        look: Callable[[], Awaitable[Look]],
-        eyes: Eyes,
+        snapshots: Snapshots,
+        read_widgets: Callable[[], Awaitable[Reading]],
+        ocr: Ocr,
         file: TestFile | None,
     ) -> None:
-        """`look` hands what it sees to `keep`."""
+        """`read_widgets` must pass each reading to `keep`."""
         self.file = file
         self._id = os.urandom(8).hex()
-        self.interpreter = Interpreter(eyes)
+        self.interpreter = Interpreter(ocr)
         self.opening = opening(session.setup.plan, session.setup.env.get("HOME"), file.path if file else None)
-        self.has_looked, self.done = trio.Event(), trio.Event()
-        self._session, self._look = session, look
+        self.has_read, self.done = trio.Event(), trio.Event()
+        self._session, self._read_widgets = session, read_widgets
         self._gestures = Gestures()
         self._previous: Gesture | None = None
-        self._looks: list[Look] = []
+        self._readings: list[Reading] = []
         self._commands: deque[float] = deque(maxlen=64)  # the times of clicks, and of keys that type nothing
         self._source, self._step_count = script.test_file(self.opening, []), 0
         self._warnings: list[str] = []
-        self._is_stopping = self._wants_a_look = self._has_input = False
-        self._news = trio.Event()
+        self._is_stopping = self._wants_a_reading = self._has_input = False
+        self._new_reading = trio.Event()
         self._writing = trio.StrictFIFOLock()
-        self._looking = trio.CancelScope()
+        self._reading_scope = trio.CancelScope()
         self._lag = Lag(session)
-        self._tap = Tap(session, views, self._hear)
-        self._tap.attach()
-        self.give([Step(warning=each) for each in self.opening.warnings])
+        self._listener = InputListener(session, snapshots, self._add_event)
+        self._listener.attach()
+        self.add_steps([Step(warning=each) for each in self.opening.warnings])
         session.waits.nursery.start_soon(self._run)
 
     @property
@@ -71,28 +70,30 @@ class Recording:
         is_recording = not self.done.is_set()
         return Script(self._source, self._warnings.copy(), self._step_count, path, is_recording, self._id)
 
-    def give(self, steps: list[Step]) -> None:
+    def add_steps(self, steps: list[Step]) -> None:
         if steps:
-            self._gestures.give(self._session.services.now(), steps)
+            self._gestures.add_steps(self._session.services.now(), steps)
 
     async def stop(self) -> None:
         if not self._is_stopping:
             self._is_stopping = True
-            self._looking.deadline = trio.current_time() + _LAST_LOOK_SECONDS
+            self._reading_scope.deadline = trio.current_time() + _LAST_READING_SECONDS
             self._session.waits.notify()
         await self.done.wait()
 
-    def keep(self, look: Look) -> None:
-        look = replace(look, is_torn=sum(look.began <= at <= look.ended for at in self._commands) > 1)
-        looks = sorted([*self._looks, look], key=lambda each: each.ended)
-        self._looks = worth_keeping(looks, self._gestures.pending)
-        self._news.set()
+    def keep(self, reading: Reading) -> None:
+        reading = replace(
+            reading, spans_inputs=sum(reading.began <= at <= reading.ended for at in self._commands) > 1
+        )
+        readings = sorted([*self._readings, reading], key=lambda each: each.ended)
+        self._readings = needed_readings(readings, self._gestures.pending)
+        self._new_reading.set()
 
     async def catch_up(self) -> None:
-        """With the looks so far."""
+        """Bring the test up to date with the readings so far."""
         await self._write(is_last=False)
 
-    def _hear(self, event: Event) -> None:
+    def _add_event(self, event: Event) -> None:
         if isinstance(event, events.Press | events.KeyPress) and self._lag.is_behind:
             event = replace(event, spot=event.spot._replace(is_ahead=True))
         if isinstance(event, events.Release | events.KeyPress | events.Wheel | events.Delivered):
@@ -103,7 +104,7 @@ class Recording:
             self._commands.append(self._session.services.now())
         if not isinstance(event, events.Motion):
             self._has_input = True
-            self._wants_a_look |= not (is_typing or isinstance(event, events.Wheel))
+            self._wants_a_reading |= not (is_typing or isinstance(event, events.Wheel))
             self._session.waits.notify()
 
     async def _run(self) -> None:
@@ -111,85 +112,91 @@ class Recording:
             async with trio.open_nursery() as tasks:
                 tasks.start_soon(self._keep_writing)
                 tasks.start_soon(self._lag.follow)
-                with self._looking, contextlib.suppress(Error):
-                    await self._keep_looking()
+                with self._reading_scope, contextlib.suppress(Error):
+                    await self._keep_reading()
                 tasks.cancel_scope.cancel()
-            self._gestures.give_up_drag(self._session.services.now())
+            self._gestures.abandon_drag(self._session.services.now())
             failure = self._session.waits.failure
             if isinstance(failure, AppExited) and failure.returncode:
-                self.give([Step(warning=f"Here the app ended with the status {failure.returncode}.")])
+                self.add_steps([Step(warning=f"Here the app ended with the status {failure.returncode}.")])
             await self._write(is_last=True)
         except Exception as error:  # which must not end the seat, and the person's app with it
             traceback.print_tb(error.__traceback__)
             self._warnings.append(f"A fault in seatproxy ended the recording: {type(error).__name__}.")
         finally:
-            self._tap.detach()
-            self._looks = []
-            self.has_looked.set()
+            self._listener.detach()
+            self._readings = []
+            self.has_read.set()
             self.done.set()
 
-    async def _keep_looking(self) -> None:
-        """Input never waits for this. But the app answers on its main thread, so it is left time to rest."""
+    async def _keep_reading(self) -> None:
+        """Read the widgets after each change, until the recording stops.
+
+        Input never waits for this. But the app answers on its main thread, so it gets a pause between
+        readings.
+        """
         session, waits, now = self._session, self._session.waits, self._session.services.now
-        is_afterthought = False
+        is_recheck = False
         while await waits.until(lambda: session.scene.active or self._is_stopping) and session.scene.active:
             is_last, began, version, shells = self._is_stopping, now(), session.scene.version, self._shells()
-            await self._look_once()
+            await self._read_once()
             if is_last:
                 return
 
             def is_urgent() -> bool:
-                return self._wants_a_look or self._is_stopping or self._shells() != shells  # noqa: B023
+                return self._wants_a_reading or self._is_stopping or self._shells() != shells  # noqa: B023
 
             await waits.until(is_urgent, max(_REST_SECONDS, now() - began))
-            is_afterthought = not await waits.until(
+            is_recheck = not await waits.until(
                 lambda: is_urgent() or self._has_input or session.scene.version != version,  # noqa: B023
-                math.inf if is_afterthought else _AFTERTHOUGHT_SECONDS,
+                math.inf if is_recheck else _RECHECK_SECONDS,
             )
 
     def _shells(self) -> list[object]:
         return [self._session.scene.active, *self._session.scene.popups]
 
-    async def _look_once(self) -> None:
-        session, self._has_input, self._wants_a_look = self._session, False, False
+    async def _read_once(self) -> None:
+        session, self._has_input, self._wants_a_reading = self._session, False, False
         try:
             with Deadline(session.setup.plan.timeout, renewable=False, now=session.services.now).applied():
-                await self._look()
-        except Error:  # the gestures that needed this look will say so
+                await self._read_widgets()
+        except Error:  # the gestures that needed this reading will say so
             session.check_running()
         except Exception:
             traceback.print_exc()
 
     async def _keep_writing(self) -> None:
         while True:
-            await self._news.wait()
-            self._news = trio.Event()
+            await self._new_reading.wait()
+            self._new_reading = trio.Event()
             await self._write(is_last=False)
-            self.has_looked.set()
+            self.has_read.set()
 
     async def _write(self, *, is_last: bool) -> None:
         async with self._writing:
-            pending, looks = self._gestures.pending, self._looks
-            looked_at = math.inf if is_last else max((look.began for look in looks), default=-math.inf)
-            gestures = [_as_it_is(each) for each in pending]
-            moments = [
-                Moment(gesture, looks, previous, following)
+            pending, readings = self._gestures.pending, self._readings
+            read_at = math.inf if is_last else max((reading.began for reading in readings), default=-math.inf)
+            gestures = [_copy_of(each) for each in pending]
+            contexts = [
+                Context(gesture, readings, previous, following)
                 for previous, gesture, following in zip(
                     [self._previous, *gestures], gestures, [*gestures[1:], None], strict=False
                 )
-                if gesture.began <= looked_at
+                if gesture.began <= read_at
             ]
-            ripe = sum(
-                is_last or bool(each.following and each.gesture.ended <= looked_at) for each in moments
+            final = sum(
+                is_last or bool(each.following and each.gesture.ended <= read_at) for each in contexts
             )
-            is_outdated = self._session.waits.failure or len(moments) < len(gestures)
-            last_view = looks[-1].views[1] if looks and not is_outdated else None
+            is_outdated = self._session.waits.failure or len(contexts) < len(gestures)
+            last_snapshot = readings[-1].snapshots[1] if readings and not is_outdated else None
             with trio.CancelScope(shield=True):
-                await trio.to_thread.run_sync(self._interpret, moments[:ripe], moments[ripe:], last_view)
-                del pending[:ripe]
-                self._previous = gestures[ripe - 1] if ripe else self._previous
+                await trio.to_thread.run_sync(
+                    self._interpret, contexts[:final], contexts[final:], last_snapshot
+                )
+                del pending[:final]
+                self._previous = gestures[final - 1] if final else self._previous
                 if self.file:
-                    await trio.to_thread.run_sync(self._store, self.file, bool(looks), is_last)
+                    await trio.to_thread.run_sync(self._store, self.file, bool(readings), is_last)
 
     def _store(self, file: TestFile, app_has_shown: bool, is_last: bool) -> None:
         if app_has_shown:
@@ -198,31 +205,34 @@ class Recording:
             file.close()
         self._warnings += [warning for warning in file.warnings if warning not in self._warnings]
 
-    def _interpret(self, ripe: list[Moment], unripe: list[Moment], last_view: View | None) -> None:
-        for moment in ripe:
+    def _interpret(
+        self, final: list[Context], growing: list[Context], last_snapshot: Snapshot | None
+    ) -> None:
+        """Add the steps of the final gestures, and write the source as if the growing ones had ended too."""
+        for context in final:
             told = script.warnings(self.interpreter.steps)
-            _take(self.interpreter, moment)
+            _take(self.interpreter, context)
             for warning in script.warnings(self.interpreter.steps):
                 (told.remove if warning in told else self._warnings.append)(warning)
         trial = self.interpreter.branch()
-        for moment in unripe:
-            _take(trial, moment)
-        if last_view:
-            trial.await_closing(last_view)
+        for context in growing:
+            _take(trial, context)
+        if last_snapshot:
+            trial.await_closing(last_snapshot)
         self._source = script.test_file(self.opening, trial.steps)
         self._step_count = sum(bool(step.call) for step in trial.steps)
 
 
-def _take(interpreter: Interpreter, moment: Moment) -> None:
+def _take(interpreter: Interpreter, context: Context) -> None:
     try:
-        interpreter.take(moment)
+        interpreter.take(context)
     except Exception as error:  # its message might quote what was typed
         traceback.print_tb(error.__traceback__)
         interpreter.steps.append(Step(warning=f"A fault in seatproxy lost a step: {type(error).__name__}."))
 
 
-def _as_it_is(gesture: Gesture) -> Gesture:
-    """A thread reads it while input goes on."""
+def _copy_of(gesture: Gesture) -> Gesture:
+    """Copy a gesture, so that a thread can read it while more input arrives."""
     gesture = copy.copy(gesture)
     if isinstance(gesture, Keys):
         gesture.strokes = gesture.strokes.copy()

@@ -1,4 +1,4 @@
-"""Requests about recording. Its code loads on first use."""
+"""Routes the requests about recording. The rest of the recorder is loaded on first use."""
 
 from __future__ import annotations
 
@@ -21,7 +21,7 @@ from ..session import Session
 from ..widgets.requests import WidgetRequests
 
 if TYPE_CHECKING:
-    from .recorder import Recorder
+    from .handlers import Handlers
 
 _LAST_SECONDS = 4  # well within the owner's patience
 
@@ -29,7 +29,7 @@ _LAST_SECONDS = 4  # well within the owner's patience
 class RecorderRequests:
     def __init__(self, router: Router, session: Session, widgets: WidgetRequests) -> None:
         self._parts = router, session, widgets
-        self._recorder: Recorder | None = None
+        self._handlers: Handlers | None = None
         self._loading = trio.Lock()
         router.serve(Pick, self._pick)
         router.serve(StartRecording, self._start)
@@ -38,10 +38,10 @@ class RecorderRequests:
         router.serve(StopRecording, self._stop, needs_app=False)
 
     async def finish(self) -> None:
-        """As the seat ends."""
-        if self._recorder and self._recorder.recording:
+        """Stop the recording, if there is one, because the seat is ending."""
+        if self._handlers and self._handlers.recording:
             with trio.move_on_after(_LAST_SECONDS):
-                await self._recorder.recording.stop()
+                await self._handlers.recording.stop()
 
     async def _pick(self, request: Pick) -> Picked:
         return await (await self._loaded()).pick(request.subject)
@@ -53,20 +53,20 @@ class RecorderRequests:
         return await (await self._loaded()).add_assertion(request)
 
     async def _read(self, request: ReadRecording) -> Script | None:
-        return self._recorder.recording.script if self._recorder and self._recorder.recording else None
+        return self._handlers.recording.script if self._handlers and self._handlers.recording else None
 
     async def _stop(self, request: StopRecording) -> Script:
-        if not (self._recorder and (recording := self._recorder.recording)):
+        if not (self._handlers and (recording := self._handlers.recording)):
             raise UsageError("Nothing has been recorded on this seat.")
         await recording.stop()
         return recording.script
 
-    async def _loaded(self) -> Recorder:
-        def load() -> Recorder:
-            from .recorder import Recorder
+    async def _loaded(self) -> Handlers:
+        def load() -> Handlers:
+            from .handlers import Handlers
 
-            return Recorder(*self._parts)
+            return Handlers(*self._parts)
 
         async with self._loading:
-            self._recorder = self._recorder or await trio.to_thread.run_sync(load)
-        return self._recorder
+            self._handlers = self._handlers or await trio.to_thread.run_sync(load)
+        return self._handlers

@@ -1,4 +1,4 @@
-"""Steps as Python source. Text from the app or the person only ever stands in a string literal."""
+"""Writes steps as Python source. Text from the app or the person only ever stands in a string literal."""
 
 import itertools
 import re
@@ -17,7 +17,7 @@ _SHORTEST_SECRET = 4  # to be looked for in other text
 
 @dataclass(frozen=True)
 class Opening:
-    """How the test starts."""
+    """The start of the test: its name, and the call that launches the app."""
 
     name: str
     launch: Call
@@ -44,7 +44,7 @@ def test_file(opening: Opening, steps: Sequence[Step]) -> str:
     options: dict[str, object] = {"home": Code("tmp_path")} if "tmp_path" in writer.needs else {}
     if "assert_screenshot" in writer.needs:  # only a real click moves the focus
         options["delivery"] = "seat"
-    writer.forget_stand_ins()
+    writer.forget_substitutes()
     body[:0] = writer.statement(replace(opening.launch, options=opening.launch.options | options), "app = ")
     fixtures = ["launch", *(each for each in ("tmp_path", "assert_screenshot") if each in writer.needs)]
     ours = ", ".join(each for each in ("Sandbox", "expect") if each in writer.needs)
@@ -72,10 +72,10 @@ class _Writer:
             number = 1 + sum(name.startswith(stem) for name in self._variables.values())
             self._variables.setdefault(secret.text, stem if number == 1 else f"{stem}_{number}")
         # The test's home is another folder each time.
-        self._stand_ins: dict[str, object] = {home: Call(None, "str", (Code("tmp_path"),))} if home else {}
+        self._substitutes: dict[str, object] = {home: Call(None, "str", (Code("tmp_path"),))} if home else {}
 
-    def forget_stand_ins(self) -> None:
-        self._stand_ins.clear()
+    def forget_substitutes(self) -> None:
+        self._substitutes.clear()
 
     def warning(self, step: Step) -> str:
         said = [step.warning]
@@ -87,7 +87,7 @@ class _Writer:
         return " ".join(filter(None, said))
 
     def lines(self, alike: list[Step]) -> list[str]:
-        """Of steps that make the same call."""
+        """Return the source of consecutive steps that make the same call, as a loop if there are many."""
         comments = dict.fromkeys(each for step in alike for each in (self.warning(step), step.note))
         lines = [f"{_INDENT}# {line}" for each in comments for line in textwrap.wrap(each, _WIDTH - 6)]
         statement = self.statement(alike[0].call) if alike[0].call else []
@@ -96,7 +96,7 @@ class _Writer:
         return [*lines, f"{_INDENT}for _ in range({len(alike)}):", *(_INDENT + line for line in statement)]
 
     def statement(self, call: Call, start: str = "") -> list[str]:
-        """Broken as a formatter would, if it is long."""
+        """Return the lines of one call. A long one is broken up as a formatter would do it."""
         head, arguments = f"{_INDENT}{start}{self._callee(call)}(", self._arguments(call)
         together = ", ".join(arguments)
         if len(head) + len(together) < _WIDTH or not arguments:
@@ -121,7 +121,7 @@ class _Writer:
             case Secret():
                 self.needs.add("os")
                 if len(value.text) >= _SHORTEST_SECRET and not value.was_on_show:  # the app may repeat it
-                    self._stand_ins[value.text] = value
+                    self._substitutes[value.text] = value
                 return f'os.environ["{self._variables[value.text]}"]'
             case Call():
                 return f"{self._callee(value)}({', '.join(self._arguments(value))})"
@@ -169,11 +169,11 @@ class _Writer:
         return f"locator({', '.join(self._arguments(Call(None, '', (), step.given())))})"
 
     def _text(self, text: str) -> str:
-        if not (self._stand_ins and text):
+        if not (self._substitutes and text):
             return literal(text)
-        pattern = "|".join(map(re.escape, sorted(self._stand_ins, key=len, reverse=True)))
+        pattern = "|".join(map(re.escape, sorted(self._substitutes, key=len, reverse=True)))
         return " + ".join(
-            self.expression(self._stand_ins[part]) if part in self._stand_ins else literal(part)
+            self.expression(self._substitutes[part]) if part in self._substitutes else literal(part)
             for part in filter(None, re.split(f"({pattern})", text))
         )
 

@@ -1,4 +1,4 @@
-"""A statement of the test, and how one takes the place of those before it."""
+"""The statements of the test, and the rules by which a new one replaces those before it."""
 
 from __future__ import annotations
 
@@ -15,12 +15,14 @@ class Locator(NamedTuple):
 
 @dataclass(frozen=True)
 class App:
+    """Stands for the variable `app` in the test."""
+
     pass
 
 
 @dataclass(frozen=True)
 class Code:
-    """Source of our own."""
+    """Python source that is written as it is. It must never hold text from the app or the person."""
 
     source: str
 
@@ -36,12 +38,12 @@ class Secret(NamedTuple):
     """Text that the test reads from its environment. It is kept only to be told from other text."""
 
     text: str
-    is_password: bool  # and not merely never shown
-    was_on_show: bool = False  # before it was typed, so that the app is not repeating it
+    is_password: bool  # False for other text that the app never showed
+    was_on_show: bool = False  # the app showed the same text before it was typed
 
 
 class Center(NamedTuple):
-    """A locator's x and y, as two arguments."""
+    """Stands for the x and y of a locator's centre, as two arguments."""
 
     of: Locator
 
@@ -55,7 +57,7 @@ class Call:
 
 
 class Hit(NamedTuple):
-    """What a click or a hover came to, for joining a menu's steps."""
+    """What a click or a hover landed on. It serves to join the steps through a menu into one."""
 
     depth: int  # 1 in a menu, 2 in its submenu
     role: str = ""  # empty if it was found by sight
@@ -67,12 +69,12 @@ class Hit(NamedTuple):
 class Step:
     call: Call | None = None
     note: str = ""  # a comment above it
-    warning: str = ""  # one that the person is told of too
+    warning: str = ""  # a comment that the person is also told of
     hit: Hit | None = None
-    field: object = None  # which text field it only aims at, or edits
+    field: object = None  # the text field that it clicks in or edits
     in_lines: bool = False  # it types into a text of several lines
-    menus_open: bool = False  # as it began
-    needs_size_of: tuple[Window, ...] = ()  # for its coordinates to hold
+    menus_open: bool = False  # whether a menu was open as it began
+    needs_size_of: tuple[Window, ...] = ()  # the windows whose size its coordinates depend on
 
     def does(self, name: str, *arguments: object) -> bool:
         return bool(self.call and self.call.name == name and arguments in ((), self.call.arguments))
@@ -83,7 +85,7 @@ def on_app(name: str, *arguments: object, **options: object) -> Call:
 
 
 def append(steps: list[Step], step: Step) -> None:
-    """Takes back what the new step makes needless."""
+    """Add a step, and remove or merge the earlier ones that it makes needless."""
     if not step.call:
         return steps.append(step)
     if _close_menus(steps, step):
@@ -103,23 +105,26 @@ def append(steps: list[Step], step: Step) -> None:
 
 
 def with_sizes(steps: Sequence[Step]) -> list[Step]:
-    """Each window is given the size that it had, where a step depends on that."""
+    """Return the steps, with a resize before each that needs a window to have its recorded size."""
     sized: list[Step] = []
     sizes: dict[int, tuple[int, int]] = {}
-    calm = 0  # the last place with no menu open, which a resize would close
+    without_menu = 0  # the last place with no menu open, which a resize would close
     for step in steps:
-        calm = calm if step.menus_open else len(sized)
+        without_menu = without_menu if step.menus_open else len(sized)
         for window in step.needs_size_of:
             if sizes.get(window.id) != window.size:
                 sizes[window.id] = window.size
-                sized.insert(calm, Step(Call(window, "resize", window.size)))
-                calm += 1
+                sized.insert(without_menu, Step(Call(window, "resize", window.size)))
+                without_menu += 1
         sized.append(step)
     return sized
 
 
 def _close_menus(steps: list[Step], step: Step) -> bool:
-    """Drops the opening of menus from which nothing was chosen. Returns whether the step only left them."""
+    """Remove the steps that opened menus from which nothing was chosen.
+
+    Return whether the new step only closed those menus, so that it is needless too.
+    """
     escapes = step.does("press_key", "Escape")
     depth = step.hit.depth if step.hit else 0
     last_hit = steps[-1].hit if steps else None
@@ -137,7 +142,7 @@ def _close_menus(steps: list[Step], step: Step) -> bool:
 
 
 def _choice(steps: list[Step], step: Step, hit: Hit) -> Step:
-    """In place of the steps that led to the item."""
+    """Return one `menu` or `select_option` step for a chosen item, and remove the steps that led to it."""
     last = steps[-1] if steps else Step()
     if last.call and last.hit and last.hit.opens and (last.hit.role, hit.depth) == ("combobox", 1):
         return replace(
@@ -164,11 +169,12 @@ def _choice(steps: list[Step], step: Step, hit: Hit) -> Step:
 
 
 def _is_tab(step: Step) -> bool:
-    """`fill` takes the focus by itself."""
+    """Whether the step only presses Tab, which is needless before `fill`, as that takes the focus."""
     return any(step.does(name, key) for name in ("press", "press_key") for key in ("Tab", "shift+Tab"))
 
 
 def _with_earlier_lines(steps: list[Step], step: Step) -> Step:
+    """Join typed text with the lines that were typed just before it, and remove their steps."""
     assert step.call
     text, start = step.call.arguments[0], len(steps)
     while start and steps[start - 1].does("press_key", "Enter"):

@@ -1,19 +1,21 @@
-"""What a spot is known by: its widget, its words, or only where it is."""
+"""Finds how the test can point at a spot: by its widget, by its words, or only by coordinates."""
 
 import re
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
 
 from ...actions import Point
-from ...errors import MissingProgram
+from ...errors import MissingProgram, NoMatch, StaleRef
 from ...geometry import NOWHERE, Rect
 from ...protocol.locators import Nth
+from ...protocol.recording import PointOrRef
+from ..widgets import refs
 from ..widgets.atspi import roles
 from ..widgets.atspi.atspi import State
 from ..widgets.atspi.node import Node
-from . import naming, sighting
-from .events import Pane, Spot, View
-from .moment import Found, Moment, is_vague
+from . import locators
+from .context import Context, Found, is_vague
+from .events import Pane, Reading, Snapshot, Spot
 from .steps import Call, Locator, Step, Window
 
 _ONE_LINE = 48  # logical pixels
@@ -21,7 +23,7 @@ _ONE_LINE = 48  # logical pixels
 
 @dataclass(frozen=True)
 class Target:
-    """A spot, and what there is to know it by."""
+    """A spot, with its locator and widget if it has them."""
 
     spot: Spot
     locator: Locator | None = None
@@ -38,7 +40,7 @@ class Target:
 
     @property
     def field(self) -> object:
-        """The same for each target in one text field."""
+        """A value that is equal for all targets in one text field, or None outside any field."""
         return self.node.key if self.node and takes_text(self.node) else self.field_in_sight
 
     @property
@@ -48,7 +50,7 @@ class Target:
     @property
     def is_one_line(self) -> bool:
         if self.field_in_sight:
-            return self.field_in_sight.height <= _ONE_LINE * self.spot.view.picture.scale
+            return self.field_in_sight.height <= _ONE_LINE * self.spot.snapshot.picture.scale
         return bool(
             self.field and self.node and self.node.role != "terminal" and not self.node.has(State.MULTI_LINE)
         )
@@ -59,20 +61,26 @@ class Target:
         return logical(self.spot, (x - self.bounds.x, y - self.bounds.y))
 
     def step(self, call: Call) -> Step:
-        view, pane = self.spot.view, self.spot.pane
+        """Wrap a call on this target in a step, with its comments and the window sizes that it needs."""
+        snapshot, pane = self.spot.snapshot, self.spot.pane
         has_position = any(name.endswith("position") for name in call.options)
         is_placed = has_position and (self.node or self.field_in_sight)
-        panes = [*dict.fromkeys([view.panes[0], pane])] if not self.locator else [pane] if is_placed else []
-        return Step(call, self.note, self.warning, needs_size_of=sizes_of(view, panes))
+        panes = (
+            [*dict.fromkeys([snapshot.panes[0], pane])] if not self.locator else [pane] if is_placed else []
+        )
+        return Step(call, self.note, self.warning, needs_size_of=sizes_of(snapshot, panes))
 
 
-def window_of(view: View, pane: Pane) -> Window:
-    size = round(pane.bounds.width / view.picture.scale), round(pane.bounds.height / view.picture.scale)
-    return Window(pane.window, pane.title, pane.window == view.windows[0], size)
+def window_of(snapshot: Snapshot, pane: Pane) -> Window:
+    size = (
+        round(pane.bounds.width / snapshot.picture.scale),
+        round(pane.bounds.height / snapshot.picture.scale),
+    )
+    return Window(pane.window, pane.title, pane.window == snapshot.windows[0], size)
 
 
-def sizes_of(view: View, panes: Iterable[Pane]) -> tuple[Window, ...]:
-    return tuple(window_of(view, pane) for pane in panes if pane.is_resizable and not pane.is_popup)
+def sizes_of(snapshot: Snapshot, panes: Iterable[Pane]) -> tuple[Window, ...]:
+    return tuple(window_of(snapshot, pane) for pane in panes if pane.is_resizable and not pane.is_popup)
 
 
 def takes_text(node: Node) -> bool:
@@ -80,58 +88,56 @@ def takes_text(node: Node) -> bool:
 
 
 def logical(spot: Spot, point: Point) -> tuple[int, int]:
-    """The test runs at scale 1, whatever the desktop's."""
-    return int(point[0] / spot.view.picture.scale), int(point[1] / spot.view.picture.scale)
+    """Convert a point to logical pixels. The test runs at scale 1, whatever the desktop's."""
+    return int(point[0] / spot.snapshot.picture.scale), int(point[1] / spot.snapshot.picture.scale)
 
 
 def target_of(spot: Spot, found: Found) -> Target:
-    steps = naming.locator_of(found.node, found.look.nodes)
+    steps = locators.locator_of(found.node, found.reading.nodes)
     note = "Nothing but its place in the order tells this one apart." if isinstance(steps[-1], Nth) else ""
     doubt = "" if found.is_sure else "This widget had just changed its looks. Check that it is the right one."
     return Target(spot, Locator(steps), found.node.whole, found, note=note, warning=doubt)
 
 
-def aim(eyes: sighting.Eyes, moment: Moment, spot: Spot) -> Target:
-    """By its widget, or else by its words, or else by where it is."""
-    found = moment.widget_at(spot)
-    target = _best(eyes, moment, spot, found)
-    if spot.is_ahead and target.locator and not (found and found.look is moment.fresh):
+def target_at(ocr: locators.Ocr, context: Context, spot: Spot) -> Target:
+    """Return the target at the spot: by its widget, or else by its words, or else by coordinates."""
+    found = context.widget_at(spot)
+    target = _best_target(ocr, context, spot, found)
+    if spot.is_ahead and target.locator and not (found and found.reading is context.fresh):
         return replace(
             target, warning="The app had not yet drawn the step before. Check that this is the right widget."
         )
     return target
 
 
-def _best(eyes: sighting.Eyes, moment: Moment, spot: Spot, found: Found | None) -> Target:
+def _best_target(ocr: locators.Ocr, context: Context, spot: Spot, found: Found | None) -> Target:
     if found and not is_vague(found.node):
         return target_of(spot, found)
     if found and found.node.role in roles.COLLECTIONS:
-        return target_of(spot, _row_that_unfolded(found, moment, spot) or found)
-    is_unread = not found and moment.has_tree
+        return target_of(spot, _row_that_unfolded(found, context, spot) or found)
+    is_unread = not found and context.has_tree
     why, seen = "No widget is known here", None
     if is_unread:
         why = "The widget here was not read in time, or is not described"
     try:
-        seen = sighting.words_at(eyes, spot, may_be_content=moment.leads_to_typing)
+        seen = locators.words_at(ocr, spot, may_be_content=context.leads_to_typing)
     except MissingProgram:
         why += ", and OCR is not installed"
     if seen:
-        doubt = f"{why}, so it is found by its words."
-        return Target(
-            spot, Locator(seen.steps), seen.bounds, None, seen.field, seen.words, warning=doubt * is_unread
-        )
+        doubt = f"{why}, so it is found by its words." if is_unread else ""
+        return Target(spot, Locator(seen.steps), seen.bounds, None, seen.field, seen.words, warning=doubt)
     if found and found.node.role not in ("window", "dialog", "alert"):
         return target_of(spot, found)
     return Target(spot, warning=f"{why}, so these are coordinates.")
 
 
-def _row_that_unfolded(tree: Found, moment: Moment, spot: Spot) -> Found | None:
-    """Its arrow is beside it, and no part of it."""
+def _row_that_unfolded(tree: Found, context: Context, spot: Spot) -> Found | None:
+    """Find the row of a tree whose arrow was clicked. The arrow is outside the row's bounds."""
     for row in tree.node.descendants():
         is_level = row.role in roles.ITEMS and row.bounds.y <= spot.point[1] < row.bounds.bottom
         if (
             is_level
-            and (now := moment.afterwards(row))
+            and (now := context.afterwards(row))
             and now.has(State.EXPANDED) != row.has(State.EXPANDED)
         ):
             return tree._replace(node=row)
@@ -139,8 +145,32 @@ def _row_that_unfolded(tree: Found, moment: Moment, spot: Spot) -> Found | None:
 
 
 def number_in(value: str | None) -> float | None:
-    """Of a slider or a spin button, which may show a unit too."""
+    """Return the number in a slider's or spin button's value, which may have a unit too, or None."""
     number = re.fullmatch(r"[^\d-]*(-?\d+([.,]\d+)?)\D*", value or "")
     if not number:
         return None
     return float(number[1].replace(",", ".")) if number[2] else int(number[1])
+
+
+def pick(ocr: locators.Ocr, known: refs.Refs, reading: Reading, subject: PointOrRef) -> Target:
+    """Return the target at a point, or the one that has a ref. It always has a locator."""
+    snapshot = reading.snapshots[1]
+    if isinstance(subject, str):
+        identity = known.known[subject].identity if subject in known.known else None
+        if node := next((each for each in reading.nodes if refs.identity(each) == identity), None):
+            return target_of(Spot(snapshot, snapshot.panes[0]), Found(node, reading))
+        raise StaleRef(f"No widget has the ref {subject!r} now. Take a new tree.")
+    if not (panes := [pane for pane in snapshot.panes if pane.bounds.contains(*subject)]):
+        raise NoMatch(f"No window is at {subject}.")
+    spot, node = Spot(snapshot, panes[-1], subject), locators.widget_at(reading.nodes, panes[-1], subject)
+    try:
+        seen = locators.words_at(ocr, spot) if not node or node.role == "canvas" else None
+    except MissingProgram:
+        if not node:
+            raise
+        seen = None
+    if seen:
+        return Target(spot, Locator(seen.steps), seen.bounds)
+    if node:
+        return target_of(spot, Found(node, reading))
+    raise NoMatch(f"Neither a widget nor any words are at {subject}.")

@@ -6,10 +6,10 @@ from seatproxy.errors import MissingProgram
 from seatproxy.geometry import Rect
 from seatproxy.protocol.windows import Place
 from seatproxy.server.codegen import events, script
-from seatproxy.server.codegen.events import Look, Pane, Spot, Stroke, View
+from seatproxy.server.codegen.context import Context
+from seatproxy.server.codegen.events import Pane, Reading, Snapshot, Spot, Stroke
 from seatproxy.server.codegen.gestures import Gestures
 from seatproxy.server.codegen.interpreter import Interpreter
-from seatproxy.server.codegen.moment import Moment
 from seatproxy.server.codegen.steps import Call
 from seatproxy.server.widgets.atspi import toolkits
 from seatproxy.server.widgets.atspi.atspi import State
@@ -56,7 +56,7 @@ def drawn(nodes, ground="white", ink="black"):
     image = Image.new("RGB", FRAME[2:], ground)
     for node in nodes[1:]:
         ImageDraw.Draw(image).text((node.bounds.x + 10, node.bounds.y + 9), node.words, ink)
-    return View(Picture(image.tobytes(), *FRAME[2:], 1), (PANE,), (1,))
+    return Snapshot(Picture(image.tobytes(), *FRAME[2:], 1), (PANE,), (1,))
 
 
 class Blind:
@@ -70,7 +70,7 @@ class Sitting:
     """A second passes with each thing that is done, unless it is `soon`."""
 
     def __init__(self, *widgets, seen=True):
-        self.time, self.looks, self.gestures = 0, [], Gestures()
+        self.time, self.readings, self.gestures = 0, [], Gestures()
         self.shows(*widgets, seen=seen)
 
     def tick(self, soon=False):
@@ -78,12 +78,12 @@ class Sitting:
         return self.time
 
     def shows(self, *widgets, seen=True):
-        self.view = drawn(nodes := tree(*widgets))
+        self.snapshot = drawn(nodes := tree(*widgets))
         if seen:
-            self.looks.append(Look(self.tick(), self.tick(), (self.view, self.view), nodes))
+            self.readings.append(Reading(self.tick(), self.tick(), (self.snapshot, self.snapshot), nodes))
 
     def at(self, row, x=100):
-        return Spot(self.view, PANE, (x, 30 * row + 15))
+        return Spot(self.snapshot, PANE, (x, 30 * row + 15))
 
     def click(self, row, soon=False, **how):
         self.gestures.add(events.Press(self.tick(soon), self.at(row), **how))
@@ -95,12 +95,12 @@ class Sitting:
             for stroke in (
                 [Stroke(key=part[1:-1])] if part[0] == "[" else [Stroke(each, "", is_secret) for each in part]
             ):
-                self.gestures.add(events.KeyPress(self.tick(True), Spot(self.view, PANE), stroke))
+                self.gestures.add(events.KeyPress(self.tick(True), Spot(self.snapshot, PANE), stroke))
 
-    def source(self, eyes=None):
-        interpreter, all_ = Interpreter(eyes or Blind()), self.gestures.pending
+    def source(self, ocr=None):
+        interpreter, all_ = Interpreter(ocr or Blind()), self.gestures.pending
         for previous, gesture, following in zip([None, *all_], all_, [*all_[1:], None], strict=False):
-            interpreter.take(Moment(gesture, self.looks, previous, following))
+            interpreter.take(Context(gesture, self.readings, previous, following))
         return script.test_file(OPENING, interpreter.steps)
 
     def lines(self):

@@ -4,9 +4,9 @@ from types import SimpleNamespace
 import pytest
 
 from seatproxy.geometry import Rect
-from seatproxy.server.codegen import events, keys, likeness
-from seatproxy.server.codegen.events import Pane, View
-from seatproxy.server.codegen.moment import worth_keeping
+from seatproxy.server.codegen import events, keys, pixels
+from seatproxy.server.codegen.context import needed_readings
+from seatproxy.server.codegen.events import Pane, Snapshot
 from seatproxy.server.widgets.atspi.atspi import State
 from seatproxy.server.widgets.sight import Sighting
 from seatproxy.wayland.input import keymap
@@ -59,8 +59,8 @@ def test_a_widget_that_changed_by_itself_just_before_the_click_is_doubted():
 def test_a_highlight_does_not_make_another_widget():
     nodes = tree(widget("menuitem", "Save As"))
     plain, lit = drawn(nodes).picture, drawn(nodes, "#3584e4", "white").picture
-    assert likeness.alike(plain, lit, FRAME)
-    assert not likeness.alike(plain, drawn(tree(widget("menuitem", "Save All"))).picture, FRAME)
+    assert pixels.alike(plain, lit, FRAME)
+    assert not pixels.alike(plain, drawn(tree(widget("menuitem", "Save All"))).picture, FRAME)
 
 
 def test_double_clicks_buttons_modifiers_scrolls_and_drags_are_kept():
@@ -158,7 +158,7 @@ def test_a_letter_that_chooses_from_a_menu_is_not_typed_into_the_field_under_it(
     editor = widget("textbox", value="Grace", states=[State.FOCUSED, *lines])
     sitting = Sitting(editor)
     menu = Pane(1, Rect(0, 0, 50, 50), is_popup=True, is_menu=True)
-    sitting.view = View(sitting.view.picture, (PANE, menu), (1,))
+    sitting.snapshot = Snapshot(sitting.snapshot.picture, (PANE, menu), (1,))
     sitting.type("a")
     sitting.shows(editor)
     assert sitting.lines() == ['app.press_key("a")']
@@ -166,16 +166,16 @@ def test_a_letter_that_chooses_from_a_menu_is_not_typed_into_the_field_under_it(
 
 def test_by_sight_a_click_on_words_goes_by_their_neighbour_only_if_they_are_then_edited():
     words = [Sighting(Rect(10, 10, 40, 12), "Small"), Sighting(Rect(80, 10, 40, 12), "Large")]
-    eyes = SimpleNamespace(
+    ocr = SimpleNamespace(
         find_text=lambda _, wanted: [each for each in words if re.search(wanted, each.text)],
         find_field=lambda *_: Rect(60, 0, 200, 30),
         guess_rows=lambda _: [],
     )
     sitting = Sitting(seen=False)
     sitting.click(0)
-    assert 'app.locator(ocr="Large").click()' in sitting.source(eyes)
+    assert 'app.locator(ocr="Large").click()' in sitting.source(ocr)
     sitting.type("[Delete]")
-    source = sitting.source(eyes)
+    source = sitting.source(ocr)
     assert 'app.locator(ocr="Small").click(position=(90, 5))' in source and "resize(300, 200)" in source
 
 
@@ -184,8 +184,8 @@ def test_a_long_gesture_keeps_only_the_looks_at_its_ends():
     for _ in range(100):
         sitting.type("a")
         sitting.shows()
-    kept = worth_keeping(sitting.looks, sitting.gestures.pending)
-    assert len(kept) < 10 and {sitting.looks[0], sitting.looks[-1]} <= set(kept)
+    kept = needed_readings(sitting.readings, sitting.gestures.pending)
+    assert len(kept) < 10 and {sitting.readings[0], sitting.readings[-1]} <= set(kept)
 
 
 @pytest.mark.parametrize(

@@ -4,7 +4,7 @@ from types import SimpleNamespace
 import numpy as np
 import pytest
 
-from seatproxy.server.codegen import echo, likeness, script
+from seatproxy.server.codegen import pixels, script, secrecy
 from seatproxy.server.codegen.steps import Secret, Step, on_app
 from seatproxy.server.widgets.atspi import toolkits
 from seatproxy.server.widgets.atspi.atspi import State
@@ -12,7 +12,7 @@ from tests.unit.recorder.sitting import OPENING, Sitting, drawn, field, tree, wi
 
 
 def no_tree(sitting):
-    sitting.looks.clear()
+    sitting.readings.clear()
     sitting.type("hunter2")
 
 
@@ -129,7 +129,7 @@ class Misreading:
 )
 def test_text_is_seen_through_a_misreading_and_a_mask_is_not_taken_for_it(text, before, after, shows):
     blank = drawn(tree()).picture
-    assert echo.shows_anew(Misreading(before, after), text, blank, blank) == shows
+    assert secrecy.newly_shows(Misreading(before, after), text, blank, blank) == shows
 
 
 @pytest.mark.parametrize("between", [(), ("1", "[Tab]", "Oslo", "[Tab]")])
@@ -140,8 +140,8 @@ def test_a_name_that_the_app_draws_late_is_not_taken_for_a_password_that_is_like
         gesture.spot = gesture.spot._replace(is_ahead=True)
     sitting.shows(widget("text", "hunter@x.org"), seen=False)
     sitting.type("[Enter]")
-    eyes = SimpleNamespace(guess_rows=lambda picture: ["hunter@x.org"] * (picture == sitting.view.picture))
-    assert "hunter2" not in sitting.source(eyes)
+    ocr = SimpleNamespace(guess_rows=lambda picture: ["hunter@x.org"] * (picture == sitting.snapshot.picture))
+    assert "hunter2" not in sitting.source(ocr)
 
 
 def test_a_short_mask_is_not_taken_for_letters():
@@ -150,6 +150,6 @@ def test_a_short_mask_is_not_taken_for_letters():
 
     dots = np.frombuffer(typed("").rgb, np.uint8).reshape(200, 300, 3).copy()
     dots[10:19, 10:19] = dots[10:19, 21:30] = 0
-    assert likeness.gained_tall_letters(typed(""), typed("bd"), 2)
-    assert not likeness.gained_tall_letters(typed(""), typed("**"), 2)
-    assert not likeness.gained_tall_letters(typed(""), typed("")._replace(rgb=dots.tobytes()), 2)
+    assert pixels.gained_tall_letters(typed(""), typed("bd"), 2)
+    assert not pixels.gained_tall_letters(typed(""), typed("**"), 2)
+    assert not pixels.gained_tall_letters(typed(""), typed("")._replace(rgb=dots.tobytes()), 2)

@@ -5,7 +5,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from seatproxy.protocol.startup import Plan
-from seatproxy.server.codegen import naming, script
+from seatproxy.server.codegen import locators, script
 from seatproxy.server.codegen.opening import opening
 from seatproxy.server.codegen.steps import Step, on_app
 from tests.unit.recorder.sitting import OPENING, field, tree, widget
@@ -64,6 +64,6 @@ def test_the_locator_is_the_shortest_that_is_unique_and_lasts():
         table,
         widget("dialog", "Save As", 0, save),
     )
-    assert [script.locator(naming.locator_of(node, nodes)) for node in cases.values()] == [
+    assert [script.locator(locators.locator_of(node, nodes)) for node in cases.values()] == [
         f"app.{each}" for each in cases
     ]

@@ -1,4 +1,4 @@
-"""Whether a part of two frames shows the same thing. Only edges count, since hovering changes colours."""
+"""Compares parts of frames. Only edges count, since hovering changes colours."""
 
 import numpy as np
 from numpy.typing import NDArray
@@ -13,6 +13,7 @@ _RULE = 13  # logical pixels: a longer upright edge is a border or a caret, and 
 
 
 def alike(one: Picture, other: Picture, area: Rect) -> bool:
+    """Whether the two pictures show the same letters and icons in that area."""
     if one is other:
         return True
     area = area.intersection(_bounds(one))
@@ -24,19 +25,23 @@ def alike(one: Picture, other: Picture, area: Rect) -> bool:
 
 
 def is_blank(picture: Picture, area: Rect) -> bool:
+    """Whether the area has no letters or icons. It may have borders, or a caret."""
     return int(_marks(_edges(picture, area), picture.scale).sum()) <= _STRAY_PIXELS * picture.scale
 
 
 def is_even(picture: Picture, area: Rect) -> bool:
-    """With not even a border in it."""
+    """Whether the area has no edges at all, not even a border."""
     return not (_edges(picture, area) >= _FAINT).any()
 
 
 def without_block_cursors(one: Picture, other: Picture) -> tuple[Picture, Picture]:
-    """OCR loses the word beside one. It is where the typed text starts, and then where it ends."""
+    """Erase a terminal's block cursor from the frames before and after some typing.
+
+    OCR loses the word beside one. The cursor is first where the typed text starts, and then where it ends.
+    """
     if one[1:] != other[1:]:
         return one, other
-    first, second = _pixels(one).copy(), _pixels(other).copy()
+    first, second = _as_array(one).copy(), _as_array(other).copy()
     changed = (first != second).any(axis=2)
     rows = np.flatnonzero(changed.any(axis=1))
     for band in np.split(rows, np.flatnonzero(np.diff(rows) > 1) + 1) if len(rows) else ():
@@ -50,10 +55,13 @@ def without_block_cursors(one: Picture, other: Picture) -> tuple[Picture, Pictur
 
 
 def gained_tall_letters(one: Picture, other: Picture, count: int) -> bool:
-    """Whether that is all that changed. A bullet or an asterisk is as wide as it is tall."""
+    """Whether the only change is `count` new characters that are taller than they are wide.
+
+    A bullet or an asterisk, as a password field shows, is as wide as it is tall.
+    """
     if one[1:] != other[1:]:
         return False
-    rows, columns = np.nonzero((_pixels(one) != _pixels(other)).any(axis=2))
+    rows, columns = np.nonzero((_as_array(one) != _as_array(other)).any(axis=2))
     if not len(rows) or max(np.ptp(rows), np.ptp(columns) / (count + 1)) > _WIDEST_CURSOR * one.scale:
         return False
     area = Rect(int(columns.min()) - 1, int(rows.min()), int(np.ptp(columns)) + 3, int(np.ptp(rows)) + 1)
@@ -65,13 +73,13 @@ def gained_tall_letters(one: Picture, other: Picture, count: int) -> bool:
 
 
 def _erase_block(strip: NDArray[np.uint8], scale: float, ground: NDArray[np.uint8] | None = None) -> None:
-    """From the start of the strip, if its first columns are all of one colour."""
+    """Paint over the first columns of the strip, if they are all of one colour."""
     is_solid = (strip[:, : round(_WIDEST_CURSOR * scale)] == strip[0, 0]).all(axis=(0, 2))
     if width := int(is_solid.argmin()):
         strip[:, :width] = strip[0, width] if ground is None else ground
 
 
-def _pixels(picture: Picture) -> NDArray[np.uint8]:
+def _as_array(picture: Picture) -> NDArray[np.uint8]:
     return np.frombuffer(picture.rgb, np.uint8).reshape(picture.height, picture.width, 3)
 
 
@@ -80,14 +88,15 @@ def _bounds(picture: Picture) -> Rect:
 
 
 def _edges(picture: Picture, area: Rect) -> NDArray[np.int16]:
-    """From each pixel to the next on its right."""
+    """Return the step in brightness from each pixel of the area to the next on its right."""
     x, y, width, height = area.intersection(_bounds(picture))
-    part = _pixels(picture)[y : y + height, x : x + width].astype(np.int16)
+    part = _as_array(picture)[y : y + height, x : x + width].astype(np.int16)
     edges: NDArray[np.int16] = np.abs(np.diff(part[..., 0] + 2 * part[..., 1] + part[..., 2], axis=1)) // 4
     return edges
 
 
 def _marks(edges: NDArray[np.int16], scale: float) -> NDArray[np.bool_]:
+    """Return which edges are sharp, and are no part of a long upright line."""
     sharp, length = edges >= _SHARP, round(_RULE * scale)
     if len(sharp) < length:
         return sharp

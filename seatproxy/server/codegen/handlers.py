@@ -1,4 +1,4 @@
-"""What each request about recording does."""
+"""Handles the requests that start a recording, add an assertion to it, or pick a locator."""
 
 import os
 from pathlib import Path
@@ -15,34 +15,35 @@ from ...protocol.windows import ActivateWindow
 from ..core.router import Caller, Router
 from ..session import Session
 from ..widgets.requests import WidgetRequests
-from . import picking, script, targets
-from .events import Look
-from .looking import Looker
+from . import script, targets
+from .events import Reading
 from .recording import Recording
+from .snapshots import Snapshots, WidgetReader
 from .steps import App, Call, Step, on_app
 from .targets import Target
 from .testfile import TestFile
-from .views import Views
 
 
-class Recorder:
+class Handlers:
     def __init__(self, router: Router, session: Session, requests: WidgetRequests) -> None:
-        """Only for a thread."""
+        """This blocks while it loads the widget layer, so call it in a thread."""
         self.recording: Recording | None = None
         self._router, self._session = router, session
         self._widgets = requests.widgets()
-        self._eyes = self._widgets.sightings.eyes
-        self._views = Views(session.scene)
-        self._looker = Looker(self._widgets if session.setup.plan.bus == "private" else None, self._views)
+        self._ocr = self._widgets.sightings.eyes
+        self._snapshots = Snapshots(session.scene)
+        self._reader = WidgetReader(
+            self._widgets if session.setup.plan.bus == "private" else None, self._snapshots
+        )
 
     async def start(self, request: StartRecording) -> Script:
         if self.recording and not self.recording.done.is_set():
             raise UsageError("This seat is being recorded already. Stop that recording first.")
         file = TestFile(Path(os.fsdecode(request.path)), request.overwrite) if request.path else None
-        self.recording = Recording(self._session, self._views, self._look, self._eyes, file)
+        self.recording = Recording(self._session, self._snapshots, self._read_widgets, self._ocr, file)
         if self._session.scene.active:
             with trio.move_on_after(self._session.setup.plan.timeout):
-                await self.recording.has_looked.wait()
+                await self.recording.has_read.wait()
         return self.recording.script
 
     async def pick(self, subject: PointOrRef) -> Picked:
@@ -70,19 +71,22 @@ class Recorder:
         else:
             text = await self._router.call(ReadText(target.locator.steps))
             steps = [target.step(Call(expected, "to_have_text", (text,)))]
-        recording.give(steps)
-        await self._look()
+        recording.add_steps(steps)
+        await self._read_widgets()
         await recording.catch_up()
         return recording.script
 
     async def _screenshot(self, recording: Recording, target: Target) -> list[Step]:
-        """Of the window with the focus and without the pointer, as the test will have it."""
-        view, call = target.spot.view, self._router.call
+        """Store a baseline of the target, and return the steps that compare with it.
+
+        The window gets the focus and the pointer is moved away, as they will be in the test.
+        """
+        snapshot, call = target.spot.snapshot, self._router.call
         if not recording.file:
             raise UsageError("A screenshot's baseline is kept beside the test, so record to a file.")
-        if view.picture.scale != 1:
+        if snapshot.picture.scale != 1:
             raise UsageError(
-                f"The window is drawn at scale {view.picture.scale:g}, and the test will run at scale 1, "
+                f"The window is drawn at scale {snapshot.picture.scale:g}, and the test will run at scale 1, "
                 "so the screenshot would never match. Record it on a headless seat."
             )
         assert target.locator and self._session.scene.active
@@ -99,21 +103,21 @@ class Recorder:
         return [
             Step(
                 on_app("move", 0, 0),
-                needs_size_of=targets.sizes_of(view, view.panes),
-                menus_open=bool(view.menus),
+                needs_size_of=targets.sizes_of(snapshot, snapshot.panes),
+                menus_open=bool(snapshot.menus),
             ),
             Step(Call(None, "assert_screenshot", (App(), name), dict(region))),
         ]
 
     async def _target(self, subject: PointOrRef) -> Target:
-        look = await self._look()
-        return await trio.to_thread.run_sync(picking.pick, self._eyes, self._widgets.refs, look, subject)
+        reading = await self._read_widgets()
+        return await trio.to_thread.run_sync(targets.pick, self._ocr, self._widgets.refs, reading, subject)
 
-    async def _look(self) -> Look:
-        """It shows what came of all input from before it began."""
+    async def _read_widgets(self) -> Reading:
+        """Read the widgets, once the app has taken in all the input so far."""
         session, began = self._session, self._session.services.now()
         await session.barrier()
-        look = await trio.to_thread.run_sync(self._looker.look, began)
+        reading = await trio.to_thread.run_sync(self._reader.read, began)
         if self.recording and not self.recording.done.is_set():
-            self.recording.keep(look)
-        return look
+            self.recording.keep(reading)
+        return reading

@@ -1,0 +1,128 @@
+"""Reads the state of the app for the recorder: its frame, its widgets, and whether it lags behind input."""
+
+import contextlib
+import dataclasses
+import math
+import time
+
+import trio
+
+from ...errors import Error, NoWindow
+from ...wayland.scene.canvas import Canvas
+from ...wayland.scene.layout import Layout
+from ...wayland.scene.windows import Popup, Scene, Shell, Window, window_of
+from ..core.waits import Deadline
+from ..session import Session
+from ..widgets.atspi import details
+from ..widgets.atspi.node import Node
+from ..widgets.sight import Picture
+from ..widgets.widgets import Widgets
+from .events import Pane, Reading, Snapshot
+
+_DRAWING_SECONDS = 0.08  # an app that has drawn nothing for so long after reading input has nothing to draw
+
+
+class Snapshots:
+    """Takes snapshots of the frame. One is used again until the scene changes."""
+
+    def __init__(self, scene: Scene) -> None:
+        self._scene = scene
+        self._canvas = Canvas()
+        self._layout: Layout | None = None
+        self._last: tuple[Layout, Snapshot] | None = None
+
+    def layout(self, window: Window) -> Layout:
+        """Return the layout of the frame that has that window in it."""
+        known = self._layout
+        if not (known and known.version == self._scene.version and window in known.places):
+            known = self._layout = Layout(self._scene, window)
+        return known
+
+    def snapshot(self, layout: Layout) -> Snapshot:
+        if not (self._last and self._last[0] is layout):
+            self._canvas.update(layout)
+            picture = Picture(self._canvas.crop(layout.bounds), layout.width, layout.height, layout.scale)
+            panes = tuple(self.pane(layout, shell) for shell in layout.places)
+            self._last = layout, Snapshot(picture, panes, tuple(window.id for window in self._scene.windows))
+        return self._last[1]
+
+    def now(self) -> Snapshot | None:
+        return self.snapshot(self.layout(self._scene.active)) if self._scene.active else None
+
+    def pane(self, layout: Layout, shell: Shell) -> Pane:
+        window = window_of(shell.surface) or layout.window
+        return Pane(
+            window.id,
+            layout.places[shell],
+            window.title,
+            is_popup=isinstance(shell, Popup),
+            is_menu=isinstance(shell, Popup) and shell.takes_input,
+            is_blocked=bool(self._scene.blocker_of(window)),
+            is_resizable=window.resizable,
+        )
+
+
+class Lag:
+    """Tracks whether the app has yet to draw the result of the input so far, as with a quick person."""
+
+    def __init__(self, session: Session) -> None:
+        self._session = session
+        self._must_ask = False
+        self._read_at = -math.inf
+
+    @property
+    def is_behind(self) -> bool:
+        session = self._session
+        return (
+            session.changed_at < self._read_at and session.services.now() < self._read_at + _DRAWING_SECONDS
+        )
+
+    def note_input(self) -> None:
+        self._must_ask, self._read_at = True, math.inf
+
+    async def follow(self) -> None:
+        """Note the time at which the app has read each input, until the app ends."""
+        session = self._session
+        with contextlib.suppress(Error):  # the app has gone
+            while await session.waits.until(lambda: self._must_ask):
+                self._must_ask = False
+                with Deadline(math.inf, renewable=False, now=session.services.now).applied():
+                    await session.barrier()
+                self._read_at = math.inf if self._must_ask else session.services.now()
+
+
+class WidgetReader:
+    """Reads the widgets, with every detail that a locator can use. It blocks, so use it in a thread."""
+
+    def __init__(self, widgets: Widgets | None, snapshots: Snapshots) -> None:
+        """Without `widgets`, a reading has only its snapshots."""
+        self._widgets, self._snapshots = widgets, snapshots
+        self._last: tuple[list[Node], list[Node]] | None = None  # a listing, and what was made of it
+
+    def read(self, began: float) -> Reading:
+        first, nodes, last = self._snapshot(), self._nodes(), self._snapshot()
+        return Reading(began, time.monotonic(), (first, last), nodes)
+
+    def _nodes(self) -> list[Node]:
+        if not self._widgets:
+            return []
+        with contextlib.closing(self._widgets.connect()) as bus:
+            listed, last = self._widgets.as_they_are(bus).toplevels, self._last
+            if not last or last[0] is not listed:
+                tops = [_copy(top, None) for top in listed]
+                last = listed, [node for top in tops for node in (top, *top.descendants())]
+                details.read(bus, last[1], ("id", "description", "label"))
+        self._last = last
+        return last[1]
+
+    def _snapshot(self) -> Snapshot:
+        if snapshot := trio.from_thread.run_sync(self._snapshots.now):
+            return snapshot
+        raise NoWindow("The app has no window.")
+
+
+def _copy(node: Node, parent: Node | None) -> Node:
+    """Copy a widget and its descendants, since the listing is shared with other calls."""
+    copy = dataclasses.replace(node, parent=parent)
+    copy.children = [_copy(child, copy) for child in node.children]
+    return copy
