@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from .common import attach, emit, seat_option, seconds_option
+from .common import attach, emit, seat_option, seconds_option, window_option
 from .sandbox import sandbox_options
 
 if TYPE_CHECKING:
@@ -75,7 +75,7 @@ def _describe(name: str, record: Record) -> dict[str, object]:
     help="The app's own HOME; 'temporary' for an empty one that goes with the seat; or 'yours' for your "
     "settings and profiles.  [default: your HOME, with settings of its own]",
 )
-@click.option("--window", metavar="TITLE", help="Return once a window has this text in its title.")
+@window_option(help="Return once a window has this text in its title.")
 @click.option(
     "--delivery",
     type=click.Choice(["auto", "semantic", "seat"]),

@@ -28,7 +28,7 @@ def test_a_byte_order_mark_is_no_part_of_the_text_and_other_types_keep_their_byt
     [
         *("type ?", "key ?", "click 1 1 --modifiers ?", "fill --ref e1 ?", "text --ref ?", "text --ocr ?"),
         *("text --ref e1 --cell 0 ?", "select-option --ref e1 ?", "menu File ?", "clipboard --type ?"),
-        *("mcp ?", "record -o a.py --window ? true", "inspect --window ? true"),
+        *("mcp ?", "launch --window ? true", "record -o a.py --window ? true", "inspect --window ? true"),
     ],
 )
 def test_an_argument_that_is_text_must_be_utf_8(line, empty_shell):
