@@ -16,9 +16,9 @@ from .client.client import Client
 from .client.config import LaunchOptions, configure
 from .client.launch import starting
 from .client.process import SeatProcess
-from .errors import Error, MissingProgram, Timeout, UsageError
+from .errors import Error, MissingProgram, UsageError
 from .linux import directory, packages
-from .protocol.requests import AppInfo, ExpectRepaint, ExposePort, Note, WaitForApp, WaitForStderr
+from .protocol.requests import AppInfo, ExpectRepaint, Note, ServeDevTools, WaitForApp
 
 __all__ = ["Browser", "find", "launch"]
 
@@ -28,24 +28,23 @@ _SCHEMES = ("http://", "https://", "file://", "about:", "data:", "chrome://")
 _PROFILE = "profile"
 _OURS = ("--user-data-dir", "--remote-debugging-")
 _FLAGS = (
-    "--remote-debugging-port=0",
+    "--remote-debugging-pipe",  # its own port would admit every local user
     "--ozone-platform-hint=auto",
     "--no-first-run",
     "--no-default-browser-check",
     "--password-store=basic",  # the seat's bus has no keyring
 )
 _LONGEST_TMPDIR = 107 - len("/org.chromium.Chromium.XXXXXX/SingletonSocket")
-_LISTENING = r"DevTools listening on ws://127\.0\.0\.1:(\d+)/"
 
 
 class Browser(App):
-    """Made by `launch`."""
+    """An App that is a browser, with a DevTools endpoint. `launch` makes one."""
 
     def __init__(self, client: Client, info: AppInfo, port: int) -> None:
         super().__init__(client, info)
         self._port = port
         self.cdp_url = f"http://127.0.0.1:{port}"
-        """For `connect_over_cdp`. Every local process can connect to it, and so control the browser."""
+        """For `connect_over_cdp`. It admits only your own user's programs, and no web page."""
 
     def open(self, url: str) -> None:
         """Open a URL in a new tab, and bring that to the front. Does not wait for the page to load."""
@@ -74,7 +73,7 @@ class Browser(App):
 
 
 def find(executable: str | os.PathLike[str] | None = None) -> Path:
-    """That program, or else the one in SEATPROXY_BROWSER, or else the first Chromium or Chrome on PATH."""
+    """Return the browser to run: `executable`, or SEATPROXY_BROWSER, or a Chromium or Chrome on PATH."""
     chosen = executable or os.environ.get(_SETTING)
     for name in [chosen] if chosen else _NAMES:
         if found := shutil.which(name):
@@ -116,16 +115,11 @@ def launch(
     end = time.monotonic() + config.timeout
     with starting(SeatProcess(config, name), config) as client:
         info = client.call(WaitForApp())
-        if not (port := client.call(WaitForStderr(_LISTENING, timeout=max(end - time.monotonic(), 0.001)))):
-            raise Timeout(
-                f"{config.command[0]} opened no DevTools port within {config.timeout:g} s. "
-                "Check that it is Chromium or Chrome, and that no policy turns remote debugging off."
-            )
-        return Browser(client, info, client.call(ExposePort(int(port))))
+        return Browser(client, info, client.call(ServeDevTools(timeout=max(end - time.monotonic(), 0.001))))
 
 
 def _check_url(url: str) -> None:
-    """Which also keeps it from being read as a flag."""
+    """Refuse what is not a URL. That also keeps it from being read as a flag."""
     if not (isinstance(url, str) and url.lower().startswith(_SCHEMES)):
         raise UsageError(
             f"{url!r:.200} is not a URL. Start it with one of {', '.join(_SCHEMES)}. "

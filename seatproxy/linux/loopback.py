@@ -59,14 +59,15 @@ def is_from_a_web_page(headers: Iterable[tuple[str, str]]) -> bool:
     """Say whether a page may have caused the HTTP request that has these headers.
 
     A page can neither set nor remove the three that tell. `Origin` comes with a WebSocket, a POST and any
-    request whose answer it may read. `Sec-Fetch-Site` comes with the rest, such as an image or a link, and
-    is "none" only for an address that the person typed. `Host` shows a site's name that resolves to us.
+    request whose answer it may read. `Sec-Fetch-Site` comes with the rest, such as an image or a link. Even
+    its value "none", for an address that the person typed, survives a site's redirect. `Host` shows a site's
+    name that resolves to us.
     """
     fields = [(name.lower(), value) for name, value in headers]
     hosts = [value for name, value in fields if name == "host"]
     if len(hosts) != 1 or not _OWN_NAMES.fullmatch(hosts[0]):
         return True
-    return any(name == "origin" or (name == "sec-fetch-site" and value != "none") for name, value in fields)
+    return any(name in ("origin", "sec-fetch-site") for name, _ in fields)
 
 
 def _owner(local: Address, remote: Address) -> int | None:

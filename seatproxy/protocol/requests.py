@@ -30,16 +30,8 @@ class Spawn(Request[int]):
     command: Annotated[list[bytes], Meta(min_length=1)]
 
 
-class WaitForStderr(Request[str | None]):
-    """Returns the first group of a pattern once the app has printed it, or None at the timeout."""
-
-    pattern: str
-
-
-class ExposePort(Request[int]):
-    """Returns where on this machine's loopback to reach a port of the app's, which may be in a sandbox."""
-
-    port: Annotated[int, Meta(ge=1, le=65535)]
+class ServeDevTools(Request[int]):
+    """Open a DevTools port for a browser that was launched with --remote-debugging-pipe. Returns the port."""
 
 
 class Watch(Request[bytes]):

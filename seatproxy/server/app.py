@@ -1,13 +1,14 @@
 """Requests about the programs on the seat."""
 
 import os
-import re
 
-from ..errors import Error
-from ..protocol.requests import AppInfo, ExposePort, Spawn, TakeTurn, WaitForApp, WaitForStderr, Watch
+import trio
+
+from ..errors import Error, Timeout, UsageError
+from ..linux import loopback
+from ..protocol.requests import AppInfo, ServeDevTools, Spawn, TakeTurn, WaitForApp, Watch
 from ..wayland.protocols.connection import Connection
 from .capture.repaint import Repaint
-from .confine import sandbox_ports
 from .core.router import Router
 from .core.waits import deadline
 from .live_view import LiveView
@@ -24,8 +25,7 @@ class AppRequests:
         self._announced = False
         router.serve(WaitForApp, self._wait_for_app, needs_app=False)
         router.serve(Spawn, self._spawn, needs_app=False)
-        router.serve(WaitForStderr, self._wait_for_stderr)
-        router.serve(ExposePort, self._expose_port)
+        router.serve(ServeDevTools, self._serve_devtools)
         router.serve(Watch, LiveView(session).serve)
 
     async def _wait_for_app(self, request: WaitForApp) -> AppInfo:
@@ -60,15 +60,19 @@ class AppRequests:
             self._repaint.expect(0)
         return pid
 
-    async def _expose_port(self, request: ExposePort) -> int:
-        if (sandbox := self._session.setup.sandbox) and sandbox.offline:
-            return await sandbox_ports.expose(sandbox, request.port, self._session.waits.nursery)
-        return request.port
+    async def _serve_devtools(self, request: ServeDevTools) -> int:
+        from .devtools import DevTools  # only a browser's seat pays for importing websockets
 
-    async def _wait_for_stderr(self, request: WaitForStderr) -> str | None:
-        pattern, lifetime = re.compile(request.pattern.encode()), self._session.lifetime
-        await self._session.waits.until(
-            lambda: pattern.search(lifetime.app.stderr.data), deadline().remaining
+        setup = self._session.setup
+        pipe, setup.devtools_pipe = setup.devtools_pipe, None
+        if not pipe:
+            raise UsageError("The app has no DevTools pipe that is free.")
+        devtools, listener = DevTools(pipe), loopback.Listener()
+        self._session.waits.nursery.start_soon(devtools.serve, listener)
+        with trio.move_on_after(deadline().patience):
+            await devtools.call("Browser.getVersion")
+            return listener.port
+        raise Timeout(
+            f"{self._session.name} did not answer on its DevTools pipe within {setup.plan.timeout:g} s. "
+            "Check that it is Chromium or Chrome, and that no policy turns remote debugging off."
         )
-        found = pattern.search(lifetime.app.stderr.data)
-        return found[1].decode(errors="replace") if found else None

@@ -36,7 +36,7 @@ def test_another_user_is_turned_away(hangs_up):
         ([("Host", "127.0.0.1:80")], False),
         ([("host", "LOCALHOST")], False),
         ([("Host", "[::1]:9222"), ("Sec-Fetch-Mode", "cors")], False),  # Node's fetch, through a tunnel
-        ([("Host", "localhost"), ("Sec-Fetch-Site", "none")], False),
+        ([("Host", "localhost"), ("Sec-Fetch-Site", "none")], True),
         ([("Host", "localhost"), ("sec-fetch-site", "same-site")], True),
         ([("Host", "localhost"), ("Origin", "null")], True),
         ([("Host", "localhost.example.com")], True),

@@ -32,6 +32,7 @@ class Setup:
     def __init__(self, plan: Plan, cleanup: ExitStack, hold: Callable[["Setup"], None]) -> None:
         self.plan = plan
         self.refusal: Error | None = None  # of something that the app tried between two calls
+        self.devtools_pipe: socket.socket | None = None  # our end, if the app is a browser that asks for one
         self.children = Children(plan.directory, adopts=not plan.command)
         self.wayland_listener = _listen(self.path(directory.WAYLAND_SOCKET))
         self.packages = PackageAccess(plan, self._fail_the_next_action)
@@ -116,6 +117,8 @@ class Setup:
     def start(self, command: list[str], env: dict[str, str]) -> subprocess.Popen[bytes]:
         env = self.packages.prepare(self.home.for_command(Invocation(command, env, self.plan.cwd or ".")))
         try:
+            if "--remote-debugging-pipe" in command and command == self.plan.command:
+                return self._start_with_devtools_pipe(command, env)
             return self.spawn(command, env, helper=False, cwd=self.plan.cwd)
         except OSError as error:
             if error.errno == errno.EMFILE:
@@ -131,6 +134,15 @@ class Setup:
     def raise_refusal(self) -> None:
         if refusal := self.take_refusal():
             raise refusal
+
+    def _start_with_devtools_pipe(self, command: list[str], env: dict[str, str]) -> subprocess.Popen[bytes]:
+        """Start Chromium with a socket as its descriptors 3 and 4, which Popen alone cannot place."""
+        if self.sandbox:
+            self.sandbox.check_files(command[:1])
+        shell = ["/bin/sh", "-c", 'exec "$@" 3<&0 4<&0 </dev/null', "sh"]
+        self.devtools_pipe, theirs = socket.socketpair()
+        with theirs:
+            return self.spawn([*shell, *command], env, helper=False, cwd=self.plan.cwd, stdin=theirs)
 
     def _fail_the_next_action(self, error: Error) -> None:
         self.refusal = error
