@@ -79,7 +79,7 @@ def resets() -> Iterator[Row]:
 
 
 def episode(env: AppEnv) -> tuple[float, float]:
-    """A reset after an episode that has ended, as in a training loop, and the step that ends this one."""
+    """Time a reset after an episode that has ended, as in a training loop, and the step that ends it."""
     return timed(env.reset), timed(lambda: env.step("FAIL"))
 
 
@@ -92,7 +92,7 @@ def home_for(task: Task) -> Iterator[Path]:
 
 
 def cold_start(task: Task, sway: hosts.Sway) -> float:
-    """In a new home, on a compositor that is already running, with no sandbox, bus or accessibility."""
+    """Time the app's first window in a new home, on a running compositor, with no sandbox or bus."""
     watch = ["swaymsg", "--raw", "--monitor", "--type", "subscribe", '["window", "tick"]']
     with home_for(task) as home, subprocess.Popen(watch, env=sway.env, stdout=subprocess.PIPE) as events:
         assert events.stdout
@@ -109,7 +109,7 @@ def cold_start(task: Task, sway: hosts.Sway) -> float:
 
 
 def step() -> tuple[float, float]:
-    """The two take turns, on the one app."""
+    """Time one key and its screenshot through the environment and through the API, in turns on one app."""
 
     def through_the_api(app: seatproxy.App) -> None:
         app.press_key("a")
@@ -127,7 +127,7 @@ def step() -> tuple[float, float]:
 
 
 def one_environment() -> tuple[float, float]:
-    """Python alone, and then with the warm parent, the seat, sway, the bus and its services."""
+    """Measure the memory of Python alone, and then with one environment's processes, the app aside."""
     command = [sys.executable, "-c", _ONE_ENVIRONMENT, EDITOR]
     with subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE) as harness:
         assert harness.stdin and harness.stdout

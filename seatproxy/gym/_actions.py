@@ -1,4 +1,4 @@
-"""Reads what an agent sent, whole, and holds it to the limits before any of it is done."""
+"""Parses what an agent sent, and checks it against the limits, before any of it is done."""
 
 import re
 from dataclasses import dataclass
@@ -11,7 +11,7 @@ from ..errors import UsageError
 from ._keys import keysyms_in
 from ._pyautogui import MAX_NOTCHES, MAX_STEPS, translate
 from ._python import MAX_LENGTH
-from ._steps import CloseWindow, Copy, Hand, NextWindow, Settle, Step
+from ._steps import CloseWindow, Copy, InputState, NextWindow, Settle, Step
 
 WAIT_SECONDS = 1.0
 MAX_CODE_LENGTH = 500_000  # some agents write a call for each character that they type
@@ -40,33 +40,35 @@ class Reader:
     size: tuple[int, int]
     max_sleep: float
 
-    def read(self, action: object, hand: Hand) -> Plan:
-        """Turn an action into a plan, or raise UsageError. `hand` is what earlier actions left."""
+    def read(self, action: object, input_state: InputState) -> Plan:
+        """Turn an action into a plan, or raise UsageError. `input_state` is from earlier actions."""
         text = _as_text(action)
         word = _without_comments(text)
         document = _decoded(word) if word.startswith(("[", "{")) else [text]
         parts = document if isinstance(document, list) else [document]
         pieces = [code for part in parts if (code := _code_in(part)) is not None]
         plan = (
-            self._read_code(pieces, hand) if pieces and len(pieces) == len(parts) else Plan(_batch(document))
+            self._read_code(pieces, input_state)
+            if pieces and len(pieces) == len(parts)
+            else Plan(_batch(document))
         )
         self._check_limits(plan.steps)
-        return Plan(_with_window_keys(plan.steps, hand), plan.ending)
+        return Plan(_with_window_keys(plan.steps, input_state), plan.ending)
 
-    def _read_code(self, pieces: list[str], hand: Hand) -> Plan:
+    def _read_code(self, pieces: list[str], input_state: InputState) -> Plan:
         """Read pieces of code and special words, up to the first DONE or FAIL."""
         code: list[str] = []
         for piece in pieces:
             match _without_comments(piece):
                 case "DONE":
-                    return Plan(translate(code, self.size, hand), "done")
+                    return Plan(translate(code, self.size, input_state), "done")
                 case "FAIL":
-                    return Plan(translate(code, self.size, hand), "fail")
+                    return Plan(translate(code, self.size, input_state), "fail")
                 case "WAIT":
                     code.append(f"import time; time.sleep({min(WAIT_SECONDS, self.max_sleep)})")
                 case _:
                     code.append(piece)
-        return Plan(translate(code, self.size, hand))
+        return Plan(translate(code, self.size, input_state))
 
     def _check_limits(self, steps: list[Step]) -> None:
         slept = sum(step.seconds for step in steps if isinstance(step, Wait))
@@ -134,18 +136,18 @@ def _batch(document: Any) -> list[Step]:
     return list(batch)
 
 
-def _with_window_keys(steps: list[Step], hand: Hand) -> list[Step]:
+def _with_window_keys(steps: list[Step], input_state: InputState) -> list[Step]:
     """Replace Alt+Tab and Alt+F4, however they are written, by what a window manager does with them."""
     result: list[Step] = []
     for step in steps:
         if isinstance(step, Key) and step.state != "up":
             *modifiers, key = keysyms_in(step.key)
-            held = {*hand.keys, *modifiers}
+            held = {*input_state.keys, *modifiers}
             if key == "Tab" and held & _ALT and held <= _ALT | _SHIFT:
                 step = NextWindow()
             elif key == "F4" and held and held <= _ALT:
                 step = CloseWindow()
-        hand = hand.after(step)
+        input_state = input_state.after(step)
         if (index := _index_of_spent_alt(result, step)) is None:
             result.append(step)
         else:

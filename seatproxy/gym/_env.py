@@ -30,11 +30,11 @@ gymnasium.register(_ID, "seatproxy.gym:AppEnv", nondeterministic=True)
 
 
 class AppEnv(gymnasium.Env[Observation, Any]):
-    """Each episode is the task's app, started afresh in a new home, on a headless screen of `size`.
+    """An environment in which each episode starts the task's app in a new home, on a headless screen.
 
-    An action is pyautogui code, a JSON batch, "WAIT", "DONE" or "FAIL". `info["error"]` is None, or says
-    what went wrong. `info["ended"]` is None, or "done", "fail", "step limit", "exited", "crashed" or "hung".
-    It is "error" if the seat, the disk or the reward function failed. Such an episode has no score.
+    An action is pyautogui code, a JSON batch, "WAIT", "DONE" or "FAIL". `info["error"]` is None, or says what
+    went wrong. `info["ended"]` is None, or "done", "fail", "step limit", "exited", "crashed" or "hung". It is
+    "error" if the seat, the disk or the reward function failed. Such an episode has no score.
     """
 
     metadata: ClassVar[dict[str, Any]] = {"render_modes": ["rgb_array"], "render_fps": 1}  # type: ignore[misc]
@@ -84,7 +84,7 @@ class AppEnv(gymnasium.Env[Observation, Any]):
     def reset(
         self, *, seed: int | None = None, options: dict[str, Any] | None = None
     ) -> tuple[Observation, Info]:
-        """`options={"task": task}` changes the task, for this episode and the later ones."""
+        """Start a new episode. `options={"task": task}` changes the task, for this and the later ones."""
         super().reset(seed=seed)
         if unknown := set(options or ()) - {"task"}:
             raise UsageError(f"reset has no option {unknown.pop()!r}. Its only option is 'task'.")
@@ -100,6 +100,7 @@ class AppEnv(gymnasium.Env[Observation, Any]):
         return self._observation(), _info(episode, None, None)
 
     def step(self, action: Any) -> tuple[Observation, float, bool, bool, Info]:
+        """Do one action. Return the observation, the reward, terminated, truncated and the info."""
         if not (episode := self._episode):
             raise gymnasium.error.ResetNeeded("No episode is under way. Call reset() first.")
         self._steps += 1
@@ -127,11 +128,11 @@ class AppEnv(gymnasium.Env[Observation, Any]):
         return self._episode.app
 
     def render(self) -> Any:
-        """The last screenshot."""
+        """Return the last screenshot, or None if there is no `render_mode`."""
         return self._screenshot.copy() if self.render_mode else None
 
     def close(self) -> None:
-        """Ends the app and removes its home. The environment can be reset again."""
+        """End the app and remove its home. The environment can be reset again."""
         episode, self._episode = self._episode, None
         if episode:
             episode.app.stop()
@@ -159,7 +160,7 @@ class AppEnv(gymnasium.Env[Observation, Any]):
     def _act(self, episode: Episode, action: object) -> tuple[str | None, str | None]:
         """Do the action. Return how the agent ended the episode, and what was wrong with the action."""
         try:
-            steps, ending = self._reader.read(action, episode.hand)
+            steps, ending = self._reader.read(action, episode.input_state)
         except UsageError as error:
             episode.note("refused", {}, error)
             return None, f"{error} Nothing was done."

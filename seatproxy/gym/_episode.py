@@ -16,7 +16,7 @@ from ..errors import AppExited, AppHung, Error, NoWindow, Timeout, UsageError
 from ..protocol.requests import Capture, Check, Note, Perform, WaitForApp
 from ..protocol.windows import Describe
 from . import _home
-from ._steps import CloseWindow, Copy, Hand, NextWindow, Settle, Step
+from ._steps import CloseWindow, Copy, InputState, NextWindow, Settle, Step
 from ._task import Task
 
 APP_FAILURES = (AppExited, AppHung, NoWindow)  # which an agent can bring about, so they are scored
@@ -29,7 +29,7 @@ class Episode:
 
     def __init__(self, task: Task, size: tuple[int, int], options: LaunchOptions) -> None:
         self.task = task
-        self.hand = Hand((size[0] // 2, size[1] // 2))  # where X puts the pointer
+        self.input_state = InputState((size[0] // 2, size[1] // 2))  # where X puts the pointer
         self._acted_at = -math.inf
         self._home = _home.new_path()
         options = {"sandbox": True, **options, "home": self._home, "cwd": self._home, "screen": size}
@@ -39,7 +39,7 @@ class Episode:
         seat = SeatProcess(config, held=True, folder=str(self._home.parent))
         try:
             self.check_disk()
-            _home.furnish(self._home, task.files)
+            _home.write_files(self._home, task.files)
         except BaseException:
             seat.stop()
             raise
@@ -99,9 +99,11 @@ class Episode:
         except UsageError:
             raise
         except Error as error:  # the seat has let go of everything
-            self.hand = functools.reduce(Hand.after, batch[: error.delivered], self.hand).released()
+            self.input_state = functools.reduce(
+                InputState.after, batch[: error.delivered], self.input_state
+            ).released()
             raise
-        self.hand = functools.reduce(Hand.after, batch, self.hand)
+        self.input_state = functools.reduce(InputState.after, batch, self.input_state)
 
     def _do(self, step: Step) -> None:
         match step:

@@ -1,8 +1,8 @@
-"""An episode's home: furnished before the app starts, and copied for the reward when it is done.
+"""An episode's home: filled before the app starts, and copied for the reward when it is done.
 
-The app is confined, but the reward is not. So it never reads the home itself, where the app could have
-left a link to the answer, a pipe that blocks for ever or a sparse terabyte, and can still swap any file
-for one of those. It reads a copy that holds only plain files, folders and links that stay inside it.
+The app is confined, but the reward is not. So it never reads the home itself, where the app could have left a
+link to the answer, a pipe that blocks for ever or a sparse terabyte, and can still swap any file for one of
+those. It reads a copy that holds only plain files, folders and links that stay inside it.
 """
 
 import contextlib
@@ -34,7 +34,7 @@ def new_path() -> Path:
     return Path(tempfile.gettempdir(), f"seatproxy-episode-{os.urandom(6).hex()}", "user").absolute()
 
 
-def furnish(home: Path, files: Mapping[str, bytes | str]) -> None:
+def write_files(home: Path, files: Mapping[str, bytes | str]) -> None:
     for name, content in files.items():
         path = home / name
         (path if name.endswith("/") else path.parent).mkdir(parents=True, exist_ok=True)

@@ -66,7 +66,10 @@ KEYSYMS |= {" ": "space", "+": "plus", "\t": "Tab", "\n": "Return", "\r": "Retur
 
 
 def keysym(name: object) -> str:
-    """pyautogui skips a name that it does not know, which would leave half a shortcut."""
+    """Return the keysym for one of pyautogui's key names, or raise UnknownKey.
+
+    pyautogui itself skips a name that it does not know, which would leave half a shortcut.
+    """
     if not isinstance(name, str):
         raise UnknownKey(f"A key is a string, such as 'enter', not a {type(name).__name__}.")
     if name.lower() in KEYSYMS or len(name) == 1:
@@ -80,5 +83,5 @@ def keysym(name: object) -> str:
 
 
 def keysyms_in(chord: str) -> list[str]:
-    """So that a key is one key, whether a JSON batch or pyautogui's code names it."""
+    """Split a chord such as "ctrl+s" into keysyms, so that two names for one key compare equal."""
     return [KEYSYMS.get(name.lower(), name) for name in chord.split("+")]

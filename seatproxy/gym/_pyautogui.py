@@ -8,7 +8,7 @@ import base64
 import contextlib
 import itertools
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from typing import Any, NamedTuple
 
 from msgspec import structs
@@ -17,7 +17,7 @@ from ..actions import Action, Button, ButtonName, Click, Drag, Key, Move, Scroll
 from ..errors import OutsideFrame, UsageError
 from . import _python
 from ._keys import keysym
-from ._steps import Copy, Hand, Settle, Step
+from ._steps import Copy, InputState, Settle, Step
 
 MAX_STEPS = 20_000
 MAX_NOTCHES = 100_000  # some agents give a distance in pixels, which pyautogui takes for notches
@@ -46,9 +46,9 @@ class Size(NamedTuple):
     height: int
 
 
-def translate(pieces: list[str], size: tuple[int, int], hand: Hand) -> list[Step]:
+def translate(pieces: list[str], size: tuple[int, int], input_state: InputState) -> list[Step]:
     """Return the steps that the pieces of code come to. The app is left to settle between two pieces."""
-    script = _Script(Size(*size), hand)
+    script = _Script(Size(*size), input_state)
     calls = _Calls(script)
     members = {name: getattr(calls, name) for name in vars(_Calls) if not name.startswith("_")}
     members |= {name.upper(): name for name in _BUTTONS} | dict.fromkeys(_TWEENS)
@@ -70,23 +70,24 @@ def translate(pieces: list[str], size: tuple[int, int], hand: Hand) -> list[Step
 
 
 class _Script:
-    """The steps so far, and the hand as they leave it."""
+    """Collects the steps, and tracks the pointer's position and what is held down."""
 
-    def __init__(self, size: Size, hand: Hand) -> None:
-        self.size, self.hand = size, hand
+    def __init__(self, size: Size, input_state: InputState) -> None:
+        self.size, self.input_state = size, input_state
         self.steps: list[Step] = []
         self.called = False
         self._app_may_be_drawing = False
         self._last_click: tuple[int, float] | None = None  # its index, and the seconds since
 
     def add(self, *steps: Step) -> None:
+        """Append steps. Before the pointer is used, the app is left to draw what earlier steps did."""
         for step in steps:
             if isinstance(step, Action) and uses_pointer(step) and self._app_may_be_drawing:
                 self.add(Settle())
             if len(self.steps) >= MAX_STEPS:
                 raise UsageError(f"The action has more than {MAX_STEPS:,} inputs. Split it up.")
             self.steps.append(step)
-            self.hand = self.hand.after(step)
+            self.input_state = self.input_state.after(step)
             if isinstance(step, Wait):
                 self.pass_time(step.seconds)
             else:
@@ -99,8 +100,8 @@ class _Script:
             self._last_click = self._last_click[0], self._last_click[1] + seconds
 
     def click(self, at: Point, button: ButtonName) -> None:
-        """One that closely follows another on the same spot makes a double click with it."""
-        if button in self.hand.buttons:
+        """Add a click. One that closely follows another on the same spot makes a double click with it."""
+        if button in self.input_state.buttons:
             return self.add(Button(button, "up", *at))
         if self._last_click and self._last_click[1] < _DOUBLE_CLICK_SECONDS:
             index = self._last_click[0]
@@ -113,9 +114,9 @@ class _Script:
         self.add(Click(*at, button))
 
     def move(self, to: Point) -> None:
-        """With a button down it glides, since toolkits start no drag from one jump."""
-        x, y = self.hand.position
-        if not self.hand.buttons:
+        """Move the pointer. With a button down it takes several steps, as one jump starts no drag."""
+        x, y = self.input_state.position
+        if not self.input_state.buttons:
             if to != (x, y) or not self._last_click:
                 self.add(Move(*to))
         elif to != (x, y):
@@ -125,14 +126,17 @@ class _Script:
                 self._app_may_be_drawing = step in (2, _MOVES_OF_A_DRAG)
 
     def point(self, x: Any, y: Any) -> Point:
-        """A missing coordinate is the pointer's."""
+        """Return the point that the arguments name. A missing coordinate is the pointer's own."""
         x, y = _pair(x, y)
         return self.on_screen(
-            *(at if given is None else given for given, at in zip((x, y), self.hand.position, strict=True))
+            *(
+                at if given is None else given
+                for given, at in zip((x, y), self.input_state.position, strict=True)
+            )
         )
 
     def offset(self, x: Any, y: Any) -> Point:
-        (x, y), at = _pair(x, y), self.hand.position
+        (x, y), at = _pair(x, y), self.input_state.position
         return self.on_screen(at[0] + (x or 0), at[1] + (y or 0))
 
     def on_screen(self, x: int, y: int) -> Point:
@@ -144,6 +148,39 @@ class _Script:
         if not isinstance(text, str | int | float):
             raise UsageError("pyperclip copies only a string or a number.")
         self.add(Copy(str(text).encode().decode()))  # which refuses a lone surrogate
+
+
+def _click_of_button(button: str) -> Callable[..., None]:
+    def method(
+        self: "_Calls",
+        x: Any = None,
+        y: Any = None,
+        interval: Any = 0,
+        duration: Any = 0,
+        tween: Any = None,
+        logScreenshot: Any = None,
+        _pause: Any = True,
+    ) -> None:
+        self.click(x, y, 1, interval, button, duration)
+
+    return method
+
+
+def _click_of_count(clicks: int) -> Callable[..., None]:
+    def method(
+        self: "_Calls",
+        x: Any = None,
+        y: Any = None,
+        interval: Any = 0,
+        button: Any = "left",
+        duration: Any = 0,
+        tween: Any = None,
+        logScreenshot: Any = None,
+        _pause: Any = True,
+    ) -> None:
+        self.click(x, y, clicks, interval, button, duration)
+
+    return method
 
 
 class _Calls:
@@ -165,74 +202,15 @@ class _Calls:
         script = self._script
         at, pressed, interval = script.point(x, y), _button(button), _seconds(interval)
         _seconds(duration)
-        if script.hand.buttons or not _count(clicks, "clicks"):
+        if script.input_state.buttons or not _count(clicks, "clicks"):
             script.move(at)
         for _ in range(_count(clicks, "clicks")):
             script.click(at, pressed)
             script.pass_time(interval)
         script.pass_time(_PAUSE_SECONDS)
 
-    def leftClick(
-        self,
-        x: Any = None,
-        y: Any = None,
-        interval: Any = 0,
-        duration: Any = 0,
-        tween: Any = None,
-        logScreenshot: Any = None,
-        _pause: Any = True,
-    ) -> None:
-        self.click(x, y, 1, interval, "left", duration)
-
-    def rightClick(
-        self,
-        x: Any = None,
-        y: Any = None,
-        interval: Any = 0,
-        duration: Any = 0,
-        tween: Any = None,
-        logScreenshot: Any = None,
-        _pause: Any = True,
-    ) -> None:
-        self.click(x, y, 1, interval, "right", duration)
-
-    def middleClick(
-        self,
-        x: Any = None,
-        y: Any = None,
-        interval: Any = 0,
-        duration: Any = 0,
-        tween: Any = None,
-        logScreenshot: Any = None,
-        _pause: Any = True,
-    ) -> None:
-        self.click(x, y, 1, interval, "middle", duration)
-
-    def doubleClick(
-        self,
-        x: Any = None,
-        y: Any = None,
-        interval: Any = 0,
-        button: Any = "left",
-        duration: Any = 0,
-        tween: Any = None,
-        logScreenshot: Any = None,
-        _pause: Any = True,
-    ) -> None:
-        self.click(x, y, 2, interval, button, duration)
-
-    def tripleClick(
-        self,
-        x: Any = None,
-        y: Any = None,
-        interval: Any = 0,
-        button: Any = "left",
-        duration: Any = 0,
-        tween: Any = None,
-        logScreenshot: Any = None,
-        _pause: Any = True,
-    ) -> None:
-        self.click(x, y, 3, interval, button, duration)
+    leftClick, rightClick, middleClick = map(_click_of_button, ("left", "right", "middle"))
+    doubleClick, tripleClick = map(_click_of_count, (2, 3))
 
     def mouseDown(
         self,
@@ -257,7 +235,7 @@ class _Calls:
         _pause: Any = True,
     ) -> None:
         at = self._script.point(x, y)
-        if self._script.hand.buttons:
+        if self._script.input_state.buttons:
             self._script.move(at)
         self._script.add(Button(_button(button), "up", *at))
 
@@ -301,10 +279,10 @@ class _Calls:
         _seconds(duration)
         if not mouseDownUp:
             self.moveTo(*to)
-        elif pressed in script.hand.buttons:
+        elif pressed in script.input_state.buttons:
             self.mouseUp(*to, pressed)
         else:
-            script.add(Drag(*script.hand.position, *to, pressed))
+            script.add(Drag(*script.input_state.position, *to, pressed))
 
     def dragRel(
         self,
@@ -319,7 +297,7 @@ class _Calls:
     ) -> None:
         to = self._script.offset(xOffset, yOffset)
         self.dragTo(
-            *to, duration, button=button, mouseDownUp=mouseDownUp and to != self._script.hand.position
+            *to, duration, button=button, mouseDownUp=mouseDownUp and to != self._script.input_state.position
         )
 
     def scroll(
@@ -351,18 +329,18 @@ class _Calls:
     def typewrite(
         self, message: Any, interval: Any = 0, logScreenshot: Any = None, _pause: Any = True
     ) -> None:
-        """Text is typed as it is whatever is held, so under a modifier each character is a key."""
-        hand = self._script.hand
+        """Type text. While a modifier is held each character is sent as a key, since Text would lift it."""
+        input_state = self._script.input_state
         _seconds(interval)
         if not isinstance(message, str | list):
             raise UsageError("write() takes a string, or a list of key names.")
-        if isinstance(message, list) or hand.keys or hand.caps_lock:
+        if isinstance(message, list) or input_state.keys or input_state.caps_lock:
             return self.press(list(message))
         runs = re.findall("\b|[^\b]+", message.replace("\r", "\n"))
         self._script.add(*(Key("BackSpace") if run == "\b" else Text(run) for run in runs))
 
     def hotkey(self, *keys: Any, interval: Any = 0, logScreenshot: Any = None, _pause: Any = True) -> None:
-        """A capital brings shift with it: ("ctrl", "S") is ctrl+shift+s."""
+        """Press keys together. A capital letter adds shift: ("ctrl", "S") is ctrl+shift+s."""
         names = [keysym(key) for key in _keys(keys[0] if len(keys) == 1 else list(keys))]
         _seconds(interval)
         if not names:
@@ -371,7 +349,7 @@ class _Calls:
             ["Shift_L", name.lower()] if len(name) == 1 and name.isupper() else [name] for name in names
         )
         chord = list(dict.fromkeys(itertools.chain(*shifted)))
-        let_go = [Key(name, "up") for name in chord if name in self._script.hand.keys]
+        let_go = [Key(name, "up") for name in chord if name in self._script.input_state.keys]
         self._script.add(Key("+".join(chord)), *let_go)
 
     @contextlib.contextmanager
@@ -386,20 +364,20 @@ class _Calls:
         self._script.add(Wait(_seconds(seconds)))
 
     def position(self) -> Point:
-        return Point(*self._script.hand.position)
+        return Point(*self._script.input_state.position)
 
     def size(self) -> Size:
         return self._script.size
 
     def screenshot(self) -> None:
-        """The observation is one."""
+        """Do nothing, since each observation has a screenshot."""
         self._script.add()
 
     write, shortcut, move, drag, vscroll = typewrite, hotkey, moveRel, dragRel, scroll
 
 
 def _pair(x: Any, y: Any) -> tuple[int | None, int | None]:
-    """Two numbers, a pair, or a box whose middle is meant. Fractions are cut off."""
+    """Return whole x and y from two numbers, from a pair, or from a box, whose middle is meant."""
     if isinstance(x, list | tuple) and y is None and len(x) in (2, 4):
         x, y = x if len(x) == 2 else (x[0] + int(x[2] / 2), x[1] + int(x[3] / 2))
     if not all(each is None or isinstance(each, int | float) for each in (x, y)):

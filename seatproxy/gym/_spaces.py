@@ -21,7 +21,7 @@ def screenshots(width: int, height: int) -> spaces.Box:
 
 
 class Unicode(spaces.Text):
-    """Gymnasium's own Text holds only the characters that are listed for it."""
+    """A space of any text. Gymnasium's own Text holds only the characters that are listed for it."""
 
     def __init__(self, max_length: int) -> None:
         super().__init__(max_length, min_length=0, charset=string.printable)
@@ -36,13 +36,13 @@ class Actions(Unicode):
         self._size = size
 
     def sample(self, mask: Any = None, probability: Any = None) -> str:
-        """A click anywhere on the screen, since random text would never be an action."""
+        """Return a click at a random point, since random text would never be an action."""
         x, y = self.np_random.integers(self._size)
         return f"pyautogui.click({x}, {y})"
 
 
 class _SharedTexts(Sequence[str]):
-    """AsyncVectorEnv reads its shared memory once, and expects what it gets to follow later writes."""
+    """A live view of the texts in shared memory, which AsyncVectorEnv asks for only once."""
 
     def __init__(self, slots: list[Any]) -> None:
         self._slots = slots
@@ -58,7 +58,7 @@ class _SharedTexts(Sequence[str]):
         return slot[_LENGTH_BYTES:end].decode(errors="surrogatepass")
 
     def __reduce__(self) -> tuple[Any, ...]:
-        """A copy is a plain tuple, as SyncVectorEnv gives."""
+        """Copy or pickle as a plain tuple, which is what SyncVectorEnv gives."""
         return tuple, (tuple(self),)
 
 

@@ -1,4 +1,4 @@
-"""What one action of an agent comes to: the seat's own actions, and the few steps that lie between them."""
+"""The steps that an agent's action is made of: the seat's own actions, and a few more."""
 
 from dataclasses import dataclass, field, replace
 from typing import Self
@@ -19,20 +19,20 @@ class Settle:
 
 @dataclass(frozen=True)
 class NextWindow:
-    """Alt+Tab, which on a desktop the window manager takes."""
+    """Raise the lowest window. It stands for Alt+Tab, which on a desktop the window manager takes."""
 
 
 @dataclass(frozen=True)
 class CloseWindow:
-    """Alt+F4, likewise."""
+    """Close the active window. It stands for Alt+F4."""
 
 
 Step = Action | Copy | Settle | NextWindow | CloseWindow
 
 
 @dataclass(frozen=True)
-class Hand:
-    """Where earlier actions left the pointer, and what they left down."""
+class InputState:
+    """Where earlier actions left the pointer, and which keys and buttons they left down."""
 
     position: tuple[int, int]
     buttons: frozenset[ButtonName] = field(default_factory=frozenset)
@@ -40,18 +40,20 @@ class Hand:
     caps_lock: bool = False
 
     def after(self, step: Step) -> Self:
-        hand = self
+        input_state = self
         if isinstance(step, Action) and (path := points(step)):
-            hand = replace(hand, position=(int(path[-1][0]), int(path[-1][1])))
+            input_state = replace(input_state, position=(int(path[-1][0]), int(path[-1][1])))
         if isinstance(step, Button):
             change = frozenset.union if step.state == "down" else frozenset.difference
-            hand = replace(hand, buttons=change(hand.buttons, {step.button}))
+            input_state = replace(input_state, buttons=change(input_state.buttons, {step.button}))
         if isinstance(step, Key):
             change = frozenset.union if step.state == "down" else frozenset.difference
             keys = keysyms_in(step.key)
             locks = step.state != "up" and "Caps_Lock" in keys
-            hand = replace(hand, keys=change(hand.keys, keys), caps_lock=hand.caps_lock != locks)
-        return hand
+            input_state = replace(
+                input_state, keys=change(input_state.keys, keys), caps_lock=input_state.caps_lock != locks
+            )
+        return input_state
 
     def released(self) -> Self:
         return replace(self, buttons=frozenset(), keys=frozenset())

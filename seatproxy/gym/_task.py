@@ -18,7 +18,10 @@ _SET_BY_THE_EPISODE = ("home", "cwd", "screen", "display", "trace")
 
 @dataclass(frozen=True)
 class Task:
-    """It can be pickled, lambdas and all, so it travels to other processes and machines."""
+    """An instruction, the app in which to carry it out, and the function that judges the result.
+
+    It can be pickled, even with lambdas, so it can be sent to other processes and machines.
+    """
 
     instruction: str
     command: Command
@@ -52,7 +55,7 @@ class Task:
         return _unpickle, (type(self), cloudpickle.dumps(vars(self)))
 
     def __deepcopy__(self, memo: object) -> Self:
-        """Gymnasium copies an environment's arguments, which would part a reward from its closure."""
+        """Return the task itself. Gymnasium copies its arguments, which would copy the reward's closure."""
         return self
 
 

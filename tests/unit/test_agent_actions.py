@@ -10,14 +10,14 @@ from seatproxy import UsageError
 from seatproxy.actions import Click, Key, Scroll, Text, Wait
 from seatproxy.gym._actions import Reader
 from seatproxy.gym._keys import KEYSYMS
-from seatproxy.gym._steps import CloseWindow, Copy, Hand, NextWindow, Settle
+from seatproxy.gym._steps import CloseWindow, Copy, InputState, NextWindow, Settle
 from seatproxy.wayland.input.keynames import parse_chord
 
 CLICK = {"type": "click", "x": 1, "y": 2}
 
 
 def read(action):
-    steps, ending = Reader((800, 600), max_sleep=30).read(action, Hand((400, 300)))
+    steps, ending = Reader((800, 600), max_sleep=30).read(action, InputState((400, 300)))
     return [*steps, ending] if ending else steps
 
 

@@ -12,7 +12,7 @@ from seatproxy.linux import directory
 @pytest.fixture
 def home(tmp_path_factory):
     home = tmp_path_factory.mktemp("episode") / "home"
-    _home.furnish(home, {"a.txt": "é", "in/b.bin": b"\0", "empty/": ""})
+    _home.write_files(home, {"a.txt": "é", "in/b.bin": b"\0", "empty/": ""})
     yield home
     directory.remove_tree(str(home.parent))
     assert not home.parent.exists()

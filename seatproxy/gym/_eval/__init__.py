@@ -32,7 +32,7 @@ def run(
     ray: str | None,
     cpus_each: float,
 ) -> Generator[Result, None, None]:
-    """Yields each result once it is in the file. Closing this ends the episodes that are under way."""
+    """Play the jobs, and yield each result once it is stored. Closing this ends the running episodes."""
     with contextlib.ExitStack() as stack:
         new_worker: Callable[[], Worker]
         if ray is None:

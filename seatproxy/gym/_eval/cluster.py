@@ -1,4 +1,4 @@
-"""Players as actors on a Ray cluster. Ray places them, and replays a lost node's episodes elsewhere."""
+"""Runs players as actors on a Ray cluster, which replays a lost node's episodes elsewhere."""
 
 import contextlib
 import os

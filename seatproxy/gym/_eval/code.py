@@ -21,7 +21,7 @@ from .._task import Task
 
 @dataclass(frozen=True)
 class Code:
-    """A name in a module. The text of a file travels with it, so another machine needs no copy."""
+    """A name in the user's module or file. A file's text is kept, so another machine needs no copy."""
 
     place: str  # the module's name, or the file's path from where the command was given
     attribute: str

@@ -1,4 +1,4 @@
-"""Players in processes of this machine."""
+"""Runs players in child processes on this machine."""
 
 import contextlib
 import os
@@ -35,7 +35,7 @@ class LocalWorker:
         return self._thread.submit(self._ask, job)
 
     def close(self) -> None:
-        """Its seat ends with it."""
+        """Kill the process. Its seat ends with it."""
         assert self._process.stdin
         with contextlib.suppress(ProcessLookupError):
             os.killpg(self._process.pid, signal.SIGKILL)
@@ -45,7 +45,10 @@ class LocalWorker:
         self._pipe.close()
 
     def _ask(self, job: Job) -> Played | UsageError:
-        """The pipe alone would not tell of its end, if the agent has forked."""
+        """Send a job and return the answer, or raise ChildProcessError if the process ends first.
+
+        The process is watched too, because the pipe stays open if the agent has forked.
+        """
         with contextlib.suppress(EOFError, OSError), open(pidfd_open(self._process.pid)) as exited:
             self._pipe.send(job)
             if self._pipe in wait([self._pipe, exited.fileno()]):
@@ -55,6 +58,8 @@ class LocalWorker:
 
 
 def serve(fd: int) -> None:
+    """Play the jobs that arrive on the pipe, in the child process, until the parent ends."""
+
     def end_with_the_run(stdin: int) -> None:
         os.read(stdin, 1)
         os.killpg(0, signal.SIGKILL)

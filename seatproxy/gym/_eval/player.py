@@ -30,6 +30,8 @@ _LAST_RESORT_SECONDS = 60  # after the timeout, for an agent that no exception c
 
 @dataclass(frozen=True, kw_only=True)
 class Rules:
+    """The options of a run, which each player is given."""
+
     agent: Code | None  # None plays each task's own solution
     tasks: Code
     size: tuple[int, int]

@@ -30,7 +30,7 @@ def _stock(home: Path) -> list[tuple[str, int, int]]:
 
 
 def _flag() -> Image.Image:
-    """No two of its turns and flips are alike."""
+    """Draw a picture that looks different after any turn or flip."""
     image = Image.new("RGB", (240, 160), "white")
     image.paste("red", (0, 0, 120, 80))
     image.paste("blue", (0, 120, 240, 160))

@@ -34,7 +34,7 @@ def _archives_the_desk(home: Path) -> bool:
 
 
 def _repository() -> tuple[dict[str, bytes | str], str]:
-    """The files of one with a single, empty commit on main, and that commit's id."""
+    """Return the files of a Git repository with one empty commit on main, and that commit's id."""
     files: dict[str, bytes | str] = {".git/HEAD": "ref: refs/heads/main\n"}
 
     def store(kind: str, body: str) -> str:
@@ -53,7 +53,7 @@ _REPOSITORY, _COMMIT = _repository()
 
 
 def _is_on_a_new_branch(home: Path) -> bool:
-    """Git is not asked, since it runs commands that a repository's own settings name."""
+    """Whether fix-login is checked out. Git is not run, as it obeys the repository's own settings."""
     branches = {"main": f"{_COMMIT}\n", "fix-login": f"{_COMMIT}\n"}
     return read(home / ".git/HEAD") == b"ref: refs/heads/fix-login\n" and holds_exactly(
         home / ".git/refs/heads", branches

@@ -1,4 +1,4 @@
-"""How the test launches the app, so that it starts as it did when it was recorded."""
+"""Works out how the test must launch the app, so that it starts as it did when it was recorded."""
 
 import os
 import re
@@ -11,7 +11,7 @@ from .steps import Call, Code
 
 
 def opening(plan: Plan, home: str | None, path: Path | None) -> Opening:
-    """`home` is the app's HOME, and `path` the test's file."""
+    """Return the start of the test. `home` is the app's HOME, and `path` is the test's file."""
     command = plan.command or ["PROGRAM"]
     is_throwaway = plan.home == "temporary" or bool(home and Path(home).name.startswith("seatproxy-home-"))
     cwd = os.path.abspath(plan.cwd or (plan.sandbox and home) or ".")
@@ -59,7 +59,7 @@ def _sandbox(plan: SandboxPlan, test: Path | None) -> Call | bool:
 
 
 def _seen_from(test: Path | None, path: str) -> Code | str:
-    """So that it holds wherever the project is checked out."""
+    """Return the path as code relative to the test's file, so that it holds in any checkout."""
     if not test:
         return path
     relative = os.path.relpath(path, test.parent)

@@ -17,7 +17,7 @@ from gymnasium.utils.env_checker import check_env
 
 from seatproxy import MissingProgram, UsageError
 from seatproxy.gym import AppEnv, Task
-from seatproxy.gym._home import furnish
+from seatproxy.gym._home import write_files
 from seatproxy.gym.tasks import TASKS
 from seatproxy.linux import processes
 from tests.support.leftovers import eventually
@@ -155,7 +155,7 @@ def test_a_reward_that_fails_gives_no_score_unless_the_agent_quit_the_app_that_i
 def test_a_built_in_task_whose_files_the_agent_removed_or_ruined_scores_0(content, tmp_path):
     for name, task in TASKS.items():
         (home := tmp_path / name).mkdir()
-        furnish(home, {file: content for file in [*task.files, "desk.tar.gz"] if content})
+        write_files(home, {file: content for file in [*task.files, "desk.tar.gz"] if content})
         assert task.reward(home, None) == 0
 
 
