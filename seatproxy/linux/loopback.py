@@ -67,6 +67,8 @@ def is_from_a_web_page(headers: Iterable[tuple[str, str]]) -> bool:
     hosts = [value for name, value in fields if name == "host"]
     if len(hosts) != 1 or not _OWN_NAMES.fullmatch(hosts[0]):
         return True
+    if ("user-agent", "chromedriver") in fields:  # it is built on Chromium's network code, but has no pages
+        fields = [field for field in fields if field != ("sec-fetch-site", "none")]
     return any(name in ("origin", "sec-fetch-site") for name, _ in fields)
 
 

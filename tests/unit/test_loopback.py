@@ -37,6 +37,8 @@ def test_another_user_is_turned_away(hangs_up):
         ([("host", "LOCALHOST")], False),
         ([("Host", "[::1]:9222"), ("Sec-Fetch-Mode", "cors")], False),  # Node's fetch, through a tunnel
         ([("Host", "localhost"), ("Sec-Fetch-Site", "none")], True),
+        ([("Host", "localhost"), ("Sec-Fetch-Site", "none"), ("User-Agent", "chromedriver")], False),
+        ([("Host", "localhost"), ("Sec-Fetch-Site", "cross-site"), ("User-Agent", "chromedriver")], True),
         ([("Host", "localhost"), ("sec-fetch-site", "same-site")], True),
         ([("Host", "localhost"), ("Origin", "null")], True),
         ([("Host", "localhost.example.com")], True),
