@@ -6,7 +6,7 @@ from typing import Any
 
 from jeepney import DBusAddress, MessageType, message_bus, new_method_call
 
-from ...linux import dbus
+from ...linux import dbus, processes
 from .registry import ASKERS, NAME, ROOT, WATCH_KEYS
 
 _REGISTRY = DBusAddress(ROOT, NAME, NAME)
@@ -52,11 +52,13 @@ class KeyWatch:
         return self._bus.send_and_get_reply(call, timeout=_ANSWER_SECONDS).body[0]
 
     def _of_the_process(self, names: Iterable[str]) -> list[str]:
+        """Return those of these connections that the process has made."""
+        own_pids = processes.aliases(self._pid)  # a sandbox's bus knows it by its pid in the sandbox
         found = []
         for name in names:
             question = message_bus.GetConnectionUnixProcessID(name)
             reply = self._bus.send_and_get_reply(question, timeout=_ANSWER_SECONDS)
-            if reply.header.message_type is MessageType.method_return and reply.body[0] == self._pid:
+            if reply.header.message_type is MessageType.method_return and reply.body[0] in own_pids:
                 found.append(name)
         return found
 

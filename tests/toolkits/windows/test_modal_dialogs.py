@@ -85,6 +85,14 @@ def test_closing_a_window_that_a_modal_dialog_blocks_is_an_error(tmp_path):
         main.close()
 
 
+def test_a_sandboxed_qt_dialog_is_known_to_be_modal():
+    command = ["/usr/bin/python3", "-c", SCRIPT.read_text(), "qt6", "/dev/null", "modal"]
+    with seatproxy.launch(command, sandbox=True) as app:
+        app.wait_for_window("dialog")
+        app.wait_for_window("main").activate()
+        assert [window.title for window in app.windows if window.active] == ["dialog"]
+
+
 NESTED = """
 import importlib, sys
 widgets = importlib.import_module(f"PyQt{sys.argv[1]}.QtWidgets")
