@@ -99,7 +99,9 @@ def test_input_pixels_widgets_and_clipboard_pass_the_sandbox(
     toolkit, permissions, transport, taken, tmp_path
 ):
     probe = Probe(toolkit, tmp_path)
-    command = run(*permissions, f"--filesystem={probe.home}", PROBE, f"probe_{toolkit[:-1]}.py", toolkit[-1])
+    command = run(
+        *permissions, f"--filesystem={probe.home}", PROBE, f"/app/probes/probe_{toolkit[:-1]}.py", toolkit[-1]
+    )
     env = {"PROBE_LOG": str(probe.log), "PROBE_KEY_DELAY_MS": "0"}
     with seatproxy.launch(command, env=env, transport=transport, timeout=60) as app:
         driven = Driven(app, probe)
@@ -128,7 +130,7 @@ def test_input_pixels_widgets_and_clipboard_pass_the_sandbox(
 
 def test_one_that_needs_x11_gets_it_as_its_fallback_and_not_the_desktops_wayland_0(desktop, tmp_path):
     probe = Probe("tk", tmp_path)
-    command = run(f"--filesystem={probe.home}", PROBE, "probe_tk.py")
+    command = run(f"--filesystem={probe.home}", PROBE, "/app/probes/probe_tk.py")
     with seatproxy.launch(command, env={"PROBE_LOG": str(probe.log)}, display="headless", timeout=60) as app:
         assert app.transport == "xwayland"
         Driven(app, probe).await_colour("pad")
@@ -165,6 +167,38 @@ def test_a_desktop_files_command_opens_its_file_or_is_refused(home, tmp_path):
         words = run(*options, *command, "@@u", file.as_uri(), "@@")
         with seatproxy.launch(words, timeout=60) as app:
             expect(app.locator(role="textbox")).to_have_text(TEXT)
+
+
+def test_an_argument_that_it_cannot_see_is_refused_and_one_that_it_can_is_saved(home, tmp_path):
+    (old := tmp_path / "old é").write_text("old")
+    (home / "link").symlink_to(old)
+    for options, word in (
+        *(([], word) for word in (str(old), old.name, old.as_uri(), f"--open={old}", f"{home}/link")),
+        *(([], word) for word in ("new.txt", f"{tmp_path}/new", ".")),
+        ([f"--filesystem={tmp_path}/other"], str(old)),
+        (["--nofilesystem=home"], f"{home}/new.txt"),
+    ):
+        with pytest.raises(seatproxy.Refused, match=r"does not show .*--filesystem="):
+            seatproxy.launch(run(*options, MOUSEPAD, word), cwd=tmp_path)
+    harmless = f"flatpak run --command=true {MOUSEPAD} example.com https://a.test/b /bin/sh > {tmp_path}/log"
+    with pytest.raises(seatproxy.AppExited, match="status 0"):
+        seatproxy.launch(["sh", "-c", harmless], cwd=tmp_path, transport="wayland", timeout=60)
+    command = run(f"--filesystem={tmp_path}", MOUSEPAD, "new.txt")
+    with seatproxy.launch(command, cwd=tmp_path, timeout=60) as app:
+        app.type_text(TEXT)
+        app.press_key("ctrl+s")
+        expect.poll((tmp_path / "new.txt").read_text).to_equal(TEXT)
+        with pytest.raises(seatproxy.Refused, match="does not show"):
+            app.spawn(run(MOUSEPAD, str(old)))
+
+
+def test_one_that_would_see_a_seat_is_refused():
+    runtime = os.environ["XDG_RUNTIME_DIR"]
+    with pytest.raises(seatproxy.Refused, match=f"may see {runtime}.*--nofilesystem={runtime}"):
+        seatproxy.launch(run("--filesystem=/tmp", MOUSEPAD))
+    cured = run(f"--filesystem={runtime}", f"--nofilesystem={runtime}", "--command=true", MOUSEPAD)
+    with pytest.raises(seatproxy.AppExited, match="status 0"):
+        seatproxy.launch(cured, transport="wayland", timeout=60)
 
 
 def test_a_temporary_home_has_the_users_apps_and_none_of_their_settings(home, tmp_path):
@@ -204,7 +238,7 @@ def test_a_portals_file_dialog_opens_on_the_seat_and_gives_only_what_the_app_can
         app.press_key("ctrl+l")
         app.type_text(f"{path}\n")
 
-    command = run(f"--filesystem={tmp_path}/granted", PROBE, "chooser.py")
+    command = run(f"--filesystem={tmp_path}/granted", PROBE, "/app/probes/chooser.py")
     with (
         desktop_bus(monkeypatch, tmp_path, "org.freedesktop.portal.Desktop"),
         seatproxy.launch(command, timeout=60) as app,
@@ -267,7 +301,7 @@ def test_a_command_that_leads_to_the_desktop_is_refused(home):
 
 @pytest.mark.parametrize(("key", "status"), [("x", -6), ("e", 1)])
 def test_a_crash_is_told_with_its_status(key, status):
-    with seatproxy.launch(run(PROBE, "starting.py", "plain"), timeout=60) as app:
+    with seatproxy.launch(run(PROBE, "/app/probes/starting.py", "plain"), timeout=60) as app:
         with pytest.raises(seatproxy.AppExited, match="crashed") as raised:
             app.press_key(key)
         assert raised.value.returncode == status

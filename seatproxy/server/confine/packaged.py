@@ -1,16 +1,18 @@
 """Refuses a Flatpak or a snap that would reach the person's desktop, or lose their work."""
 
+import glob
 import os
 import shlex
 import stat
 from collections.abc import Callable, Mapping
 
 from ...errors import AlreadyRunning, Refused, UsageError
-from ...linux import sockets
+from ...linux import directory, processes, sockets
 from ..desktop import bus
-from . import flatpak, snap
+from . import arguments, flatpak, snap
 from .commands import Invocation, innermost
 from .flatpak import Flatpak
+from .flatpak_view import FlatpakView
 
 
 def check_not_sandboxed(command: Invocation) -> None:
@@ -20,7 +22,7 @@ def check_not_sandboxed(command: Invocation) -> None:
 
 
 def check(command: Invocation, on_the_seat: Callable[[int], bool], private_bus: str | None) -> None:
-    """`command` has the seat's environment, which a wrapper may change on the way to the app."""
+    """Raise if a package in the command must not start. A wrapper may change the seat's environment."""
     snap.check(command)
     for run, app in innermost(command, flatpak.recognise):
         refusal = f"The Flatpak {app.name} was not started"
@@ -30,12 +32,13 @@ def check(command: Invocation, on_the_seat: Callable[[int], bool], private_bus: 
                 "removes the seat's WAYLAND_DISPLAY, DISPLAY or XDG_RUNTIME_DIR. Leave those as they are, "
                 "and choose a display with transport=."
             )
-        if private_bus:
-            _check_files(refusal, run, app)
         address = run.env.get("DBUS_SESSION_BUS_ADDRESS") or sockets.bus_address(f"{_runtime(run)}/bus")
         seats = private_bus, sockets.bus_address(f"{command.env['XDG_RUNTIME_DIR']}/bus")
         if address not in seats:
             _check_bus(refusal, run, app, address, on_the_seat)
+        is_forwarded = not private_bus and "--file-forwarding" in run.words  # by the desktop's portal
+        files = [] if is_forwarded else arguments.paths(run.words[app.position + 1 :], run.cwd)
+        _check_view(refusal, run, app, command.env[processes.MARKER], files)
 
 
 def _runtime(run: Invocation) -> str:
@@ -55,12 +58,26 @@ def _other_x11(run: Invocation, seat: Mapping[str, str]) -> str | None:
     return f"DISPLAY={name}" if ":" in name and "$" not in name and name != seat.get("DISPLAY") else None
 
 
-def _check_files(refusal: str, run: Invocation, app: Flatpak) -> None:
-    """Or an editor would open an empty file of that name, and what it saved would go with its sandbox."""
-    for path in flatpak.hidden_files(run, app):
+def _check_view(refusal: str, run: Invocation, app: Flatpak, seat: str, files: list[str]) -> None:
+    """Raise if the Flatpak sees a seat, whose bus and displays lead out of its sandbox, or misses a file."""
+    others = glob.glob(f"/tmp/seatproxy-{os.geteuid()}-*")
+    controls = {f"{each}/{directory.CONTROL_SOCKET}": each for each in (seat, *others)}
+    view = FlatpakView(run, app, [*controls, *files])
+    if not view.is_known:
+        return
+    if seen := next(filter(view.shows, controls), None):
+        folder = os.path.dirname(controls[seen])
         raise Refused(
-            f"{refusal}: its sandbox does not show {path}, and a seat cannot forward files. Grant the "
-            f"folder: flatpak run --filesystem={shlex.quote(os.path.dirname(path))}"
+            f"{refusal}: it may see {folder}, and could leave its sandbox through the seat {controls[seen]}. "
+            f"Hide that folder: flatpak run --nofilesystem={shlex.quote(folder)}. Or give every seat an "
+            "XDG_RUNTIME_DIR that it does not see."
+        )
+    if hidden := next((file for file in files if not view.can_open(file)), None):
+        path = os.path.abspath(os.path.join(run.cwd, hidden))
+        folder = path if os.path.isdir(path) else os.path.dirname(path)
+        raise Refused(
+            f"{refusal}: its sandbox does not show {path}, so what it saved there would be lost. Grant the "
+            f"folder: flatpak run --filesystem={shlex.quote(folder)}"
         )
 
 

@@ -20,7 +20,7 @@ from ...linux import confinement, processes
 from ...linux.calls import memfd_create, pidfd_open
 from ...protocol.startup import Plan, dump_error, load_error
 from ..core.children import Children
-from . import sandbox_network, sandbox_view
+from . import arguments, sandbox_network, sandbox_view
 
 # As process 1 it takes no signal from inside. The kernel reaps the orphans of one that ignores SIGCHLD.
 _HOLDER = ("env", "--ignore-signal=CHLD", "cat")
@@ -96,10 +96,10 @@ class Sandbox:
             if not sandbox_view.shows(path, self._shared):
                 raise UsageError(f"The app cannot see {path!r:.200} from its sandbox. {_HOW_TO_SHARE}")
 
-    def check_arguments(self, words: Iterable[str]) -> None:
-        """Or an editor would open an empty file of that name, and what it saved would go with the sandbox."""
-        paths = (os.path.join(self.cwd, word) for word in words)
-        self.check_files(path for path in paths if os.path.isfile(path) and not path.startswith("/proc/"))
+    def check_arguments(self, words: Sequence[str]) -> None:
+        """Raise if the words name a file that the app cannot see."""
+        paths = (os.path.join(self.cwd, file) for file in arguments.existing_files(words, self.cwd))
+        self.check_files(path for path in paths if not path.startswith("/proc/"))
 
     def is_shared_with(self, pid: int) -> bool:
         """Whether that process has a file open in one of the sandbox's folders."""

@@ -180,6 +180,9 @@ def test_it_is_not_told_to_open_a_file_that_it_cannot_see(box, person):
     for start in (box.app.spawn, lambda command: seatproxy.launch(command, sandbox=True)):
         with pytest.raises(seatproxy.UsageError, match=r"cannot see .*/home/file"):
             start(command)
+    for word in (person.home / "file").as_uri(), f"--open={person.home}/file":
+        with pytest.raises(seatproxy.UsageError, match=r"cannot see .*/home/file"):
+            box.app.spawn(["mousepad", word])
 
 
 @pytest.fixture(scope="module")
