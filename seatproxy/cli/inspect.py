@@ -36,7 +36,7 @@ from .seats import size_option
 @click.option(
     "--home",
     metavar="DIR",
-    help="PROGRAM's own HOME, or 'temporary' for an empty one, as with -o by default.",
+    help="PROGRAM's own HOME; 'temporary' for an empty one, as with -o by default; or 'yours'.",
 )
 @window_option(help="Start once PROGRAM has a window with this in its title.")
 @size_option

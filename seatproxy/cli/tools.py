@@ -12,6 +12,7 @@ from .sandbox import sandbox_options
 @click.option("--trace", metavar="DIR", help="Record each app's run in a new folder under DIR.")
 @click.option("--allow-any", is_flag=True, help="Let the model launch any program, which amounts to a shell.")
 @click.option("--seat", "seats", multiple=True, metavar="NAME", help="Also offer this running seat.")
+@click.option("--home", metavar="DIR", help="Each app's HOME, 'temporary' or 'yours', as for `launch`.")
 @sandbox_options
 @click.argument("programs", type=TEXT, nargs=-1, metavar="PROGRAM...")
 def mcp(programs: tuple[str, ...], seats: tuple[str, ...], allow_any: bool, **options: Any) -> None:

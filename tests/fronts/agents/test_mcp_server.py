@@ -19,7 +19,7 @@ from tests.fronts.agents.mcp_client import FORM, serve
 from tests.fronts.agents.support import centre, size
 from tests.fronts.cli.shell import new_shell
 from tests.support import pixels
-from tests.support.leftovers import Footprint, eventually
+from tests.support.leftovers import Footprint, environment_of, eventually
 from tests.support.probe import Probe
 
 
@@ -78,6 +78,12 @@ def test_a_form_is_filled_by_refs_and_the_client_leaves_only_a_trace_with_no_sec
     assert str(run) in launched.text and "hunter2" not in log and "swordfish" not in log
     steps = [record["kind"] for record in map(json.loads, log.splitlines()) if record["record"] == "step"]
     assert steps == ["launch", "fill", "fill", "click", "text"]
+
+
+def test_home_yours_gives_the_apps_the_persons_settings(probe):
+    with serve(probe, "--home", "yours", FORM) as server:
+        _, pid = server.launch_form()
+        assert environment_of(pid)["XDG_CONFIG_HOME"] == probe.env["XDG_CONFIG_HOME"]
 
 
 def test_allow_any_runs_any_program_and_reports_how_one_ended(probe, tmp_path):
