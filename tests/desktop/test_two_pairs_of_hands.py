@@ -128,7 +128,7 @@ def test_the_agent_cannot_lock_the_pointer_or_raise_the_window(person, tmp_path)
         person.do("mousemove", x + 50, y + 50)
         client.wait_for(pointer, "enter")
 
-        def try_both():
+        def try_both(by_agent):
             serial = client.wait_for(pointer, "button")[0]
             client.wait_for(pointer, "button")
             lock = client.bind("zwp_pointer_constraints_v1").lock_pointer(surface, pointer, None, 1)
@@ -138,6 +138,10 @@ def test_the_agent_cannot_lock_the_pointer_or_raise_the_window(person, tmp_path)
             token.set_surface(surface)
             token.commit()
             (name,) = client.wait_for(token, "done")
+            if by_agent:  # the compositor reports their motion, which it would not under a lock
+                client.wait_for(lock, "locked")
+                person.do("mousemove", x + 60, y + 50)
+                client.wait_for(lock, "unlocked")
             locked = any(event[:2] == (lock, "locked") for event in client.events)
             lock.destroy()
             with person.own_terminal(tmp_path):
@@ -149,6 +153,6 @@ def test_the_agent_cannot_lock_the_pointer_or_raise_the_window(person, tmp_path)
         clicking.start()
         while clicking.is_alive():
             client.roundtrip()
-        assert try_both() == (False, False)
+        assert try_both(by_agent=True) == (False, False)
         person.do("click", 1)
-        assert try_both() == (True, True)
+        assert try_both(by_agent=False) == (True, True)

@@ -7,6 +7,8 @@ from collections.abc import AsyncIterator, Callable, Iterator, Sequence
 from pathlib import Path
 from typing import assert_never
 
+import trio
+
 from seatproxy import actions
 from seatproxy.actions import Action, Point
 from seatproxy.errors import Error
@@ -20,6 +22,7 @@ from ..core.waits import deadline
 from ..session import Session
 from . import checks, dropping
 from .pacing import Pacing
+from .polling import Polling
 from .typist import Typist
 
 _DOUBLE_CLICK_SECONDS = 0.55  # these two are past every toolkit's default
@@ -28,6 +31,7 @@ _DWELL_SECONDS = 0.11
 _LIFT_OFF_STEPS, _DRAG_STEPS = 4, 10
 _DRAG_THRESHOLD = 16  # past every toolkit's, in surface units
 _DRAG_PAUSE_BOUND = 0.5
+_REPEAT_DELAY, _READING_A_HELD_KEY = 0.6, 0.25  # in seconds from its press
 _SAVE_BOUND = 2.0  # an app may never answer for some type
 _CONFIRMING_KEYS = frozenset(parse_chord("alt+Enter") + parse_chord("KP_Enter"))  # alt, for a mnemonic
 
@@ -42,7 +46,9 @@ class Performer:
         self._last_press: tuple[int, tuple[float, float] | None, float] | None = None
         self._scrolled = self._dwelt = False
         self._pacing = Pacing(session, repaint, self.sync)
-        self._typist = Typist(session, repaint, self._pacing, self.sync)
+        self._polling = Polling(session)
+        self._typist = Typist(session, repaint, self._pacing, self._polling, self.sync)
+        self._held_key_at = -math.inf
         self._held: dict[tuple[Callable[[int], None], int], None] = {}  # how to let go of each, oldest first
 
     @contextlib.asynccontextmanager
@@ -109,16 +115,26 @@ class Performer:
         await self._sync_since(self._session.scene.version)
 
     async def _sync_since(self, version: int) -> None:
-        await self._session.barrier()
+        with self._without_prolonging_a_held_key():
+            await self._session.barrier()
+            self._polling.input_was_read()
         self._repaint.expect(version)
         deadline().renew()
+
+    def _without_prolonging_a_held_key(self) -> contextlib.AbstractContextManager[object]:
+        """Cut short a wait for a slow app, if it would keep a key down until that repeats."""
+        held_for = self._session.services.now() - self._held_key_at
+        if self._agent.repeating and held_for < _REPEAT_DELAY:
+            return trio.move_on_after(max(0.0, _READING_A_HELD_KEY - held_for))
+        return contextlib.nullcontext()
 
     async def prepare(self, action: Action) -> None:
         """Waits for whatever the action must not overtake. Sends no input."""
         session, seat = self._session, self._seat
         checks.check_points(action, (await session.layout()).bounds)
         if session.focused and session.focused.owes_an_answer:
-            await session.barrier()  # so that input does not pile up behind a hang
+            with self._without_prolonging_a_held_key():
+                await session.barrier()  # so that input does not pile up behind a hang
         if isinstance(action, actions.Wait):
             return
         await self._pacing.before_any_input()
@@ -171,15 +187,15 @@ class Performer:
                     await self._point_at(action.x, action.y)
                 if action.state == "up":
                     await self._hover_for_drop()
-                self._button(BUTTONS[action.button], action.state == "down")
+                await self._button(BUTTONS[action.button], action.state == "down")
             case actions.Click():
                 await self._point_for_new_click((action.x, action.y))
                 async with self._holding(parse_modifiers(action.modifiers)):
                     for click in range(action.count):
                         if click:
                             await self._let_the_clock_tick()
-                        self._button(BUTTONS[action.button], True)
-                        self._button(BUTTONS[action.button], False)
+                        await self._button(BUTTONS[action.button], True)
+                        await self._button(BUTTONS[action.button], False)
             case actions.Scroll():
                 await self._point_at(action.x, action.y)
                 async with self._holding(parse_modifiers(action.modifiers)):
@@ -255,14 +271,16 @@ class Performer:
         await self._pacing.after_keys(text=False)
 
     async def _chord(self, keysyms: list[int], state: str) -> None:
+        await self._let_a_game_look()
         if state == "up":
             for keysym in reversed(keysyms):
                 self._key(keysym, False)
             return
         await self._typist.ensure_keys(keysyms, [])
         if state == "down":
+            self._held_key_at = self._session.services.now()
             for keysym in keysyms:
-                self._key(keysym, True)
+                self._key(keysym, True, repeats=True)
         else:
             self._key(keysyms[-1], False)
             async with self._holding(keysyms):
@@ -273,7 +291,7 @@ class Performer:
         scale = (await self._session.layout()).scale
         lift_off = min(0.5, _DRAG_THRESHOLD * scale / max(math.dist(*path[:2]), 1))
         lifted = _between(path[0], path[1], lift_off)
-        self._button(button, True)
+        await self._button(button, True)
         await self.sync()
         await self._glide(path[0], lifted, _LIFT_OFF_STEPS)
         await self._repaint.settle(_DRAG_PAUSE_BOUND)
@@ -285,7 +303,7 @@ class Performer:
             straight.append(end)
             await self._glide(start, end, max(1, _DRAG_STEPS // (len(path) - 1)))
         await self._hover_for_drop()
-        self._button(button, False)
+        await self._button(button, False)
 
     async def _glide(self, start: Point, end: Point, steps: int) -> None:
         for step in range(1, steps):
@@ -308,18 +326,27 @@ class Performer:
         yield
         if pressed:
             await self.sync()  # games ask what is held now, not what was held at the time of an event
+            await self._let_a_game_look()
         for keysym in reversed(pressed):
             self._key(keysym, False)
 
-    def _key(self, keysym: int, down: bool) -> None:
+    async def _let_a_game_look(self) -> None:
+        with self._without_prolonging_a_held_key():
+            await self._polling.before_a_change()
+
+    def _key(self, keysym: int, down: bool, repeats: bool = False) -> None:
+        if down != (keysym in self._agent.held):
+            self._polling.changed()
         if down:
             self._held[self._agent.key_up, keysym] = None
-            self._agent.key_down(keysym)
+            self._agent.key_down(keysym, repeats)
         else:
             self._held.pop((self._agent.key_up, keysym), None)
             self._agent.key_up(keysym)
 
-    def _button(self, button: int, down: bool) -> None:
+    async def _button(self, button: int, down: bool) -> None:
+        await self._let_a_game_look()
+        self._polling.changed()
         if down:
             self._held[self._agent.button_up, button] = None
             self._agent.button_down(button)

@@ -10,6 +10,7 @@ from seatproxy.wayland.protocols.text_input import text_inputs
 from ..capture.repaint import Repaint
 from ..session import Session
 from .pacing import Pacing
+from .polling import Polling
 
 # Some apps garble characters beyond U+FFFF that come as keys, so the runs that hold one go through
 # the text input protocol wherever the app uses it.
@@ -21,12 +22,18 @@ _QUICK_SECONDS = 0.1
 
 class Typist:
     def __init__(
-        self, session: Session, repaint: Repaint, pacing: Pacing, sync: Callable[[], Awaitable[None]]
+        self,
+        session: Session,
+        repaint: Repaint,
+        pacing: Pacing,
+        polling: Polling,
+        sync: Callable[[], Awaitable[None]],
     ) -> None:
         self._session = session
         self._agent = session.proxy.agent
         self._repaint = repaint
         self._pacing = pacing
+        self._polling = polling
         self._sync = sync
         self._burst = _FIRST_BURST
 
@@ -75,7 +82,7 @@ class Typist:
     async def _press(self, text: str) -> None:
         keysyms = [keysym_of(character) for character in text]
         now = self._session.services.now
-        sent = 0
+        sent, polls = 0, self._polling.toolkit_polls  # text for any other app is not meant to be polled
         while sent < len(keysyms):
             await self.ensure_keys(keysyms[sent : sent + 1], keysyms[sent : sent + 50 * LENT_SYMBOLS])
             burst = 1 if self._pacing.toolkit.one_key_at_a_time else self._burst
@@ -83,8 +90,11 @@ class Typist:
                 if not self._agent.has_keys_for([keysym]):
                     break
                 self._agent.key_up(keysym)
-                self._agent.key_down(keysym)
-                self._agent.key_up(keysym)
+                for change in (self._agent.key_down, self._agent.key_up):
+                    if polls:
+                        await self._polling.before_a_change()
+                        self._polling.changed()
+                    change(keysym)
                 sent += 1
             began = now()
             await self._sync()

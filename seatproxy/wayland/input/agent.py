@@ -11,6 +11,9 @@ from .seat import Seat
 
 _ESCAPE, _CAPS_LOCK = 1, 58
 _LOCK_MASK = 2
+# Apps repeat a held key themselves, at a rate and after a delay in milliseconds that they are told.
+_REPEAT, _NO_REPEAT = (25, 600), (0, 0)
+_NO_NEW_REPEAT = (25, 60_000)  # while a key repeats, since Qt would then divide by a rate of 0
 
 
 class Agent:
@@ -18,6 +21,7 @@ class Agent:
         self.hand = seat.agent
         self.position: tuple[float, float] | None = None
         self.held: dict[int, Stroke] = {}  # by keysym, in the order they went down
+        self.repeating: set[int] = set()  # those of them that the app may repeat
         self._seat = seat
         self._keymap = Keymap()
         self._modifiers = ModifierTracker()
@@ -44,10 +48,16 @@ class Agent:
         self._keymap = Keymap(keysyms)
         self.hand.keymap = self._seat.file_of(self._keymap)
 
-    def key_down(self, keysym: int) -> None:
+    def key_down(self, keysym: int, repeats: bool = False) -> None:
+        """Press a key. Unless it `repeats`, it counts once, however late the app reads its release."""
         if keysym in self.held:
             return
         stroke = self.held[keysym] = self._keymap.stroke(keysym)
+        if repeats and stroke.key not in MODIFIER_KEYS:
+            self.repeating.add(keysym)
+            self.hand.repeat = _REPEAT
+        else:
+            self.hand.repeat = _NO_NEW_REPEAT if self.repeating else _NO_REPEAT
         self.take_turn(pastes_primary=stroke.key == INSERT)
         if stroke.key == _ESCAPE:
             self._seat.cancel_drag()
@@ -55,6 +65,7 @@ class Agent:
             self._key(key, True)
 
     def key_up(self, keysym: int) -> None:
+        self.repeating.discard(keysym)
         if stroke := self.held.pop(keysym, None):
             needed = {key for other in self.held.values() for key in (other.key, *other.modifiers)}
             for key in (stroke.key, *reversed(stroke.modifiers)):
@@ -81,7 +92,7 @@ class Agent:
     def move(self, x: float, y: float) -> None:
         seat = self._seat
         self._keep_turn()
-        self.position = x, y
+        start, self.position = self.position or (x, y), (x, y)
         layer = None
         if active := seat.scene.active:
             layout = Layout(seat.scene, active)
@@ -96,7 +107,8 @@ class Agent:
         if seat.drag:
             seat.drag.move(surface, *at)
         else:
-            seat.pointer.move(self.hand, surface, *at)
+            start = layer.to_surface(*start) if layer else at
+            seat.pointer.move(self.hand, surface, *at, by=(at[0] - start[0], at[1] - start[1]))
 
     def aim(self) -> None:
         """Point again at the same place, where another window may be by now."""

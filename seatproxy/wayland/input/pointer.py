@@ -1,6 +1,6 @@
 """The pointer as the app sees it. It is in one hand at a time, and leaves and enters to change hands."""
 
-from typing import Any
+from typing import Any, Protocol
 
 from ..scene.surface import Surface
 from ..scene.windows import Window, window_of
@@ -14,6 +14,20 @@ _WHEEL = 0
 _HAS_VALUE120 = 8
 _UNITS_PER_NOTCH = 10  # GTK and Qt divide by this to get notches
 
+Step = tuple[float, float]
+
+
+class Constraint(Protocol):
+    """An app's request to lock the pointer on a surface, or to confine it there."""
+
+    surface: Surface
+
+    @property
+    def locks(self) -> bool: ...
+
+    def follow_pointer(self) -> None:
+        """Called when the pointer is on another surface, or in another hand."""
+
 
 def _window(surface: Surface | None) -> Window | None:
     return window_of(surface) if surface else None
@@ -24,6 +38,7 @@ class Pointer:
         self.hand = hand
         self.surface: Surface | None = None
         self.buttons: list[int] = []
+        self.constraints: list[Constraint] = []
         self._stamps = stamps
         self._position = (0.0, 0.0)
         self._fractions = [0, 0]
@@ -33,7 +48,10 @@ class Pointer:
             pointer.emit("enter", self._stamps.serial(self.hand), self.surface.resource, *self._position)
             pointer.emit("frame")
 
-    def move(self, hand: Hand, surface: Surface | None, x: float = 0, y: float = 0) -> None:
+    def move(
+        self, hand: Hand, surface: Surface | None, x: float = 0, y: float = 0, by: Step | None = None
+    ) -> None:
+        """Move to a point of a surface. `by` is the agent's step. The compositor reports the person's."""
         if hand is not self.hand:
             self._fractions = [0, 0]
         # A held button follows the pointer into a window's menus, and nowhere else.
@@ -45,11 +63,18 @@ class Pointer:
             self.hand, self.surface = hand, surface
             if surface:
                 self._emit_frame("enter", self._stamps.serial(hand), surface.resource, x, y)
+            for constraint in self.constraints.copy():
+                constraint.follow_pointer()
         elif (x, y) == self._position:
             return
         # Also after an enter: menus pick their item on motion only.
         self._position = x, y
-        self._emit_frame("motion", self._stamps.time(), x, y)
+        constraints = [each for each in self.constraints if each.surface is surface]
+        if by and constraints:
+            self._emit_relative_motion(*by)
+        if not (by and any(each.locks for each in constraints)):
+            self.emit("motion", self._stamps.time(), x, y)
+        self.emit("frame")
 
     def forget_position(self) -> None:
         """The next move is sent even if it goes nowhere."""
@@ -96,6 +121,13 @@ class Pointer:
 
     def _devices(self) -> list[Resource]:
         return self.surface.resource.link.each("wl_pointer") if self.surface else []
+
+    def _emit_relative_motion(self, dx: float, dy: float) -> None:
+        """Send even a motion of no length, or Xwayland presents the pointer as an absolute device."""
+        if self.surface:
+            microseconds = divmod(self._stamps.time() * 1000, 1 << 32)
+            for pointer in self.surface.resource.link.each("zwp_relative_pointer_v1"):
+                pointer.emit("relative_motion", *microseconds, dx, dy, dx, dy)
 
     def _emit_frame(self, name: str, *args: Any) -> None:
         self.emit(name, *args)

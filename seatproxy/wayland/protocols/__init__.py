@@ -5,6 +5,7 @@ from . import (  # noqa: F401
     compositor,
     data_device,
     output,
+    pointer_constraints,
     registry,
     seat,
     shm,

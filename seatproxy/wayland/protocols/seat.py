@@ -1,10 +1,10 @@
-"""The wl_seat that the proxy serves, and the protocols that hang on its pointer."""
+"""The wl_seat that the proxy serves."""
 
 import functools
 from collections.abc import Callable
-from typing import Any, Concatenate, ParamSpec, TypeVar
+from typing import Concatenate, ParamSpec, TypeVar
 
-from ..wire.link import FORWARD, KEEP, Resource
+from ..wire.link import Resource
 from .compositor import WlSurface
 from .connection import Object
 
@@ -57,10 +57,3 @@ class WlPointer(_StandsForHostDevice, interfaces="wl_pointer"):
         pointer = self.link.own.get("wl_pointer")
         if pointer and self.seat.pointer.hand is self.seat.person:
             pointer.request("set_cursor", self.link.host_enter_serial, surface, x, y)
-
-
-class PointerConstraints(Object, interfaces="zwp_pointer_constraints_v1"):
-    def request_lock_pointer(self, *args: Any) -> bool:
-        return KEEP if self.seat.turn is self.seat.agent else FORWARD
-
-    request_confine_pointer = request_lock_pointer

@@ -26,7 +26,7 @@ Done = Callable[[], None]
 ForAnyThread = Callable[[Callable[..., object]], Callable[..., None]]
 """Wraps a callback so that the manager's thread may call it, and it runs on ours."""
 
-_INPUT_INTERFACES = ("wl_pointer", "wl_keyboard", "xdg_wm_base")
+_INPUT_INTERFACES = ("wl_pointer", "zwp_relative_pointer_v1", "wl_keyboard", "xdg_wm_base")
 
 
 class _HostShell(Resource):

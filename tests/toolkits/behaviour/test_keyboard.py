@@ -1,7 +1,10 @@
+import re
+
 import pytest
 
 import seatproxy
 from tests.support.driven import drive
+from tests.support.leftovers import eventually
 from tests.support.toolkits import ALL, TERMINALS, WITH_WIDGETS, on
 
 SCRIPTS = (
@@ -72,9 +75,13 @@ def test_keys_and_chords_arrive_under_any_of_their_names(driven):
 
 
 @on(WITH_WIDGETS)
-def test_a_held_key_does_not_repeat(driven):
+def test_a_held_key_repeats_until_another_is_pressed(driven):
     driven.start_typing()
-    wait = seatproxy.actions.Wait(0.8)  # past any toolkit's repeat delay
-    driven.app.batch([seatproxy.actions.Key("k", "down"), wait, seatproxy.actions.Key("k", "up")])
+    driven.app.key_down("k")
+    for _ in range(4):
+        driven.probe.wait_for("key_down", key="k")
+    driven.app.press_key("j")
+    driven.app.key_up("k")
     driven.app.type_text(".")
-    driven.probe.wait_for_text("k.")
+    assert eventually(lambda: driven.probe.text.endswith("."))
+    assert re.fullmatch(r"k{4,}j\.", driven.probe.text)

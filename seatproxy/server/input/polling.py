@@ -1,0 +1,81 @@
+"""Holds each press and release for long enough that a game sees it.
+
+A game asks once a frame what is held, so it misses a press and a release that arrive together. Other
+apps get both at once: that is faster, and a slow app cannot take them for a long press.
+"""
+
+import math
+
+from seatproxy.linux import workload
+from seatproxy.wayland.scene.windows import Window
+
+from ..session import Session
+from ..toolkits import detector
+
+_FRAME_GAP_SECONDS = 0.15  # after a longer one, an app is not drawing frame after frame
+_REACTION_SECONDS = 0.4  # an animation that input started is over by then
+_OWN_FRAMES = 5
+_WORK_SECONDS, _LOOK_SECONDS = 0.1, 0.001
+
+
+class Polling:
+    def __init__(self, session: Session) -> None:
+        self._session = session
+        self._window: Window | None = None
+        self._toolkit_polls = False  # of that window
+        self._own_frames = 0  # drawn without a gap, and not in answer to input
+        self._drew_at = self._read_at = -math.inf
+        self._is_read = True  # the latest press or release
+        self._seen_at_version = 0  # of the scene: by then a game has run a whole frame with it
+        session.on_scene_change.append(self._drew)
+
+    @property
+    def toolkit_polls(self) -> bool:
+        """Whether the active window's toolkit is one in which apps usually poll."""
+        if (window := self._session.scene.active) is not self._window:
+            self._window = window
+            self._toolkit_polls = bool(window and detector.of_process(window.pid).one_key_at_a_time)
+        return self._toolkit_polls
+
+    def changed(self) -> None:
+        """Note that a key or a button has just gone down or up."""
+        self._is_read, self._seen_at_version = False, self._session.scene.version + 2
+
+    def input_was_read(self) -> None:
+        self._read_at = self._session.services.now()
+        if not self._is_read:
+            self._is_read = True
+            self._seen_at_version = max(self._seen_at_version, self._session.scene.version + 1)
+
+    async def before_a_change(self) -> None:
+        """If the app may be a game, wait until it has seen the last press or release."""
+        session, now = self._session, self._session.services.now
+        if not (self._draws_by_itself or self.toolkit_polls):
+            return
+        if not self._is_read:
+            await session.barrier()
+            self.input_was_read()
+        if self._draws_by_itself:
+            patience = max(0.0, self._read_at + _FRAME_GAP_SECONDS - now())
+            if not await session.waits.until(
+                lambda: session.scene.version >= self._seen_at_version, patience
+            ):
+                self._own_frames = 0
+        elif window := session.scene.active:  # it has finished its frame once it sleeps
+            while now() < self._read_at + _WORK_SECONDS and workload.sample([window.pid]).runnable:
+                await session.waits.pause(_LOOK_SECONDS)
+
+    @property
+    def _draws_by_itself(self) -> bool:
+        is_drawing = self._session.services.now() - self._drew_at < _FRAME_GAP_SECONDS
+        return is_drawing and self._own_frames >= _OWN_FRAMES
+
+    def _drew(self) -> None:
+        at = self._session.changed_at
+        if self._read_at == -math.inf:  # the first input may come before a game has drawn many frames
+            self._own_frames = _OWN_FRAMES
+        elif at - self._drew_at > _FRAME_GAP_SECONDS:
+            self._own_frames = 0
+        elif self._is_read and at - self._read_at > _REACTION_SECONDS:
+            self._own_frames += 1
+        self._drew_at = at
