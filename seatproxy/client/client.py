@@ -119,7 +119,7 @@ class Client:
             return
         failure = records.Failure.of(error)
         if self._secrets:
-            failure.message = self._secrets.mask(failure.message)
+            failure.message = self._secrets.mask_message(failure.message)
         elif not isinstance(error, SeatClosed):
             failure.message = "Its message is left out, since the seat died with the list of secrets."
         mask = self._secrets.mask if self._secrets else None

@@ -24,8 +24,11 @@ class Tree(Request[str]):
     pass
 
 
-class MayTakeAPassword(Request[bool]):
-    """Whether text that is typed now could end up in a password field."""
+PasswordAnswer = Literal["yes", "no", "unknown"]
+
+
+class MayTakeAPassword(Request[PasswordAnswer]):
+    """Whether text that is typed now could end up in a password field. "no" needs evidence."""
 
     focus_may_move: bool
 

@@ -17,7 +17,7 @@ from ..errors import Error, UsageError
 from ..geometry import Rect
 from ..protocol.requests import Note
 from ..trace import records
-from ..trace.files import store_frame, write_whole
+from ..trace.files import store_frame
 from .comparison import Comparison, Pixels
 from .results import Results, file_name
 
@@ -129,8 +129,7 @@ def _read_baseline(path: Path, updating: bool) -> Pixels | None:
 
 def _write_baseline(path: Path, frame: Frame) -> None:
     path.parent.mkdir(parents=True, exist_ok=True)
-    write_whole(path, frame.png())
-    path.chmod(0o644)
+    frame.save(path)
 
 
 class _TraceStep:

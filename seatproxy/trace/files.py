@@ -75,7 +75,3 @@ def store_frame(run: Path, png: bytes) -> str:
     if not path.exists():
         atomic.write(path, png, private=True)
     return path.name
-
-
-def write_whole(path: Path, content: bytes) -> None:
-    atomic.write(path, content, private=True)

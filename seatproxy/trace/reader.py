@@ -67,7 +67,17 @@ def read(folder: Path) -> Trace:
         except (msgspec.DecodeError, UnicodeError):
             is_being_written = trace.is_running and line is lines[-1]
             trace.unreadable_lines += not is_being_written
+    _reveal(trace.entries)
     return trace
+
+
+def _reveal(entries: list[records.Record]) -> None:
+    """Put into each step what was revealed of it later."""
+    steps = {entry.id: entry for entry in entries if isinstance(entry, records.Step)}
+    for entry in entries:
+        if isinstance(entry, records.Revealed) and (step := steps.get(entry.id)):
+            step.details, step.calls = entry.details, entry.calls
+    entries[:] = [entry for entry in entries if not isinstance(entry, records.Revealed)]
 
 
 def _cure(folder: Path) -> str:

@@ -77,6 +77,14 @@ class Outcome(_Record):
     screenshot: dict[str, View] = {}  # expected, actual and difference
 
 
+class Revealed(_Record):
+    """Replaces the details and calls of a step, once the text that it typed has proved to be no secret."""
+
+    id: str
+    details: dict[str, Any]
+    calls: list[Call] = []
+
+
 class Frame(_Record):
     """A picture from the course of a step."""
 
@@ -116,7 +124,7 @@ class End(_Record):
     error: Failure | None = None
 
 
-Record = Run | Step | Outcome | Frame | Tree | Output | Exit | End
+Record = Run | Step | Outcome | Revealed | Frame | Tree | Output | Exit | End
 
 
 def new_id() -> str:

@@ -4,6 +4,8 @@ import contextlib
 import hashlib
 import json
 import os
+import re
+from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping
 from typing import Any
 
@@ -11,22 +13,44 @@ import msgspec
 
 MASK = "[secret]"
 _PROBE = 32  # of a longer secret only the start is compared, which keeps the search linear
-_SHORTEST_PART = 4
+_SHORTEST_PART = 4  # masking a shorter text wherever it stands would leave nothing readable
+_PART_IN_A_MESSAGE = 6
+_ELLIPSIS = re.compile(r"\.\.\.|…")
+_SHORTENED_BY_PYTEST = re.compile(r"\.\.\.|Skipping \d+ identical")
+
+
+def lines_of(text: str) -> list[str]:
+    """Split typed text at Tab and Enter, which end a field and are no part of its text."""
+    return list(filter(None, _encodable(text).replace("\t", "\n").splitlines()))
 
 
 class Censor:
-    """Learns the secrets from what it scrubs. One thread may scrub while others mask."""
+    """Masks secrets, and learns them from what it scrubs. One thread may scrub while others mask."""
 
     def __init__(self) -> None:
-        self._spellings: frozenset[str] = frozenset()
+        self._marked: frozenset[str] = frozenset()
+        self._suspected: Counter[str] = Counter()
 
     @property
     def has_secrets(self) -> bool:
-        return bool(self._spellings)
+        return bool(self._marked or self._suspected)
+
+    @property
+    def _spellings(self) -> list[str]:
+        return [*self._marked, *self._suspected]
+
+    def suspect(self, text: str, *, in_place_of: str) -> None:
+        """Mask text that may be a secret, and stop masking text that was suspected earlier."""
+        added, removed = (
+            Counter(_spellings_of([line for line in lines_of(each) if len(line) >= _SHORTEST_PART]))
+            for each in (text, in_place_of)
+        )
+        if added or removed:
+            self._suspected = self._suspected + added - removed  # a new one, as others may be reading
 
     def encode(self, value: Any) -> bytes:
         """As JSON, scrubbed. That takes longer than all else in recording a step, and is seldom needed."""
-        if not self._spellings:
+        if not self.has_secrets:
             with contextlib.suppress(TypeError, UnicodeError):
                 if b'"secret":true' not in (plain := msgspec.json.encode(value)):
                     return plain
@@ -45,7 +69,7 @@ class Censor:
                 tag = value.__struct_config__.tag
                 return self.scrub(({"type": tag} if tag else {}) | msgspec.structs.asdict(value))
             case Mapping() if value.get("secret"):
-                self._learn(str(value.get("text", "")))
+                self._marked |= _spellings_of(lines_of(str(value.get("text", ""))))
                 return self._scrub_items(value.items()) | {"text": MASK}
             case Mapping():
                 return self._scrub_items(value.items())
@@ -54,7 +78,14 @@ class Censor:
 
     def mask(self, text: str) -> str:
         text = _encodable(text)
-        return _masked(text, self._spans(text)) if self._spellings else text
+        return _masked(text, self._spans(text)) if self.has_secrets else text
+
+    def mask_message(self, text: str) -> str:
+        """Mask an error's message, in which a traceback or pytest's diff may quote any part of a secret."""
+        text, size = _encodable(text), _PART_IN_A_MESSAGE
+        parts = {each[at : at + size] for each in self._spellings for at in range(len(each) - size + 1)}
+        spans = [(at, at + size) for at in range(len(text) if parts else 0) if text[at : at + size] in parts]
+        return _masked(text, [*spans, *self._spans(text)])
 
     def mask_field(self, text: str) -> str:
         """A field may hold only part of what was typed into it, or change its case."""
@@ -70,21 +101,21 @@ class Censor:
         return secrets
 
     def _spans(self, text: str) -> Iterator[tuple[int, int]]:
+        """Yield where each secret stands in the text, whole or cut short by an ellipsis."""
+        ellipses = [found.span() for found in _ELLIPSIS.finditer(text)]
         for spelling in self._spellings:
             start, probe = -1, spelling[:_PROBE]
             while (start := text.find(probe, start + 1)) >= 0:
                 yield start, start + len(spelling)
+            for before, after in ellipses:
+                for length in range(2, min(len(spelling), _PROBE + 1)):
+                    if text.endswith(spelling[:length], 0, before):
+                        yield before - length, before
+                    if text.startswith(spelling[-length:], after):
+                        yield after, after + length
 
     def _scrub_items(self, items: Iterable[tuple[object, object]]) -> dict[str, Any]:
         return {_encodable(str(name)): self.scrub(item) for name, item in items}
-
-    def _learn(self, text: str) -> None:
-        # Tab and Enter end a field, and the app never sees them as part of the text.
-        for part in filter(None, _encodable(text).replace("\t", "\n").splitlines()):
-            # Errors quote a widget's text as JSON. Other text gets repr(), which escapes an apostrophe
-            # only beside a double quote.
-            quoted = json.dumps(part, ensure_ascii=False)[1:-1], repr(part)[1:-1], repr(f'{part}"')[1:-2]
-            self._spellings |= {part, *quoted}
 
 
 class Secrets(msgspec.Struct):
@@ -103,8 +134,31 @@ class Secrets(msgspec.Struct):
         )
         return _masked(text, spans)
 
+    def mask_message(self, text: str) -> str:
+        """Mask an error's message. A digest tells no part of a secret, so shortened text is cut off."""
+        if self.lengths and (shortened := _SHORTENED_BY_PYTEST.search(text)):
+            kept = text[: text.rfind("\n", 0, shortened.start()) + 1]
+            text = f"{kept}(The rest is left out, since it may show part of a secret.)"
+        return self.mask(text)
+
     def digest(self, text: str) -> str:
         return hashlib.blake2s(text.encode(), digest_size=8, salt=self.salt).hexdigest()
+
+
+def _spellings_of(lines: list[str]) -> set[str]:
+    """Return each line as it is, and as messages quote it."""
+    # Errors quote a widget's text as JSON. Other text gets repr(), which escapes an apostrophe only
+    # beside a double quote.
+    return {
+        spelling
+        for line in lines
+        for spelling in (
+            line,
+            json.dumps(line, ensure_ascii=False)[1:-1],
+            repr(line)[1:-1],
+            repr(f'{line}"')[1:-2],
+        )
+    }
 
 
 def _masked(text: str, spans: Iterable[tuple[int, int]]) -> str:

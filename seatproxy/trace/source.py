@@ -17,6 +17,7 @@ from .records import Call
 from .secrets import MASK
 
 _HIDDEN = "…"
+_SHORTEST_PART = 4
 _TOKEN = re.compile(
     r"""(?P<option>\b(?:timeout|tolerance|threshold|delivery|button|modifiers|state|home|display|transport)
             \s*=\s*(?:[\d.]+|"[\w+]*"(?!")|'[\w+]*'(?!')))
@@ -31,7 +32,7 @@ _PLACEHOLDER = re.compile(r"""\{[^{}"']*\}""")
 class _Literal(NamedTuple):
     start: int
     parts: list[str]  # the fixed ones
-    spellings: list[tuple[bytes, bytes]]  # of each part in JSON: as it is, and as a locator quotes it
+    spellings: list[list[bytes]]  # for each part, the ways in which a step's record may say it
 
 
 def vetted(calls: Sequence[Call], said: bytes, mask: Callable[[str], str] | None) -> list[Call]:
@@ -41,7 +42,7 @@ def vetted(calls: Sequence[Call], said: bytes, mask: Callable[[str], str] | None
         unsaid = tuple(
             (start, MASK if mask and any(mask(part) != part for part in parts) else _HIDDEN)
             for start, parts, spellings in _literals(call.text)
-            if any(plain not in said and quoted not in said for plain, quoted in spellings)
+            if not all(any(spelling in said for spelling in each) for each in spellings)
         )
         call = _without(call, unsaid) if unsaid else call
         kept.append(replace(call, file=mask(call.file), text=mask(call.text)) if mask else call)
@@ -65,10 +66,17 @@ def _literals(text: str) -> list[_Literal]:
     found = (
         (each.start(), _parts(each)) for each in _TOKEN.finditer(text) if each["quote"] or each["number"]
     )
-    return [
-        _Literal(start, parts, [(_in_json(part), _in_json(repr(part)[1:-1])) for part in parts])
-        for start, parts in found
-    ]
+    return [_Literal(start, parts, [_spellings(part, parts) for part in parts]) for start, parts in found]
+
+
+def _spellings(part: str, parts: list[str]) -> list[bytes]:
+    """Return a part in JSON, as it is and as a locator quotes it. A short one must stand alone."""
+    plain, quoted = _in_json(part), _in_json(repr(part)[1:-1])
+    if (
+        len(parts) == 1 and 0 < len(part) < _SHORTEST_PART
+    ):  # or the key "a" would be said by the word "actions"
+        return [b'"%s"' % plain, b"'%s'" % quoted]
+    return [plain, quoted]
 
 
 def _in_json(text: str) -> bytes:

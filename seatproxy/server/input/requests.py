@@ -1,15 +1,12 @@
 """Requests for input: each is checked whole, recorded, and then carried out in its turn."""
 
 import math
-import re
-from collections.abc import Sequence
 
 import trio
 
-from ...actions import Action, Text, points
-from ...errors import Error, Timeout
+from ...actions import points
+from ...errors import Timeout
 from ...protocol.requests import Check, Perform, Release, StartedByThePerson, TakeTurn
-from ...protocol.widgets import MayTakeAPassword
 from ..capture.repaint import Repaint
 from ..core.router import Caller, Router
 from ..session import Session
@@ -43,8 +40,7 @@ class InputRequests:
 
     async def _perform(self, request: Perform) -> int:
         batch = request.actions
-        recorded = await self._with_passwords_marked(batch) if self._tracer.begins_a_step else batch
-        async with self._tracer.step(request.kind, {"actions": recorded}):
+        async with self._tracer.step(request.kind, {"actions": batch}):
             self._tracer.mark(*map(points, batch))
             await self._carry_out(request)
         return len(batch)
@@ -84,14 +80,3 @@ class InputRequests:
 
     async def _started_by_the_person(self, request: StartedByThePerson) -> None:
         self._session.proxy.person.chosen.any_window = True
-
-    async def _with_passwords_marked(self, batch: Sequence[Action]) -> Sequence[Action]:
-        texts = [action.text for action in batch if isinstance(action, Text) and not action.secret]
-        if not any(texts):
-            return batch
-        try:
-            focus_may_move = len(batch) > 1 or bool(re.search("[\t\n].", texts[0]))
-            secret = await self._router.call(MayTakeAPassword(focus_may_move))
-        except Error:  # which is for the action itself to report
-            secret = True
-        return [Text(each.text, True) if secret and isinstance(each, Text) else each for each in batch]

@@ -21,20 +21,20 @@ from ...protocol.messages import Request
 from ...protocol.requests import GetSecrets, Note, Release, StartTrace
 from ...trace import records
 from ...trace.records import Failure
-from ...trace.secrets import Secrets
+from ...trace.secrets import MASK, Secrets
+from ...wayland.input.keynames import character_of
 from ..capture.repaint import Repaint
 from ..core import call_log
 from ..core.router import Router
 from ..session import Session
 
 if TYPE_CHECKING:
-    from .onlooker import Onlooker
+    from .observer import Observer
     from .transcript import Transcript
+    from .typed import TypedText
     from .writer import Writer
 
 TimedTree = tuple[float, Iterable[records.Widget]]
-
-_UNVETTED = "fill"  # whether its text is a password shows only at its end
 
 
 @dataclass
@@ -49,12 +49,14 @@ class Step:
     target: records.Bounds | None = None
     last_tree: TimedTree | None = None
     targets_tree: TimedTree | None = None
+    is_unvetted: bool = False  # whether its text is a password shows only at its end
 
 
 class _Trace(NamedTuple):
     writer: Writer
-    onlooker: Onlooker
+    observer: Observer
     transcript: Transcript
+    typed: TypedText
 
 
 _open_step: contextvars.ContextVar[Step | None] = contextvars.ContextVar("step", default=None)
@@ -83,16 +85,11 @@ class Tracer:
     def open_step(self) -> Step | None:
         return _open_step.get()
 
-    @property
-    def begins_a_step(self) -> bool:
-        """Whether a step that is opened now gets a record of its own."""
-        return bool(self._trace) and not _open_step.get()
-
     def hear_of(self, request: Request[Any] | None) -> None:
         """Comes before each call of a client."""
         if self._trace:
             _calls.set(request.calls if request else ())
-            self._trace.onlooker.give_way()
+            self._trace.observer.give_way()
 
     @contextlib.asynccontextmanager
     async def step(self, kind: str, details: Mapping[str, Any]) -> AsyncIterator[Step]:
@@ -103,21 +100,24 @@ class Tracer:
             self._session.check_running()
             yield step
             return
-        writer, onlooker, _ = self._trace
+        writer, observer, _, typed = self._trace
         record, step, failure = await self._begin(kind, details, time.time()), Step(), None
         tokens = _open_step.set(step), call_log.current.set(step.log)
-        onlooker.open_steps += 1
-        writer.unvetted_steps += kind == _UNVETTED
+        observer.open_steps += 1
+        step.is_unvetted = kind == "fill" or typed.is_due
+        writer.unvetted_steps += step.is_unvetted
         try:
             self._session.check_running()
             yield step
+            if step.is_unvetted:
+                await typed.judge()
         except BaseException as error:
             failure = Failure.of(error)
             raise
         finally:
             _open_step.reset(tokens[0])
             call_log.current.reset(tokens[1])
-            onlooker.open_steps -= 1
+            observer.open_steps -= 1
             await self._conclude(record, step, failure)
 
     def mark(self, *paths: Sequence[tuple[float, float]]) -> None:
@@ -134,32 +134,35 @@ class Tracer:
         """The wait is over, and that input goes to the app now."""
         if not (self._trace and (step := _open_step.get())):
             return
+        self._trace.typed.check_focus()
         path = points(action)
         if path and step.points and list(path[0]) == step.points[0][:2]:
-            step.action = self._trace.onlooker.glance()
+            step.action = self._trace.observer.glance()
         self.acts()
         call_log.log(_wording(action, path), repeats=True)
 
     def acts(self) -> None:
         """The open step changes the app now, so this is the last look at the result of the step before."""
-        if self._trace and _open_step.get() and self._trace.onlooker.awaits_a_repaint:
-            self._trace.onlooker.glance()
-            self._trace.onlooker.step_acts()
+        if self._trace and _open_step.get() and self._trace.observer.awaits_a_repaint:
+            self._trace.observer.glance()
+            self._trace.observer.step_acts()
 
     def saw(self, widgets: Iterable[records.Widget]) -> None:
         """A thread has read the tree."""
+        if self._trace and self._trace.observer.takes_privately(widgets):
+            return
         if step := _open_step.get():
             step.last_tree = time.time(), widgets
         elif self._trace:
-            self._trace.onlooker.keep_tree(time.time(), widgets)
+            self._trace.observer.keep_tree(time.time(), widgets)
 
     def found(self, bounds: records.Bounds | None, tree: TimedTree | None) -> None:
         """A thread has found the open step's widget, and may now act on it past the seat."""
         if self._trace and (step := _open_step.get()):
-            onlooker = self._trace.onlooker
-            step.action = trio.from_thread.run_sync(onlooker.glance) if onlooker.is_behind else onlooker.view
+            observer = self._trace.observer
+            step.action = trio.from_thread.run_sync(observer.glance) if observer.is_behind else observer.view
             step.target, step.targets_tree = bounds, tree
-            onlooker.step_acts()
+            observer.step_acts()
 
     async def launched(self) -> None:
         await self._note(Note("launch", {}, began=self._started_at))
@@ -167,16 +170,17 @@ class Tracer:
     async def stop_watching(self) -> None:
         """Comes before the seat ends the app."""
         if self._trace and not self._ended:
-            await self._trace.onlooker.stop()
-            self._trace.transcript.listening.cancel()
+            await self._trace.typed.judge()
+            await self._trace.observer.stop()
+            self._trace.transcript.stop_listening()
 
     async def end(self, error: Error | None = None) -> None:
         if self._trace:
             if not self._ended:
                 self._ended = True
-                self._trace.transcript.listening.cancel()
+                self._trace.transcript.stop_listening()
                 self._trace.transcript.finish()
-                self._trace.onlooker.camera.develop()
+                self._trace.observer.camera.develop()
                 await self._trace.writer.finish()
                 self._trace.writer.end(Failure.of(error) if error else None)
             await self._trace.writer.finish()
@@ -184,22 +188,24 @@ class Tracer:
     async def _start(self, request: StartTrace) -> bytes:
         parent, session = Path(os.fsdecode(request.parent)), self._session
 
-        def start() -> tuple[Writer, type[Onlooker], type[Transcript]]:
-            from .onlooker import Onlooker
+        def start() -> tuple[Writer, type[Observer], type[Transcript], type[TypedText]]:
+            from .observer import Observer
             from .transcript import Transcript
+            from .typed import TypedText
             from .writer import Writer
 
-            return Writer(parent, session.setup.plan.command or []), Onlooker, Transcript
+            return Writer(parent, session.setup.plan.command or []), Observer, Transcript, TypedText
 
         try:
-            writer, onlooker, transcript = await trio.to_thread.run_sync(start)
+            writer, make_observer, transcript, typed = await trio.to_thread.run_sync(start)
         except OSError as error:
             raise UsageError(
                 f"No trace can be kept in {parent}: {error.strerror}. Give a folder that can be written to."
             ) from None
         self._started_at = time.time()
+        observer = make_observer(self._router, session, self._repaint, writer)
         self._trace = _Trace(
-            writer, onlooker(self._router, session, self._repaint, writer), transcript(session, writer)
+            writer, observer, transcript(session, writer), typed(self._router, session, observer, writer)
         )
         return os.fsencode(writer.run)
 
@@ -213,7 +219,8 @@ class Tracer:
         """A step that has already been taken."""
         if self._trace:
             if note.failure:
-                await self._trace.onlooker.catch_up(with_tree=True)
+                await self._trace.typed.judge()
+                await self._trace.observer.catch_up(with_tree=True)
             record = await self._begin(note.step, note.details, note.began or time.time(), taken=True)
             await self._conclude(record, Step(log=note.log), note.failure, note.screenshot)
 
@@ -221,13 +228,15 @@ class Tracer:
         self, kind: str, details: Mapping[str, Any], at: float, *, taken: bool = False
     ) -> records.Step:
         assert self._trace
-        writer, onlooker, transcript = self._trace
+        writer, observer, transcript, typed = self._trace
         if writer.refusal or writer.is_overloaded:
             await writer.finish()
             await self._stop_if_refused(kind, carried_out=taken)
-        onlooker.step_begins()
-        before = None if kind == "launch" else onlooker.view if taken else onlooker.glance()
-        record = records.Step(at, records.new_id(), kind, dict(details), before, list(_calls.get()))
+        record = await typed.vet(
+            records.Step(at, records.new_id(), kind, dict(details), None, [*_calls.get()])
+        )
+        observer.step_begins()
+        record.before = None if kind == "launch" else observer.view if taken else observer.glance()
         writer.begin(record)
         if writer.refusal and not writer.has_written(record):
             refused = Failure("Error", "The step was refused, since the trace could not be written.")
@@ -245,22 +254,26 @@ class Tracer:
     ) -> None:
         """The step has happened, and so this cannot be cancelled."""
         assert self._trace
-        writer, onlooker, transcript = self._trace
-        after = onlooker.look() if failure else onlooker.glance()
+        writer, observer, transcript, _ = self._trace
+        if record.kind == "fill" and "text" in step.result and not step.result.get("verified"):
+            writer.censor.suspect(step.result["text"], in_place_of="")  # the field did not read back as that
+            if not step.result.get("secret"):
+                step.result["text"] = MASK
+        after = observer.look() if failure else observer.glance()
         outcome = records.Outcome(time.time(), record.id, after, failure, step.points, step.result)
         outcome.action = None if step.action is record.before else step.action
         outcome.target, outcome.log, outcome.screenshot = step.target, step.log, dict(screenshot)
         writer.conclude(record, outcome, step.inner_details)
-        writer.unvetted_steps -= record.kind == _UNVETTED
+        writer.unvetted_steps -= step.is_unvetted
         tree = step.targets_tree or step.last_tree
         if failure and tree and step.last_tree and step.last_tree[0] > tree[0]:
             tree = step.last_tree
         if tree:
-            onlooker.keep_tree(*tree, record.id)
+            observer.keep_tree(*tree, record.id)
         transcript.catch_up()
-        onlooker.step_ended(after, failed=bool(failure))
+        observer.step_ended(after, failed=bool(failure))
         if failure:  # the caller is likely to look at the trace next
-            onlooker.camera.develop()
+            observer.camera.develop()
             with trio.CancelScope(shield=True):
                 await writer.finish()
         elif writer.refusal or not writer.has_written(record):
@@ -284,7 +297,8 @@ def _wording(action: Action, path: Sequence[tuple[float, float]]) -> str:
     if isinstance(action, Wait):
         return f"waiting {action.seconds:g} s"
     if isinstance(action, Key):
-        return f"sending key {action.key}" + ("" if action.state == "press" else f" {action.state}")
+        key = "a character" if character_of(action.key) else f"key {action.key}"
+        return f"sending {key}" + ("" if action.state == "press" else f" {action.state}")
     places = [f"({x:g}, {y:g})" for x, y in (*path[:1], *path[1:][-1:])]
     where = f" from {places[0]} to {places[-1]}" if places[1:] else f" at {places[0]}" if places else ""
     return f"sending {action.__struct_config__.tag}{where}"

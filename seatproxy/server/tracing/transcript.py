@@ -17,7 +17,7 @@ class Transcript:
     """Of a flood between two steps, the start and the end are kept."""
 
     def __init__(self, session: Session, writer: Writer) -> None:
-        self.listening = trio.CancelScope()
+        self._listening = trio.CancelScope()
         self._session = session
         self._writer = writer
         self._chunks: list[tuple[float, Stream, bytes, int]] = []
@@ -30,6 +30,13 @@ class Transcript:
             self._hear()
             self._allowance = KEPT_BYTES
 
+    def stop_listening(self) -> None:
+        """If the app has ended by itself, write the last of its output and then its exit."""
+        if not self._listening.cancel_called and (cause := self._session.waits.failure):
+            self.finish()
+            self._writer.exit(records.Failure.of(cause))
+        self._listening.cancel()
+
     def finish(self) -> None:
         """With what is still in the pipes, and a last line that has no end."""
         for _, output in self._outputs():
@@ -39,16 +46,15 @@ class Transcript:
             self._writer.output(time.time(), stream, b"", 0, last=True)
 
     async def _listen(self) -> None:
-        with self.listening:
+        with self._listening:
             try:
                 while await self._session.waits.until(self._has_news):
                     self._hear()
                     await trio.sleep(_PAUSE_SECONDS)
-            except Error as cause:
+            except Error:
                 while self._writer.unvetted_steps:
                     await trio.sleep(_PAUSE_SECONDS)
-                self.finish()
-                self._writer.exit(records.Failure.of(cause))
+                self.stop_listening()
 
     def _has_news(self) -> bool:
         app = self._session.lifetime.app

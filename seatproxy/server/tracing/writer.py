@@ -97,6 +97,16 @@ class Writer:
 
         self._lines.do(write)
 
+    def reveal(self, step: records.Step, details: Mapping[str, Any]) -> None:
+        """Write the true details of a step whose typed text was hidden."""
+
+        def write() -> None:
+            said = self.censor.encode(details)
+            revealed = records.Revealed(time.time(), step.id, {}, self._vetted(step, said))
+            self._log.append(replace(revealed, details=msgspec.Raw(said)))
+
+        self._lines.do(write)
+
     def amend(self, after: records.View | None) -> None:
         """The picture after the step that was concluded last."""
 
@@ -162,7 +172,7 @@ class Writer:
         at = time.time()
         self._lines.add(
             lambda: self._log.append(
-                records.Exit(at, replace(cause, message=self.censor.mask(cause.message)))
+                records.Exit(at, replace(cause, message=self.censor.mask_message(cause.message)))
             )
         )
 
@@ -206,7 +216,7 @@ class Writer:
         return replace(view, title=self.censor.mask(view.title)) if view and self.censor.has_secrets else view
 
     def _masked_failure(self, failure: records.Failure | None) -> records.Failure | None:
-        return failure and replace(failure, message=self.censor.mask(failure.message))
+        return failure and replace(failure, message=self.censor.mask_message(failure.message))
 
 
 def _short(text: str) -> str:

@@ -11,10 +11,11 @@ from dataclasses import dataclass
 
 from ...errors import NoWindow, UsageError
 from ...protocol.requests import Capture, CatchUp, Repainted
+from ...protocol.widgets import PasswordAnswer
 from ...protocol.windows import Describe, SceneInfo
 from ..core.waits import deadline
 from .access import SeatAccess
-from .atspi import atspi, gaps, outline, toolkits, walk
+from .atspi import atspi, gaps, outline, roles, toolkits, walk
 from .atspi.atspi import State
 from .atspi.calls import Bus
 from .atspi.memory import Memory
@@ -115,21 +116,22 @@ class Widgets:
         rows = [*outline.rows(nodes), *((0, remark) for remark in remarks)]
         return outline.render(rows, self.refs.assign(row for _, row in rows if isinstance(row, Node)))
 
-    def may_take_a_password(self, focus_may_move: bool) -> bool:
+    def may_take_a_password(self, focus_may_move: bool) -> PasswordAnswer:
         if self._seat.bus_address is None:
-            return False
+            return "unknown"
         with contextlib.closing(self.connect()) as bus:
             if not focus_may_move and self._focus_is_where_it_was(bus):
-                return False
+                return "no"
             snapshot = self._read(bus, functools.partial(_walk, contents=False))
             if snapshot.toplevels and snapshot.waking:
                 snapshot = next(self.snapshots(bus, 0))
         nodes = snapshot.nodes
         if any(node.is_password and (focus_may_move or node.has(State.FOCUSED)) for node in nodes):
-            return True
+            return "yes"
         focused = [node for node in nodes if node.has(State.FOCUSED)]
         self._plain_focus = (snapshot.scene, focused[0]) if len(focused) == 1 else None
-        return False
+        others = [node for node in nodes if focus_may_move and node.role in ("textbox", "terminal")]
+        return "no" if focused and all(map(_cannot_hide_text, [focused[-1], *others])) else "unknown"
 
     def _focus_is_where_it_was(self, bus: Bus) -> bool:
         """In a field that is no password's. Two questions then save a trace from reading the whole tree.
@@ -212,3 +214,15 @@ class Widgets:
 
 def _walk(bus: Bus, scene: SceneInfo, contents: bool = True) -> list[Node]:
     return tidy(walk.read(bus, scene, contents=contents))
+
+
+def _cannot_hide_text(node: Node) -> bool:
+    """Whether what is typed into a widget that is not marked as a password field is surely no password."""
+    if node.role in ("button", "link", "menu", "menuitem", "slider", "spinbutton", "tab", *roles.TOGGLES):
+        return True
+    if node.role in roles.COLLECTIONS | roles.ITEMS or node.toolkit is toolkits.OFFICE:
+        return True
+    # An empty field of GTK 4 does not say that it hides its text, and a web page may do so by its own means.
+    marks_passwords = node.toolkit in (toolkits.GTK2, toolkits.GTK3, toolkits.QT, toolkits.SWING)
+    is_text_area = node.has(State.MULTI_LINE) and not node.toolkit.is_browser
+    return node.role in ("textbox", "combobox") and (marks_passwords or is_text_area)

@@ -46,6 +46,7 @@ _CONTROL_KEYSYMS = {"\n": 0xFF0D, "\r": 0xFF0D, "\t": 0xFF09}
 _MOST_KEYS = 32
 _LAST_KEYSYM = 0x1FFFFFFF  # libxkbcommon 1.5 takes any 32-bit number for a name
 _MODIFIER_KEYSYMS = frozenset({0xFFE1, 0xFFE2, 0xFFE3, 0xFFE4, *range(0xFFE7, 0xFFEF), 0xFE03})
+_TYPING_MODIFIERS = frozenset({0xFFE1, 0xFFE2, 0xFE03})  # both Shifts, and AltGr
 
 
 def keysym_of(character: str) -> int:
@@ -65,6 +66,18 @@ def parse_chord(chord: str) -> list[int]:
     if len(keysyms) > 1:
         _check_modifiers_exist(chord, keysyms)
     return keysyms
+
+
+def character_of(chord: str) -> str:
+    """Return the character that a chord such as "a" or "shift+a" types. Empty for any other chord."""
+    try:
+        *held, keysym = parse_chord(chord)
+    except UnknownKey:
+        return ""
+    character = xkb.text_of(keysym)
+    if not (character.isprintable() and _TYPING_MODIFIERS.issuperset(held)):
+        return ""
+    return character.upper() if held else character
 
 
 def parse_modifiers(chord: str) -> list[int]:

@@ -5,11 +5,13 @@ import json
 import numpy as np
 from PIL import Image
 
-# A terminal that repeats each line in its title, and on seatproxy's stdout and stderr.
+# A terminal that repeats each line in its title, and on seatproxy's stdout and stderr. An empty line
+# stands for one more word of the command.
 _SCRIPT = r"""stty -echo; printf '\033]2;ready\a'
 while read -r line; do
+  line=${line:-$0}
   printf 'out %s\n' "$line" > /proc/$PPID/fd/1; printf 'err %s\n' "$line" > /proc/$PPID/fd/2
-  if [ "$line" = quit ]; then exit 3; fi
+  if [ "$line" = q ]; then exit 3; fi
   printf '\033]2;said %s\a' "$line"
 done"""
 PARROT = ["foot", "--log-level=error", "sh", "-c", _SCRIPT]
@@ -24,7 +26,11 @@ def lines(run, record=None):
 def steps(run):
     """Each step, with the fields of its last outcome."""
     outcomes = {outcome["id"]: outcome for outcome in lines(run, "outcome")}
-    return [step | outcomes.get(step["id"], {}) | {"time": step["time"]} for step in lines(run, "step")]
+    revealed = {each["id"]: each for each in lines(run, "revealed")}
+    return [
+        step | revealed.get(step["id"], {}) | outcomes.get(step["id"], {}) | {"time": step["time"]}
+        for step in lines(run, "step")
+    ]
 
 
 def output(run, stream):

@@ -180,15 +180,16 @@ def test_the_mark_is_on_what_was_clicked_in_a_run_that_is_still_going(traced, sh
     assert centre == pytest.approx(pixels.find(shown(page, "Action"), "target").centre, abs=1)
 
 
-def test_titles_typed_text_output_and_errors_stay_text(show, tmp_path):
+def test_titles_arguments_output_and_errors_stay_text(show, tmp_path):
     with seatproxy.launch([*PARROT, MARKUP], trace=tmp_path) as app:
         app.wait_for_window("ready")
-        app.type_text(f"{MARKUP}\n")
+        app.press_key("Enter")
         app.wait_for_window("said")
+        app.wait_for_window(MARKUP)
         with pytest.raises(seatproxy.Timeout):
             app.wait_for_window("absent", timeout=0.01)
         with pytest.raises(seatproxy.AppExited):
-            app.type_text("quit\n")
+            app.type_text("q\n")
             app.wait_for_window("never")
     page = show(app.trace_path)
     expect(page.locator("#notices")).to_contain_text("The app has exited")
@@ -270,7 +271,7 @@ def test_every_step_of_a_released_trace_is_on_its_page(show, run):
     page = show(run)
     expect(page.locator("nav b")).to_have_text([re.compile(step["kind"]) for step in steps(run)])
     page.keyboard.press("End")
-    assert np.array_equal(shown(page, "After"), picture(run, steps(run)[-1]["after"]))
+    assert np.array_equal(shown(page, "Before"), picture(run, steps(run)[-1]["before"]))
 
 
 def test_a_step_has_the_name_that_was_called(show, stored):

@@ -148,13 +148,13 @@ def test_a_killed_seat_has_every_async_call_that_returned(tmp_path):
     async def press_and_kill():
         async with seatproxy.aio.launch(PARROT, trace=tmp_path) as app:
             for _ in range(50):
-                await app.press_key("a")
+                await app.press_key("F9")
             os.kill(processes.stat(app.pid).parent, signal.SIGKILL)
         return app.trace_path
 
     kept = reader.read(asyncio.run(press_and_kill())).entries
     keys = [entry for entry in kept if isinstance(entry, records.Step) and entry.kind == "key"]
-    assert [key.calls[0].text for key in keys] == ['await app.press_key("a")'] * 50
+    assert [key.calls[0].text for key in keys] == ['await app.press_key("F9")'] * 50
 
 
 def test_a_slow_disk_holds_up_the_relay_once_and_nothing_is_reordered():

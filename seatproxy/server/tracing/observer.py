@@ -5,10 +5,11 @@ the next step acts or ends, or a repaint is no longer to be expected.
 """
 
 import contextlib
+import contextvars
 import math
 import time
 import traceback
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 
 import trio
 
@@ -33,8 +34,10 @@ _LAST_LOOK_SECONDS = 1.0
 _MOST_TREES_BETWEEN_STEPS = 4
 _MOST_VAIN_READS = 2
 
+_private_trees: contextvars.ContextVar[list[Iterable[records.Widget]]] = contextvars.ContextVar("trees")
 
-class Onlooker:
+
+class Observer:
     def __init__(self, router: Router, session: Session, repaint: Repaint, writer: Writer) -> None:
         self.open_steps = 0
         self.camera = Camera(session, writer)
@@ -109,6 +112,12 @@ class Onlooker:
         self._trees_since_step = 0
         self._stepped.set()
 
+    def takes_privately(self, widgets: Iterable[records.Widget]) -> bool:
+        """Take a tree that was read for `finds`. Returns False for any other."""
+        if (trees := _private_trees.get(None)) is not None:
+            trees.append(widgets)
+        return trees is not None
+
     def keep_tree(self, at: float, widgets: Iterable[records.Widget], step_id: str | None = None) -> None:
         """From any thread. Trees that no step has read are kept only while they tell something new."""
         version = self._session.scene.version
@@ -123,13 +132,32 @@ class Onlooker:
 
     async def catch_up(self, *, with_tree: bool) -> None:
         """Waits, for a moment at most, for the repaint that is due. For a failure and for the end."""
-        with self._on_our_own(_LAST_LOOK_SECONDS), contextlib.suppress(Error):
+        with self.own_call(_LAST_LOOK_SECONDS), contextlib.suppress(Error):
             self._session.check_running()
             if self.awaits_a_repaint:
                 await self._repaint.catch_up()
             if with_tree:
                 await self._read_tree()
         self.look()
+
+    async def finds(self, is_wanted: Callable[[list[records.Widget]], bool]) -> bool:
+        """Whether the app's widgets are as wanted, now or after its repaint. The trace keeps no such tree."""
+        trees: list[Iterable[records.Widget]] = []
+        token = _private_trees.set(trees)
+        try:
+            with self.own_call(), contextlib.suppress(Error, OSError):
+                for is_last in (False, True):
+                    await self._router.call(ReadWidgets())
+                    if not trees:
+                        return False
+                    if is_wanted(await trio.to_thread.run_sync(lambda: list(trees[-1]))):
+                        return True
+                    if is_last:
+                        return False
+                    await self._repaint.catch_up()
+        finally:
+            _private_trees.reset(token)
+        return False
 
     async def stop(self) -> None:
         """The app is about to be ended, which is no result of any step."""
@@ -164,7 +192,7 @@ class Onlooker:
                 await trio.sleep_until(due)
             self._called = trio.Event()
             if not self.open_steps:
-                with self._on_our_own(_READING_SECONDS) as self._reading:
+                with self.own_call() as self._reading:
                     await self._read_tree()
 
     async def _read_tree(self) -> None:
@@ -180,7 +208,7 @@ class Onlooker:
             self._vain_reads += not self._trees_since_step
 
     @contextlib.contextmanager
-    def _on_our_own(self, seconds: float) -> Iterator[trio.CancelScope]:
+    def own_call(self, seconds: float = _READING_SECONDS) -> Iterator[trio.CancelScope]:
         """As a call of no client's, whose canvas must not be drawn on."""
         deadline = Deadline(seconds / 2, renewable=False, now=self._session.services.now)
         token = Caller.current.set(self._caller)
