@@ -18,7 +18,7 @@ class _Group(click.Group):
 @click.group(
     cls=_Group,
     commands=[
-        *(seats.launch, seats.spawn, seats.list_seats, seats.stop),
+        *(seats.launch, seats.spawn, seats.list_seats, seats.quit_app, seats.stop),
         *(looking.screenshot, looking.windows, looking.clipboard, guarded.observe, guarded.act),
         *inputs.COMMANDS,
         *widgets.COMMANDS,  # after the actions, since its click takes the place of theirs

@@ -117,12 +117,23 @@ def list_seats() -> None:
     emit({"seats": [_describe(name, record) for name, record in named.running().items()]})
 
 
+@click.command("quit")
+@seat_option
+def quit_app(seat: str | None) -> None:
+    """Close the app's windows as a person would, and wait for its exit.
+
+    Prints the app's exit status. If the app stays, as it does to ask whether to save, this fails and the
+    seat lives on.
+    """
+    emit({"status": attach(seat).quit()})
+
+
 @click.command()
 @seat_option
 def stop(seat: str | None) -> None:
     """End the app and all it started, and remove the seat.
 
-    The app is not asked to save. To let it, use `windows --close`.
+    A save that is under way may finish, but the app is not asked to save. For that, use `quit`.
     """
     from ..client import named
 

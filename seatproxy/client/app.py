@@ -14,6 +14,7 @@ from ..actions import Action, ButtonName
 from ..errors import Timeout, UsageError
 from ..protocol import requests
 from ..protocol.locators import Ref
+from ..protocol.messages import Quit
 from ..protocol.requests import AppInfo, Capture, Perform
 from ..protocol.widgets import Menu, Tree
 from ..protocol.windows import Describe, WaitForWindow, WindowInfo
@@ -206,6 +207,17 @@ class AppCalls(Handle, Generic[W, L]):
         """Click through a menu, as in menu("File", "Save As..."). The first may be an open menu's item."""
         self._client.call(Menu(list(path), timeout=seconds(timeout)))
 
+    @blocking
+    def quit(self, *, timeout: float | None = None) -> int | None:
+        """Close the windows as a person would, wait for the app to exit, and remove the seat.
+
+        Returns its exit status. If the app stays, as it does to ask whether to save, this raises and the
+        seat lives on.
+        """
+        status = self._client.call(Quit(timeout=timeout))
+        self._client.stop()
+        return status
+
     def locator(
         self,
         role: str | None = None,
@@ -249,7 +261,10 @@ class App(AppCalls[Window, Locator]):
         self._client.leave()
 
     def stop(self) -> None:
-        """End the app and all it started, and remove the seat. Does nothing the second time."""
+        """End the app and all it started, and remove the seat. Does nothing the second time.
+
+        An app that is at work, such as on a save, may finish first. It is not asked to save.
+        """
         self._client.stop()
 
     def record_video(self, path: str | os.PathLike[str]) -> contextlib.AbstractContextManager[None]:

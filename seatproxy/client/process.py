@@ -13,11 +13,12 @@ from collections.abc import Iterator
 from ..errors import Error, SeatClosed
 from ..linux import directory, inheritance, shortages
 from ..linux.calls import pidfd_open, pidfd_send_signal
+from ..protocol.messages import FINISHING_SECONDS
 from ..protocol.startup import Plan, SandboxPlan, load_error
 from . import warm_parent
 from .config import LaunchConfig, Sandbox, SeatConfig
 
-_STOP_SECONDS = 8
+_STOP_SECONDS = FINISHING_SECONDS + 8
 
 
 class SeatProcess:

@@ -60,6 +60,20 @@ def sample(pids: Collection[int]) -> Workload:
     return Workload(runnable, ticks, faults, tuple(timers), tuple(alarms))
 
 
+def seconds_since_writing(pids: Collection[int]) -> float:
+    """Return how long ago a file last changed that they have open for writing. Logs do not count."""
+    latest = -math.inf
+    for pid in pids:
+        for fd, target in processes.open_files(pid).items():
+            is_a_file = target.startswith("/") and not target.startswith(("/dev/", "/proc/", "/sys/"))
+            if is_a_file and not target.endswith(" (deleted)") and fd not in ("1", "2"):
+                with contextlib.suppress(OSError, IndexError):
+                    flags = int(processes.read_proc(f"{pid}/fdinfo/{fd}").split()[3], 8)
+                    if flags & (os.O_WRONLY | os.O_RDWR) and not flags & os.O_APPEND:
+                        latest = max(latest, os.stat(f"/proc/{pid}/fd/{fd}").st_mtime)
+    return abs(time.time() - latest)
+
+
 def expects_news(pid: int) -> bool:
     """Whether it has a TCP connection or a running timerfd, either of which may end a wait with no limit."""
     targets = processes.open_files(pid)

@@ -24,6 +24,7 @@ VERSION = 3
 LENGTH = struct.Struct("I")
 MAX_REQUEST_BYTES = 16 << 20
 HEARTBEAT_SECONDS = 1.0
+FINISHING_SECONDS = 15.0  # how long a seat that is stopped waits for an app that is at work
 
 T = TypeVar("T")
 Seconds = Annotated[float, Meta(gt=0, le=1e18)]
@@ -42,6 +43,10 @@ class Request(Struct, Generic[T], tag=True, kw_only=True):
     def kind(self) -> str:
         """What a trace calls it."""
         return type(self).__name__.lower()
+
+
+class Quit(Request[int | None]):
+    """Close the app's windows, and wait until it has exited. Returns its status."""
 
 
 class Stop(Request[None]):

@@ -25,6 +25,7 @@ from .core.accepting import accept
 from .core.loop import Loop
 from .core.router import Caller, Router
 from .core.waits import Deadline
+from .ending import Ending
 from .frames import Frames
 from .input.clipboard import Clipboard
 from .input.observations import Observations
@@ -52,11 +53,12 @@ async def _run(setup: Setup) -> None:
     with trio.open_signal_receiver(signal.SIGTERM, signal.SIGINT, signal.SIGHUP) as signals:
         async with trio.open_nursery() as nursery:
             session = Session(setup, nursery)
-            router, tracer, recorder = _assemble(session)
+            router, tracer, recorder, ending = _assemble(session)
             async with trio.open_nursery() as until_stopped:
                 _Control(session, router, tracer, until_stopped)
                 await anext(signals)
                 until_stopped.cancel_scope.cancel()
+            await ending.before_stop()
             await tracer.stop_watching()
             await recorder.finish()
             await session.lifetime.end_app()
@@ -64,7 +66,7 @@ async def _run(setup: Setup) -> None:
             nursery.cancel_scope.cancel()
 
 
-def _assemble(session: Session) -> tuple[Router, Tracer, RecorderRequests]:
+def _assemble(session: Session) -> tuple[Router, Tracer, RecorderRequests, Ending]:
     """Each part tells the router which requests it serves."""
     router, repaint, observations = Router(session.check_running), Repaint(session), Observations(session)
     performer = Performer(session, repaint)
@@ -76,7 +78,7 @@ def _assemble(session: Session) -> tuple[Router, Tracer, RecorderRequests]:
     Clipboard(router, session, repaint, tracer, performer)
     Windows(router, session, repaint, tracer, performer)
     recorder = RecorderRequests(router, session, WidgetRequests(router, session, tracer))
-    return router, tracer, recorder
+    return router, tracer, recorder, Ending(router, session, repaint, tracer)
 
 
 class _Control:

@@ -6,6 +6,11 @@ import zipfile
 from pathlib import Path
 from xml.etree import ElementTree
 
+import pytest
+
+import seatproxy
+from tests.apps import office
+
 JOBS = Path(__file__).parents[2] / "examples/jobs"
 
 
@@ -29,6 +34,21 @@ def test_writer_styles_a_heading_and_exports_a_pdf(tmp_path):
     assert ["".join(line.itertext()) for line in lines] == ["Minutes", "All were present."]
     assert int(heading.get("height")) > int(body.get("height"))
     assert [item.text for item in pdf.iterfind("outline/item")] == ["Minutes"]  # only a heading gets there
+
+
+def test_writer_asks_before_it_quits_and_finishes_its_save_before_it_is_stopped(tmp_path):
+    path = office.write_text(tmp_path / "long.fodt")
+    path.write_text(
+        path.read_text().replace("</office:text>", "<text:p>More</text:p>" * 8000 + "</office:text>")
+    )
+    with office.launch(path) as app:
+        app.type_text("Marker")
+        with pytest.raises(seatproxy.NotDelivered, match="Save Document"):
+            app.quit()
+        app.locator("button", "Cancel").click()
+        app.capture()
+        app.press_key("ctrl+s")
+    assert "Marker" in path.read_text()
 
 
 def test_a_swing_form_is_filled_and_saved(tmp_path):

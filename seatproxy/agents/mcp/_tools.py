@@ -147,6 +147,16 @@ def _as_picture(data: bytes) -> Reply:
     return Reply(f"The picture on the clipboard is {picture.width}x{picture.height}.", encoded)
 
 
+class Quit(OnApp):
+    """Close the app's windows and wait for its exit. Fails if it stays, as to ask whether to save."""
+
+    def call(self, apps: Apps) -> Reply:
+        number, screen = apps.find(self.app)
+        status = screen.app.quit()
+        apps.stop(number)
+        return Reply(f"It exited with status {status}.")
+
+
 class Stop(OnApp):
     """End the app and all it started. Unsaved work is lost."""
 
@@ -173,6 +183,6 @@ _ALL: list[type[Tool]] = [
     *(Launch, Screenshot, Zoom),
     *(_tool_for(verb, kind) for verb, kind in actions.VERBS.items()),
     *_widgets.TOOLS,  # after the actions, since its click takes the place of theirs
-    *(Batch, Windows, Clipboard, Spawn, Stop),
+    *(Batch, Windows, Clipboard, Spawn, Quit, Stop),
 ]
 TOOLS = {tool.__name__.lower(): tool for tool in _ALL}

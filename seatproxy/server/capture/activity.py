@@ -36,7 +36,7 @@ class _Process:
 class Activity:
     def __init__(self) -> None:
         self._family = usage.Family()
-        self._app: set[int] = set()
+        self.app: set[int] = set()
         self._processes: dict[int, _Process] = {}
         self._manager = _Thread()
         self._nice = os.nice(0)
@@ -45,7 +45,7 @@ class Activity:
     @property
     def delegates(self) -> bool:
         """Whether the app is several processes, or has run a thread or a child to its end since the mark."""
-        return len(self._app) != 1 or self._thread_ended
+        return len(self.app) != 1 or self._thread_ended
 
     @property
     def sleeps_in_a_handler(self) -> bool:
@@ -65,10 +65,10 @@ class Activity:
 
     def find(self, roots: Collection[int], helpers: Collection[int], reapers: set[int]) -> None:
         """The app is the descendants of `roots`, short of the helpers. Of those, Xwayland works for it."""
-        self._app = self._family.members(roots, helpers) - reapers
+        self.app = self._family.members(roots, helpers) - reapers
         known = self._processes
         x_servers = {pid for pid in helpers if pid in known or processes.name_of(pid) == "Xwayland"}
-        self._processes = {pid: known.get(pid) or _Process() for pid in self._app | x_servers}
+        self._processes = {pid: known.get(pid) or _Process() for pid in self.app | x_servers}
 
     def time_since_sample(self) -> float:
         """Far cheaper than a sample."""

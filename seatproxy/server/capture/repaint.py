@@ -2,6 +2,7 @@
 
 import math
 from collections import deque
+from collections.abc import Callable
 from itertools import pairwise
 
 import trio
@@ -26,6 +27,7 @@ _IDLE_SECONDS = 0.001  # of processor time
 
 class Repaint:
     def __init__(self, session: Session) -> None:
+        self.before_first_input: list[Callable[[], None]] = []
         self._session = session
         self._watch = Watch(session)
         self._judge = Judge()
@@ -42,6 +44,8 @@ class Repaint:
         session.on_scene_change.append(lambda: self._commit_times.append(session.changed_at))
 
     def before_input(self) -> None:
+        while self.before_first_input:
+            self.before_first_input.pop()()
         self._before_input_at = self._session.services.now()
         if self._seen == self._expected:
             self._watch.activity.mark()
@@ -52,6 +56,11 @@ class Repaint:
         self._commit_times.clear()
         self._input_at = self._session.services.now()
         self._version_before_input = version_before
+
+    @property
+    def last_input_at(self) -> float | None:
+        """When the app last read input, or None if it has had none."""
+        return self._input_at if self._expected > 1 else None
 
     @property
     def is_owed(self) -> bool:

@@ -53,6 +53,13 @@ def test_apps_are_told_apart_by_number_and_end_by_stop_or_when_the_server_is_int
         assert eventually(lambda: not kept.remains())
 
 
+def test_quit_tells_the_exit_status_and_forgets_the_app(probe):
+    with serve(probe, "foot") as server:
+        server.call("launch", program="foot")
+        assert "exited with status" in server.call("quit").text
+        assert "Call launch first" in server.refusal("screenshot")
+
+
 def test_a_form_is_filled_by_refs_and_the_client_leaves_only_a_trace_with_no_secret(probe, tmp_path):
     with serve(probe, "--trace", str(tmp_path / "traces"), FORM) as server:
         launched, pid = server.launch_form()

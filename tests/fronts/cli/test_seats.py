@@ -106,9 +106,14 @@ def test_a_killed_seat_is_cleared_away_and_its_count_is_unknown(empty_shell):
     assert eventually(lambda: not footprint.remains())
 
 
+def test_quit_prints_the_apps_status_and_leaves_no_seat(empty_shell):
+    empty_shell.ok("launch", "--", "sh", "-c", "foot cat; exit 5")
+    assert empty_shell.ok("quit") == {"status": 5} and empty_shell.ok("list") == {"seats": []}
+
+
 def test_commands_share_one_trace_that_keeps_secrets_out(empty_shell):
     shell = empty_shell
-    seat = shell.launch("foot", "--trace", "runs")
+    seat = shell.launch("gtk3", "--trace", "runs")
     shell.ok("type", "plain")
     shell.ok("type", "--secret", "--stdin", stdin=b"hunter2")
     shell.refused("click", 9000, 1)
