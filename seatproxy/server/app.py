@@ -67,7 +67,7 @@ class AppRequests:
         pipe, setup.devtools_pipe = setup.devtools_pipe, None
         if not pipe:
             raise UsageError("The app has no DevTools pipe that is free.")
-        devtools, listener = DevTools(pipe), loopback.Listener()
+        devtools, listener = DevTools(pipe, self._session), loopback.Listener()
         self._session.waits.nursery.start_soon(devtools.serve, listener)
         with trio.move_on_after(deadline().patience):
             await devtools.call("Browser.getVersion")

@@ -24,6 +24,9 @@ from websockets.server import ServerProtocol
 from ..errors import Error
 from ..linux import loopback
 from .core.accepting import next_connection
+from .core.waits import Deadline
+from .input import handover
+from .session import Session
 
 Message = dict[str, Any]
 
@@ -54,10 +57,12 @@ class _Client:
 
 
 class DevTools:
-    def __init__(self, pipe: socket.socket) -> None:
+    def __init__(self, pipe: socket.socket, seat: Session) -> None:
+        self._seat = seat
         self._pipe = trio.SocketStream(trio.socket.from_stdlib_socket(pipe))
         self._writing = trio.StrictFIFOLock()
         self._ids = itertools.count(1)
+        self._latest_id = 0
         self._on_reply: dict[int, Callable[[Message], None]] = {}
         self._clients: dict[str, _Client] = {}  # by each session that a client has
 
@@ -85,11 +90,24 @@ class DevTools:
         data = json.dumps(message | {"id": number}).encode()
         if len(data) > _MOST_MESSAGE_BYTES:
             return on_reply(_error(f"A message is at most {_MOST_MESSAGE_BYTES >> 20} MiB."))
-        self._on_reply[number] = on_reply
+        try:
+            await self._take_turn()
+        except Error as error:
+            return on_reply(_error(str(error)))
+        self._on_reply[number], self._latest_id = on_reply, number
         async with self._writing:
             # Half a message would spoil the next one. If the browser has gone, `serve` is about to end.
             with trio.CancelScope(shield=True), contextlib.suppress(trio.BrokenResourceError):
                 await self._pipe.send_all(data + b"\0")
+
+    async def _take_turn(self) -> None:
+        """Any call may paste, copy or raise a window, which must not happen as the person.
+
+        It does not wait for other input, which may itself be waiting for this call.
+        """
+        seat = self._seat
+        with Deadline(seat.setup.plan.timeout, renewable=False, now=seat.services.now).applied():
+            await handover.take_turn(seat)
 
     async def _read_pipe(self) -> None:
         unfinished = bytearray()
@@ -104,6 +122,8 @@ class DevTools:
     def _route(self, message: Message) -> None:
         """Give a reply to whoever asked, and an event to the client whose session it is of."""
         if on_reply := self._on_reply.pop(message.get("id", 0), None):
+            if message["id"] == self._latest_id and not self._seat.input_lock.is_held:
+                self._seat.proxy.person.resume()
             return on_reply(message)
         client, method = self._clients.get(message.get("sessionId", "")), message.get("method")
         if method == "Target.attachedToTarget" and client:

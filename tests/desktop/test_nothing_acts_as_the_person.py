@@ -6,11 +6,15 @@ from dataclasses import dataclass
 from pathlib import Path
 
 import pytest
+from playwright.sync_api import sync_playwright
 
 import seatproxy
+import seatproxy.browser
 from seatproxy.protocol.requests import TakeTurn
 from tests.support.driven import drive, on_host
 from tests.support.leftovers import eventually
+from tests.support.pixels import COLOURS
+from tests.support.probe import OFFLINE_CHROMIUM
 
 
 @dataclass
@@ -98,3 +102,33 @@ def test_a_key_that_they_press_meanwhile_does_not_turn_the_agents_paste_into_the
         person.do("key", "x")
         pasting.result()
         assert eventually(lambda: sorted(driven.probe.text) == sorted("oursx"), 5), driven.probe.text
+
+
+def test_playwright_has_neither_their_clipboard_nor_their_focus(person, tmp_path):
+    person.desk.obey_activation()
+    style = f"width: 300px; height: 200px; background: rgb{COLOURS['editor']}"
+    (file := tmp_path / "page.html").write_text(f'<textarea style="{style}"></textarea>')
+    with on_host(person.desk):
+        browser = seatproxy.browser.launch(file.as_uri(), args=OFFLINE_CHROMIUM, env={"HOME": tmp_path})
+    with browser, sync_playwright() as playwright:
+        page = playwright.chromium.connect_over_cdp(browser.cdp_url).contexts[0].pages[0]
+        field = page.locator("textarea")
+        person.copy("theirs")
+        browser.set_clipboard("ours")
+        person.click("editor")
+        assert eventually(lambda: browser.person_used_at)
+        field.press("Control+v")
+        assert eventually(field.input_value) == "ours"
+
+        person.do("key", "ctrl+v")  # while Playwright keeps asking
+        assert eventually(lambda: field.input_value() == "ourstheirs", 5)
+        field.press("Control+a")
+        field.press("Control+c")
+        assert eventually(lambda: browser.get_clipboard() == "ourstheirs", 5)
+        assert person.paste() == "theirs"
+
+        person.click("editor")
+        with person.own_terminal(tmp_path):
+            page.bring_to_front()
+            browser.wait_idle()
+            assert person.desk.focused_title() == "theirs"

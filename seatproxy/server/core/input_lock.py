@@ -15,6 +15,10 @@ class InputLock:
         self._lock = trio.StrictFIFOLock()
         self._holder: Caller | None = None
 
+    @property
+    def is_held(self) -> bool:
+        return self._lock.locked()
+
     @contextlib.asynccontextmanager
     async def held(self) -> AsyncIterator[None]:
         """Keep the input of every other call out. Requests that this call makes meanwhile pass through."""

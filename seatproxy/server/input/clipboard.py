@@ -11,6 +11,7 @@ from ..core.router import Router
 from ..core.waits import deadline
 from ..session import Session
 from ..tracing.tracer import Tracer
+from . import handover
 from .performer import Performer
 
 _READ_SECONDS = 2.0  # for an app that has come to rest without asking for what it is to paste
@@ -80,7 +81,7 @@ class Clipboard:
         async with self._performer.turn():
             before = await self._content(primary=False)
             if isinstance(before, Copied) and not before.saved:
-                await self._performer.save(before)
+                await handover.save(session, before)
             seat.clipboard.replace(seat.agent, text)
             try:
                 await session.barrier()

@@ -11,16 +11,14 @@ import trio
 
 from seatproxy import actions
 from seatproxy.actions import Action, Point
-from seatproxy.errors import Error
 from seatproxy.wayland.input.keynames import check_text, parse_chord, parse_modifiers
 from seatproxy.wayland.input.pointer import BUTTONS, HORIZONTAL, VERTICAL
-from seatproxy.wayland.input.selection import Copied, Selection
 
 from ..capture.repaint import Repaint
 from ..core.call_log import log
 from ..core.waits import deadline
 from ..session import Session
-from . import checks, dropping
+from . import checks, dropping, handover
 from .pacing import Pacing
 from .polling import Polling
 from .typist import Typist
@@ -32,7 +30,6 @@ _LIFT_OFF_STEPS, _DRAG_STEPS = 4, 10
 _DRAG_THRESHOLD = 16  # past every toolkit's, in surface units
 _DRAG_PAUSE_BOUND = 0.5
 _REPEAT_DELAY, _READING_A_HELD_KEY = 0.6, 0.25  # in seconds from its press
-_SAVE_BOUND = 2.0  # an app may never answer for some type
 _CONFIRMING_KEYS = frozenset(parse_chord("alt+Enter") + parse_chord("KP_Enter"))  # alt, for a mnemonic
 
 
@@ -54,19 +51,8 @@ class Performer:
     @contextlib.asynccontextmanager
     async def turn(self) -> AsyncIterator[None]:
         """Hold the input and take the turn from the person, to act on the app other than by input."""
-        session, seat = self._session, self._seat
-        async with session.input_lock.held():
-            await self._wait_for_the_persons_buttons()
-            self._person.delay()  # until the lock is released
-            while not self._agent.has_the_app_to_itself:
-                await self._wait_for_the_persons_buttons()
-                await self._save_the_persons_copies(seat.selections)
-                self._agent.take_turn()
-                await session.answered(seat.after_handover)
-                await session.barrier()
-                self._person.delay()  # again, as a slow app may have outlasted the delay
-                if not self._agent.has_the_app_to_itself and not deadline().remaining:
-                    raise Error(f"The person has kept using the window for {deadline().seconds:g} s.")
+        async with self._session.input_lock.held():  # whose release ends the delay of the person's input
+            await handover.take_turn(self._session)
             yield
 
     async def check(self, batch: Sequence[Action], balanced: bool) -> None:
@@ -148,7 +134,7 @@ class Performer:
         if presses and self._last_press:
             await self._pacing.before_choosing(pressed_at=self._last_press[2])
         if actions.uses_pointer(action):
-            await self._wait_for_the_persons_buttons()
+            await handover.wait_for_the_persons_buttons(session)
         if self._scrolled and not isinstance(action, actions.Scroll):
             await self._repaint.catch_up()  # a browser queues wheel events, and lets others overtake them
         self._scrolled = isinstance(action, actions.Scroll)
@@ -156,26 +142,11 @@ class Performer:
             await self._pacing.before_confirming()
         elif isinstance(action, actions.Text) or (isinstance(action, actions.Key) and action.state != "up"):
             await self._pacing.before_keys()
+        await handover.let_the_app_finish(session)
         pastes_primary = getattr(action, "button", None) == "middle" or isinstance(action, actions.Key)
-        await self._save_the_persons_copies(seat.selections if pastes_primary else [seat.clipboard])
-
-    async def _wait_for_the_persons_buttons(self) -> None:
-        if not await self._session.waits.until(lambda: not self._seat.person.buttons, deadline().remaining):
-            raise Error(
-                f"The person has held a mouse button down in the window for {deadline().seconds:g} s."
-            )
-
-    async def _save_the_persons_copies(self, selections: Sequence[Selection]) -> None:
-        """What they copied in the app must be safe with us before the app is told to drop it."""
-        for selection in selections:
-            if (copied := selection.owned_by_other_than(self._seat.agent)) and not copied.saving:
-                await self.save(copied)
-
-    async def save(self, copied: Copied) -> None:
-        """Read every type of what was copied into the proxy."""
-        copied.save()
-        await self._session.barrier()
-        await self._session.waits.until(lambda: copied.saved, _SAVE_BOUND)
+        await handover.save_the_persons_copies(
+            session, seat.selections if pastes_primary else [seat.clipboard]
+        )
 
     async def _do(self, action: Action) -> None:
         match action:
