@@ -11,7 +11,7 @@ from typing import Any
 
 import trio
 
-from ..errors import Error, UsageError
+from ..errors import Error, Refused, UsageError
 from ..linux.calls import pidfd_open
 from ..protocol import messages
 from ..protocol.messages import Reply, Request, Stop
@@ -21,7 +21,7 @@ from ..wayland.wire.fd import Fd
 from .app import AppRequests
 from .capture.repaint import Repaint
 from .codegen.requests import RecorderRequests
-from .core.accepting import accept
+from .core.accepting import accept, is_confined
 from .core.loop import Loop
 from .core.router import Caller, Router
 from .core.waits import Deadline
@@ -125,8 +125,9 @@ class _Control:
 
     async def _accept(self) -> None:
         while True:
-            peer, _ = await accept(self._session.setup.control_listener)
-            self._nursery.start_soon(self._serve, trio.socket.from_stdlib_socket(peer))
+            peer, pid = await accept(self._session.setup.control_listener)
+            serve = _refuse if is_confined(pid) else self._serve
+            self._nursery.start_soon(serve, trio.socket.from_stdlib_socket(peer))
 
     async def _serve(self, peer: trio.socket.SocketType) -> None:
         Caller.current.set(Caller())
@@ -194,6 +195,17 @@ class _Control:
     def _deadline(self, asked: float | None) -> Deadline:
         session = self._session
         return Deadline(asked or session.setup.plan.timeout, renewable=not asked, now=session.services.now)
+
+
+async def _refuse(peer: trio.socket.SocketType) -> None:
+    """Answer a confined caller with an error. If it were served, it could start programs outside."""
+    refusal = Refused(
+        "A seat does not serve a caller in another pid namespace, such as a Flatpak, a sandbox or a "
+        "container. Launch the app from where it is to be driven."
+    )
+    with peer, contextlib.suppress(OSError), trio.move_on_after(messages.HEARTBEAT_SECONDS):
+        await _receive(peer)
+        await _send(peer, messages.pack(Reply(error=dump_error(refusal))), None)
 
 
 async def _keep_in_touch(

@@ -8,6 +8,8 @@ from collections.abc import Iterable
 
 import trio
 
+from ...linux import processes
+
 _CREDENTIALS = struct.Struct("iII")
 
 
@@ -32,6 +34,14 @@ async def accept(listener: socket.socket) -> tuple[socket.socket, int]:
         if uid == os.geteuid():
             return peer, pid
         peer.close()
+
+
+def is_confined(pid: int) -> bool:
+    """Whether a peer is in another pid namespace than ours, as a Flatpak or a sandboxed app is.
+
+    No process can leave its pid namespace. A peer that has already exited counts as confined.
+    """
+    return len(processes.aliases(pid)) != len(processes.aliases(os.getpid()))
 
 
 async def first_caller(listeners: Iterable[socket.socket]) -> None:

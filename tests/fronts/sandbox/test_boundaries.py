@@ -19,6 +19,7 @@ import seatproxy
 from seatproxy.linux import dbus, processes, sockets
 from seatproxy.server.desktop.bus import PORTAL, names_on
 from tests.fronts.api.test_profiles import program
+from tests.fronts.cli.shell import new_shell
 from tests.support import hosts
 from tests.support.leftovers import environment_of
 
@@ -326,3 +327,15 @@ def test_the_other_kind_of_user_is_confined_too(tmp_path):
         subprocess.run([*prefix, sys.executable, "-c", program, secret, home], check=True)
         assert (home / "got").read_text() == ""
         assert (home / "done").read_text() == f"{uid}\n"
+
+
+def test_a_confined_caller_that_can_see_a_seat_is_not_served(tmp_path):
+    program = "import seatproxy, sys; seatproxy.connect().spawn(['touch', sys.argv[1]])"
+    caller = [sys.executable, "-c", program, mark := tmp_path / "mark"]
+    confined = ["bwrap", "--unshare-pid", "--dev-bind", "/", "/", "--proc", "/proc"]
+    with new_shell() as shell:
+        shell.ok("launch", "--", "foot", "cat")
+        refused = subprocess.run([*confined, *caller], env=shell.env, capture_output=True, text=True)
+        assert "Refused: A seat does not serve" in refused.stderr and not mark.exists()
+        subprocess.run(caller, env=shell.env, check=True)
+        assert mark.exists()
