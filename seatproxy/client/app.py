@@ -133,7 +133,7 @@ class AppCalls(Handle, Generic[W, L]):
 
     @blocking
     def key_down(self, key: str) -> None:
-        """Hold a key. It does not repeat."""
+        """Hold a key, which repeats as a person's does."""
         self._act(actions.Key(key, "down"))
         undo_if_cancelled(lambda: self._act(actions.Key(key, "up")))
 
