@@ -50,7 +50,7 @@ _Rule = tuple[str, int, tuple[int, int] | None]
 
 
 def bubblewrap() -> list[str]:
-    """The start of bubblewrap's command line."""
+    """Return the start of bubblewrap's command line."""
     if not (program := shutil.which("bwrap")):
         raise MissingProgram(
             "A sandbox needs bubblewrap, and bwrap is not on PATH. "

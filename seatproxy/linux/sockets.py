@@ -16,7 +16,7 @@ def is_listened_on(path: Path) -> bool:
 
 
 def desktop_bus() -> str | None:
-    """The address of the person's session bus."""
+    """Return the address of the person's session bus, if there is one."""
     default = os.path.join(os.environ.get("XDG_RUNTIME_DIR", "/nonexistent"), "bus")
     fallback = bus_address(default) if os.path.exists(default) else None
     return os.environ.get("DBUS_SESSION_BUS_ADDRESS") or fallback

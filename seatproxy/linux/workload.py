@@ -86,13 +86,13 @@ def expects_news(pid: int) -> bool:
 
 
 def call_of(pid: int) -> str:
-    """What the main thread is blocked in, such as "ppoll". Empty if it runs, or that is not known."""
+    """Return the call that the main thread is blocked in, such as "ppoll". Empty if none is known."""
     number = processes.read_proc(f"{pid}/syscall").partition(b" ")[0]
     return _CALLS.get(int(number), "") if number.isdigit() else ""
 
 
 def wait_of(pid: int, thread: str) -> tuple[str, float]:
-    """What the thread is blocked in, and with what timeout. That is 0 where it is not known."""
+    """Return the call that a thread is blocked in, and its timeout, which is 0 if unknown."""
     try:
         number, *rest = processes.read_proc(f"{pid}/task/{thread}/syscall").split()
         if number.decode() == RUNNING:

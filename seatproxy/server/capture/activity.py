@@ -49,13 +49,13 @@ class Activity:
 
     @property
     def sleeps_in_a_handler(self) -> bool:
-        """That takes no processor time, and a ping is answered between two short sleeps."""
+        """Whether an event handler is sleeping, which neither processor time nor a ping would show."""
         return any(
             each.polls and "nanosleep" in workload.call_of(pid) for pid, each in self._processes.items()
         )
 
     def mark(self) -> None:
-        """Input is about to be sent."""
+        """Note that input is about to be sent, so that threads which start later count as new."""
         self._thread_ended, self._marked = False, True
         for pid, process in self._processes.items():
             for thread in process.threads.values():
@@ -64,18 +64,18 @@ class Activity:
                 process.polls = "poll" in call or call == "select"
 
     def find(self, roots: Collection[int], helpers: Collection[int], reapers: set[int]) -> None:
-        """The app is the descendants of `roots`, short of the helpers. Of those, Xwayland works for it."""
+        """Find the processes to sample: the descendants of `roots`, without any helper but Xwayland."""
         self.app = self._family.members(roots, helpers) - reapers
         known = self._processes
         x_servers = {pid for pid in helpers if pid in known or processes.name_of(pid) == "Xwayland"}
         self._processes = {pid: known.get(pid) or _Process() for pid in self.app | x_servers}
 
     def time_since_sample(self) -> float:
-        """Far cheaper than a sample."""
+        """Return the processor time used since the last sample. This costs far less than a sample."""
         return sum(abs(usage.process_time(pid) - known.time) for pid, known in self._processes.items())
 
     def sample(self, *, thorough: bool) -> dict[int, Effort]:
-        """Only a thorough sample finds a thread that was woken, but has not had a processor yet."""
+        """Return what each thread has done. Only `thorough` finds one that was woken but has yet to run."""
         efforts: dict[int, Effort] = {}
         for pid, process in self._processes.items():
             self._sample_process(pid, process, thorough, efforts)

@@ -13,9 +13,9 @@ from ..core.call_log import log
 from ..core.waits import deadline
 from ..session import Session
 from .evidence import Start
-from .foresight import Foresight
 from .judge import BLOCKED, NO_HOST, Judge
-from .watch import Watch
+from .sampler import Sampler
+from .sleep_forecast import SleepForecast
 
 BOUND_SECONDS = 2.0
 _BOUND_UNDER_LOAD_SECONDS = 6.0
@@ -29,9 +29,9 @@ class Repaint:
     def __init__(self, session: Session) -> None:
         self.before_first_input: list[Callable[[], None]] = []
         self._session = session
-        self._watch = Watch(session)
+        self._sampler = Sampler(session)
         self._judge = Judge()
-        self._foresight = Foresight(session)
+        self._forecast = SleepForecast(session)
         self._waiting = 0
         self._expected = 1  # the first frame may be followed by a fuller one
         self._seen = 0
@@ -48,10 +48,10 @@ class Repaint:
             self.before_first_input.pop()()
         self._before_input_at = self._session.services.now()
         if self._seen == self._expected:
-            self._watch.activity.mark()
+            self._sampler.activity.mark()
 
     def expect(self, version_before: int) -> None:
-        """The app has just read input. The scene had that version when it was sent."""
+        """Note that the app has just read input, which was sent when the scene had that version."""
         self._expected += 1
         self._commit_times.clear()
         self._input_at = self._session.services.now()
@@ -73,7 +73,7 @@ class Repaint:
 
     @property
     def unsettled_because(self) -> str | None:
-        """A clause about the app, such as "its pixels were still changing"."""
+        """Why the frame is not settled, as a clause such as "its pixels were still changing", or None."""
         if self._verdict:
             return self._verdict
         if self._seen != self._expected:
@@ -88,55 +88,57 @@ class Repaint:
         session = self._session
         if session.proxy.frames.waiting_longer_than(_STARVED_SECONDS):
             self.expect(session.scene.version)
-        if self._seen != self._expected or (canvas and self._has_stirred()):
+        if self._seen != self._expected or (canvas and self._has_been_active()):
             await self._wait(
                 min(_BOUND_UNDER_LOAD_SECONDS, deadline().patience), canvas or Canvas(), insist=False
             )
 
     async def settle(self, bound: float, canvas: Canvas | None = None) -> bool:
-        """Watches the pixels on `canvas`, which is then up to date for a capture."""
+        """Wait up to `bound` seconds for the app to settle, and return whether it did. Updates `canvas`."""
         await self._wait(bound, canvas or Canvas(), insist=True)
         return not self._verdict
 
     def _has_drawn(self) -> bool:
         return self._session.scene.version != self._version
 
-    def _has_stirred(self) -> bool:
+    def _has_been_active(self) -> bool:
         return (
             bool(self._verdict)
             or self._has_drawn()
-            or self._watch.activity.time_since_sample() > _IDLE_SECONDS
+            or self._sampler.activity.time_since_sample() > _IDLE_SECONDS
         )
 
     async def _wait(self, bound: float, canvas: Canvas, *, insist: bool) -> None:
-        """Unless it insists, it uses all of the bound only under load, and stops when that is futile."""
+        """Wait for the judge. Without `insist`, use all of `bound` only under load, and stop if futile."""
         session, expected = self._session, self._expected
-        # Each sample uses up the evidence that it finds, so waits that overlap cannot share a watch.
-        watch, judge = (Watch(session), Judge()) if self._waiting else (self._watch, self._judge)
+        # Each sample uses up the evidence that it finds, so waits that overlap cannot share a sampler.
+        sampler, judge = (Sampler(session), Judge()) if self._waiting else (self._sampler, self._judge)
         # Silence is a hang if input is owed an answer. Otherwise it only leaves the frame unsettled.
         limit = math.inf if insist or self._seen != expected else bound + _HOST_SECONDS * 2
         self._waiting += 1
         try:
             with session.frames_wanted(), trio.move_on_after(limit) as scope:
-                await self._sample_until_calm(watch, judge, bound, canvas, insist)
+                await self._sample_until_calm(sampler, judge, bound, canvas, insist)
         finally:
             self._waiting -= 1
         self._verdict = BLOCKED if scope.cancelled_caught else judge.unsettled_because
         log(f"gave up on the repaint: {self._verdict}" if self._verdict else "the picture has settled")
-        self._version = watch.version
+        self._version = sampler.version
         if self._verdict != NO_HOST:  # or the repaint is still to come
             self._seen = max(self._seen, expected)
 
     async def _sample_until_calm(
-        self, watch: Watch, judge: Judge, bound: float, canvas: Canvas, insist: bool
+        self, sampler: Sampler, judge: Judge, bound: float, canvas: Canvas, insist: bool
     ) -> None:
         session, now = self._session, self._session.services.now
         began = now()
-        judge.begin(await self._start(watch, canvas))
+        judge.begin(await self._start(sampler, canvas))
         due, sure_sleep = now(), 0.0
         while True:
             patience = max(began + bound - now(), _HOST_SECONDS)
-            sample = await watch.sample(canvas, due, patience, ping=judge.wants_ping, thorough=judge.may_end)
+            sample = await sampler.sample(
+                canvas, due, patience, ping=judge.wants_ping, thorough=judge.may_end
+            )
             judge.see(sample._replace(sure_sleep=sure_sleep))
             if not judge.unsettled_because or (judge.futile and not insist):
                 return
@@ -148,20 +150,20 @@ class Repaint:
                 return
             # The seat serves nobody while it samples, so that time is added to the pause, and to the hold-up.
             pause, sampling = judge.next_sample - sample.at, now() - sample.at
-            sure_sleep = 0.0 if judge.wants_another_sample else await self._pause(watch, judge, pause)
+            sure_sleep = 0.0 if judge.wants_another_sample else await self._pause(sampler, judge, pause)
             due = min(now() - sampling, judge.next_sample)
 
-    async def _pause(self, watch: Watch, judge: Judge, seconds: float) -> float:
-        """Ends early if the app draws, or is sure to sleep. Returns for how long it is."""
+    async def _pause(self, sampler: Sampler, judge: Judge, seconds: float) -> float:
+        """Pause until the app draws or is sure to sleep. Return the seconds of that sleep, or 0."""
         session, now = self._session, self._session.services.now
         end = now() + seconds
-        wanted = session.scene.version == watch.version and judge.sleep_that_would_do
-        if wanted and (sure_sleep := await self._foresight.sure_sleep(wanted, self._before_input_at, end)):
+        wanted = session.scene.version == sampler.version and judge.sleep_that_would_do
+        if wanted and (sure_sleep := await self._forecast.sure_sleep(wanted, self._before_input_at, end)):
             return sure_sleep
-        await session.waits.until(lambda: session.scene.version != watch.version, max(0.0, end - now()))
+        await session.waits.until(lambda: session.scene.version != sampler.version, max(0.0, end - now()))
         return 0.0
 
-    async def _start(self, watch: Watch, canvas: Canvas) -> Start:
+    async def _start(self, sampler: Sampler, canvas: Canvas) -> Start:
         session, now = self._session, self._session.services.now
         quiet_since = max(self._input_at, session.changed_at)
         if session.proxy.frames.waiting_longer_than(0):
@@ -171,4 +173,4 @@ class Repaint:
         drawn = not after_input or session.scene.version != self._version_before_input
         step = max((later - earlier for earlier, later in pairwise(self._commit_times)), default=0.0)
         at = now()
-        return Start(at, quiet_since, after_input, drawn, await watch.begin(canvas), step)
+        return Start(at, quiet_since, after_input, drawn, await sampler.begin(canvas), step)

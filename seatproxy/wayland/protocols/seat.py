@@ -25,7 +25,7 @@ def from_the_person(handler: Callable[Concatenate[_O, _P], None]) -> Callable[Co
 
 
 class _StandsForHostDevice(Object):
-    """Where a forwarded request names this object, the host is given our own device of its kind."""
+    """A served device. In a forwarded request, our own device on the host takes its place."""
 
     limit = 64
 

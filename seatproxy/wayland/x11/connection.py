@@ -141,7 +141,7 @@ class XConnection(Connection):
             shell.end()
 
     def ping(self, done: Done) -> None:
-        """Xwayland's pong says that it has passed the input on. Then each X client involved is asked."""
+        """Ping Xwayland, which then has passed the input on, and wait for each X client that got it."""
         seat = self.proxy.seat
         surfaces = seat.keyboard.window.surface if seat.keyboard.window else None, seat.pointer.surface
         windows = {window for surface in surfaces if (window := self._window_id(surface))}
@@ -214,7 +214,7 @@ class XConnection(Connection):
             self._queued_input.popleft()()
 
     def _window_id(self, surface: Surface | None) -> int | None:
-        """The X window that a surface shows or, for a popup, belongs to."""
+        """Return the X window that a surface shows or, for a popup, belongs to."""
         toplevel = _toplevel_of(_role_of(surface))
         return toplevel.x.id if toplevel else None
 

@@ -17,7 +17,7 @@ _SMALL_CHANGE_TILES = 36
 _LARGE = Change({}, {})
 
 
-class Watch:
+class Sampler:
     def __init__(self, session: Session) -> None:
         self.activity = Activity()
         self.version = 0  # of the scene, when last looked at

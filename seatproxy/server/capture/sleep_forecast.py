@@ -12,7 +12,7 @@ _LOOK_SECONDS = 0.0005
 _HOST_SECONDS = 0.05
 
 
-class Foresight:
+class SleepForecast:
     def __init__(self, session: Session) -> None:
         self._session = session
         self._family = usage.Family()
