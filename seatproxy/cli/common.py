@@ -57,7 +57,6 @@ class _Text(click.types.StringParamType):
 
 
 TEXT = _Text()
-window_option = functools.partial(click.option, "--window", type=TEXT, metavar="TITLE")
 
 
 def attach(seat: str | None) -> App:

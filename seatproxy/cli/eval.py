@@ -15,7 +15,7 @@ import click
 
 from ..errors import UsageError
 from .common import complain, harmless, seconds_option
-from .seats import read_size
+from .launch_options import read_size
 
 if TYPE_CHECKING:
     from ..gym._eval.results import Result, Results

@@ -10,10 +10,9 @@ from typing import Any
 import click
 
 from ..errors import UsageError
-from .common import attach, complain, emit, seat_option, window_option
+from .common import attach, complain, emit, seat_option
+from .launch_options import sandbox_options, size_option, window_option
 from .record import as_in_a_test
-from .sandbox import sandbox_options
-from .seats import size_option
 
 
 @click.command(context_settings={"allow_interspersed_args": False})

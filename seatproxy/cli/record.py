@@ -17,9 +17,8 @@ import click
 
 from ..errors import UsageError
 from . import signals
-from .common import complain, emit, seconds_option, window_option
-from .sandbox import sandbox_options
-from .seats import size_option
+from .common import complain, emit, seconds_option
+from .launch_options import sandbox_options, size_option, transport_option, window_option
 
 if TYPE_CHECKING:
     from ..client.client import Client
@@ -40,12 +39,7 @@ _POLL_SECONDS = 0.2
 @click.option("--force", is_flag=True, help="Overwrite FILE if it exists, once a step is recorded.")
 @click.option("--home", metavar="DIR", help="The app's HOME, here and in the test.  [default: an empty one]")
 @window_option(help="The test starts once a window has this text in its title.")
-@click.option(
-    "--transport",
-    type=click.Choice(["auto", "wayland", "xwayland"]),
-    default="auto",
-    help="How the app reaches the seat.  [default: auto]",
-)
+@transport_option
 @size_option
 @seconds_option("--timeout", default=30, help="How long to wait for the first window.  [default: 30]")
 @sandbox_options

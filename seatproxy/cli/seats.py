@@ -3,29 +3,15 @@
 from __future__ import annotations
 
 import os
-import re
 from typing import TYPE_CHECKING, Any
 
 import click
 
-from .common import attach, emit, seat_option, seconds_option, window_option
-from .sandbox import sandbox_options
+from .common import attach, emit, seat_option, seconds_option
+from .launch_options import sandbox_options, size_option, transport_option, window_option
 
 if TYPE_CHECKING:
     from ..client.named import Record
-
-
-def read_size(_context: click.Context, _option: click.Parameter, text: str | None) -> tuple[int, int] | None:
-    if text is None:
-        return None
-    if not (found := re.fullmatch(r"(\d{1,9})x(\d{1,9})", text)):
-        raise click.BadParameter(f"{text!r} is not a size. Write it like 800x600.")
-    return int(found[1]), int(found[2])
-
-
-size_option = click.option(
-    "--size", metavar="WxH", callback=read_size, help="The window's size, such as 800x600."
-)
 
 
 def _describe(name: str, record: Record) -> dict[str, object]:
@@ -46,12 +32,7 @@ def _describe(name: str, record: Record) -> dict[str, object]:
     default="auto",
     help="auto, the default, is the desktop in WAYLAND_DISPLAY, or headless without one.",
 )
-@click.option(
-    "--transport",
-    type=click.Choice(["auto", "wayland", "xwayland"]),
-    default="auto",
-    help="How the app reaches the seat.  [default: auto]",
-)
+@transport_option
 @click.option(
     "--bus",
     type=click.Choice(["private", "desktop"]),

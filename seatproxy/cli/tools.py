@@ -5,7 +5,7 @@ from typing import Any
 import click
 
 from .common import TEXT, attach, emit, seat_option
-from .sandbox import sandbox_options
+from .launch_options import sandbox_options
 
 
 @click.command()

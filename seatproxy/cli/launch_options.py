@@ -1,12 +1,35 @@
-"""The options that ask for a sandbox, for each command that starts apps."""
+"""The options that several of the commands that start an app share."""
 
 import functools
+import re
 from collections.abc import Callable
 from typing import Any
 
 import click
 
-_OPTIONS = (
+from .common import TEXT
+
+
+def read_size(_context: click.Context, _option: click.Parameter, text: str | None) -> tuple[int, int] | None:
+    if text is None:
+        return None
+    if not (found := re.fullmatch(r"(\d{1,9})x(\d{1,9})", text)):
+        raise click.BadParameter(f"{text!r} is not a size. Write it like 800x600.")
+    return int(found[1]), int(found[2])
+
+
+size_option = click.option(
+    "--size", metavar="WxH", callback=read_size, help="The window's size, such as 800x600."
+)
+transport_option = click.option(
+    "--transport",
+    type=click.Choice(["auto", "wayland", "xwayland"]),
+    default="auto",
+    help="How the app reaches the seat.  [default: auto]",
+)
+window_option = functools.partial(click.option, "--window", type=TEXT, metavar="TITLE")
+
+_SANDBOX_OPTIONS = (
     click.option(
         "--sandbox",
         is_flag=True,
@@ -33,4 +56,4 @@ def sandbox_options(command: Callable[..., None]) -> Callable[..., None]:
             sandbox=sandbox and Sandbox(network=network, read_only=read_only, writable=writable), **others
         )
 
-    return functools.reduce(lambda inner, option: option(inner), reversed(_OPTIONS), with_sandbox)
+    return functools.reduce(lambda inner, option: option(inner), reversed(_SANDBOX_OPTIONS), with_sandbox)
