@@ -54,7 +54,7 @@ class AppCalls(Handle, Generic[W, L]):
 
     @blocking
     def capture(self, settle: bool = True, region: Sequence[int] | None = None) -> Frame:
-        """The active window, after a bounded wait for the repaint that earlier input caused."""
+        """Return a picture of the active window, after a bounded wait for the repaint of earlier input."""
         return self._client.capture(Capture(settle), region)[0]
 
     @blocking
@@ -102,7 +102,7 @@ class AppCalls(Handle, Generic[W, L]):
 
     @blocking
     def scroll(self, x: float, y: float, dx: int = 0, dy: int = 0, modifiers: str = "") -> None:
-        """In wheel notches. Positive is right and down."""
+        """Turn the wheel over a point, by notches. Positive is right and down."""
         self._act(actions.Scroll(x, y, dx, dy, modifiers))
 
     @blocking
@@ -120,7 +120,7 @@ class AppCalls(Handle, Generic[W, L]):
 
     @blocking
     def drop_files(self, paths: Sequence[str | os.PathLike[str]], x: float, y: float) -> None:
-        """As from a file manager. Raises NotDelivered if the app does not take them there."""
+        """Drop files on a point, as from a file manager. Raises NotDelivered if the app refuses them."""
         is_list = isinstance(paths, Sequence) and not isinstance(paths, str)
         if not (is_list and all(isinstance(path, str | os.PathLike) and path for path in paths)):
             raise UsageError(f"paths must be a list of files, such as ['a.png'], not {paths!r:.200}.")
@@ -128,7 +128,7 @@ class AppCalls(Handle, Generic[W, L]):
 
     @blocking
     def press_key(self, key: str) -> None:
-        """One key or a combination: "Enter", "ctrl+a", "ctrl++"."""
+        """Press one key or a combination, such as "Enter", "ctrl+a" or "ctrl++"."""
         self._act(actions.Key(key))
 
     @blocking
@@ -143,7 +143,7 @@ class AppCalls(Handle, Generic[W, L]):
 
     @blocking
     def type_text(self, text: str, *, secret: bool = False) -> None:
-        """Any Unicode text, exactly, whatever the desktop's layout. Secret text is kept out of traces."""
+        """Type any Unicode text, whatever the desktop's layout. Secret text is kept out of traces."""
         self._act(actions.Text(text, secret))
 
     @blocking
@@ -157,24 +157,24 @@ class AppCalls(Handle, Generic[W, L]):
 
     @blocking
     def get_clipboard(self, *, primary: bool = False, type: str | None = None) -> Any:
-        """The text on the agent's own clipboard, or "" if there is none. Given a MIME type, the bytes."""
+        """Return the text on the agent's own clipboard, or "" if none. Given a MIME type, return bytes."""
         data = self._client.call(requests.GetClipboard(type, primary))
         return data if type else data.decode(errors="replace")
 
     @blocking
     def set_clipboard(self, text: str | bytes, *, primary: bool = False, type: str | None = None) -> None:
-        """Bytes need their MIME type. A string may have one too, such as "text/html"."""
+        """Put text or bytes on the agent's own clipboard. Bytes need a MIME type, and text may have one."""
         words, data = (text, None) if isinstance(text, str) else (None, text)
         self._client.call(requests.SetClipboard(words, data, type, primary))
 
     @blocking
     def clipboard_types(self, *, primary: bool = False) -> list[str]:
-        """The MIME types in which the agent's clipboard can be read."""
+        """Return the MIME types in which the agent's clipboard can be read."""
         return self._client.call(requests.ClipboardTypes(primary))
 
     @blocking_property
     def windows(self) -> list[W]:
-        """Oldest first."""
+        """The app's windows, oldest first."""
         return [self._window(info) for info in self._client.call(Describe()).windows]
 
     @blocking
@@ -199,7 +199,7 @@ class AppCalls(Handle, Generic[W, L]):
 
     @blocking
     def tree(self) -> str:
-        """An outline of the widgets in the frame: role, name, value, state, a ref, and bounds."""
+        """Return an outline of the widgets in the frame: role, name, value, state, a ref, and bounds."""
         return self._client.call(Tree())
 
     @blocking
@@ -225,7 +225,7 @@ class AppCalls(Handle, Generic[W, L]):
         text: Text | None = None,
         **traits: Unpack[Traits],
     ) -> L:
-        """The widget with that role, with exactly that name, and whose text contains `text`.
+        """Locate the widget with that role, with exactly that name, and whose text contains `text`.
 
         Or with exactly that `label`, `id` or `description`. Or, by sight alone, the words `ocr` or the
         picture in the file `image`.
@@ -233,7 +233,7 @@ class AppCalls(Handle, Generic[W, L]):
         return self._locator_class(self._client, (query(role, name, text, traits),))
 
     def ref(self, ref: str) -> L:
-        """The widget that a tree gave this ref, in this process or another."""
+        """Locate the widget to which a tree gave this ref, in this process or another."""
         return self._locator_class(self._client, (Ref(ref),))
 
     def _act(self, action: Action) -> None:
@@ -245,7 +245,7 @@ class AppCalls(Handle, Generic[W, L]):
 
 
 class App(AppCalls[Window, Locator]):
-    """Made by `launch` and `connect`. Coordinates are pixels of the captured frame.
+    """A running app, from `launch` or `connect`. Coordinates are pixels of the captured frame.
 
     An input call returns once the app has read its events.
     """

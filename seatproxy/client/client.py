@@ -29,7 +29,7 @@ _MOMENT_SECONDS = 0.001
 
 class Client:
     def __init__(self, path: str, timeout: float, end_seat: Callable[[], None], *, owns: bool) -> None:
-        """A client that owns its seat ends it when it leaves."""
+        """Make a client of the seat at `path`. One that `owns` its seat ends it when it leaves."""
         self.path = path
         self.timeout = timeout
         self.trace: Path | None = None
@@ -39,7 +39,7 @@ class Client:
         self._secrets: Secrets | None = None
 
     def __getstate__(self) -> dict[str, Any]:
-        """A copy in another process drives the same seat, and like a forked child cannot end it."""
+        """Pickle a copy that drives the same seat but, like a forked child, cannot end it."""
         return vars(self) | {"_end_seat": None, "_owner": None}
 
     def call(self, request: Request[T]) -> T:
@@ -54,7 +54,7 @@ class Client:
         return Frame(rgb, area, info.scale, info.settled, info.unsettled_because), info
 
     def frames(self, seconds: float, *, settle: bool) -> Iterator[Frame]:
-        """The frame now, and another whenever the app has drawn since the last, for that long."""
+        """Yield the present frame, and another whenever the app has drawn, for that many seconds."""
         end = time.monotonic() + seconds
         frame, info = self.capture(Capture(settle, timeout=seconds or None))
         yield frame
@@ -112,7 +112,7 @@ class Client:
             raise
 
     def _blame_in_file(self, note: Note, error: BaseException) -> None:
-        """The one time that a client writes to the trace: the server has gone."""
+        """Write a failure straight to the trace's file. A client does so only once the server has gone."""
         from ..trace import files, source
 
         if not self.trace:
@@ -137,7 +137,7 @@ def send_stop(path: str) -> None:
 
 
 def _ask_briefly(path: str, request: Request[T]) -> T | None:
-    """It stands between the caller and the end of a seat, which may be frozen."""
+    """Make a request that comes before a stop, and soon give up: the seat may be frozen."""
     connections = Connections(path, 0)
     with contextlib.suppress(Error), contextlib.closing(connections), connections.borrow() as connection:
         return connection.call(request, messages.pack_request(request))

@@ -148,11 +148,11 @@ class LaunchOptions(SeatOptions, total=False):
 
 
 class _UnknownOption(UsageError, TypeError):
-    """Also what Python itself raises for an unknown keyword."""
+    """An unknown option. It is a TypeError too, as Python raises for an unknown keyword."""
 
 
 def configure(command: Command | LaunchConfig, options: LaunchOptions) -> LaunchConfig:
-    """The options win over those of a config."""
+    """Make a config from a command, or from another config, with these options on top."""
     _check_names(options, LaunchOptions.__annotations__)
     if isinstance(command, LaunchConfig):
         return dataclasses.replace(command, **options)

@@ -25,7 +25,7 @@ class SeatProcess:
     def __init__(
         self, config: SeatConfig, name: str | None = None, *, held: bool = False, folder: str | None = None
     ) -> None:
-        """One that is `held` is ready but for its app, which `release` starts. `folder` lasts as it does."""
+        """Start a seat. If it is `held`, its app waits for `release`. `folder` is removed with the seat."""
         with contextlib.ExitStack() as lent:
             try:
                 environment, (cwd, stderr) = inheritance.environment(), _inherited_files(lent)
@@ -37,27 +37,27 @@ class SeatProcess:
                 raise Error(
                     f"The system refused to start a seat: {error}.{shortages.of_files(error)}"
                 ) from None
-            undertaker = threading.Thread(target=_clear_up_after, args=(process, self.path), daemon=True)
-            lent.callback(undertaker.start)  # after the lock is closed, which would keep it out
+            cleaner = threading.Thread(target=_clear_up_after, args=(process, self.path), daemon=True)
+            lent.callback(cleaner.start)  # after the lock is closed, which would keep it out
             lent.callback(os.close, lock)
             with contextlib.suppress(ConnectionError):
                 socket.send_fds(process.channel, [b"\n"], [lock, cwd, stderr])
         self.pid = process.pid
         # Also run when the last reference goes, and at exit.
-        self._stop = weakref.finalize(self, _stop, process, undertaker, os.getpid())
+        self._stop = weakref.finalize(self, _stop, process, cleaner, os.getpid())
         with self._stopping_on_failure():
             plan = _plan(config, self.path)._replace(held=held, folder=folder)
-            self.env = _tell(process.channel, json.dumps([environment, plan._asdict()]))
+            self.env = _send_to_seat(process.channel, json.dumps([environment, plan._asdict()]))
 
     def release(self) -> None:
         with self._stopping_on_failure():
-            _tell(self._process.channel, "")
+            _send_to_seat(self._process.channel, "")
 
     def stop(self) -> None:
         self._stop()
 
     def disown(self) -> None:
-        """For a seat that has been told to outlive us."""
+        """Let go of a seat that has been told to outlive us, without stopping it."""
         self._stop.detach()
         self._process.channel.close()
 
@@ -71,7 +71,7 @@ class SeatProcess:
 
 
 class _Process:
-    """A seat is not our child, so it is known by a pidfd."""
+    """A seat's process. It is not our child, so it is signalled and waited for through a pidfd."""
 
     def __init__(self, pid: int, channel: socket.socket) -> None:
         self.pid, self.channel = pid, channel
@@ -89,7 +89,7 @@ class _Process:
 
 
 def _inherited_files(closing: contextlib.ExitStack) -> tuple[int, int]:
-    """The working directory and stderr."""
+    """Open the two descriptors that a seat takes from us: the working directory and stderr."""
     try:
         stderr = os.dup(2) if os.get_inheritable(2) else os.open(os.devnull, os.O_WRONLY)
     except OSError:  # it is closed
@@ -145,7 +145,7 @@ def _home(home: str | os.PathLike[str] | None) -> str | None:
     return home if home is None or home == "temporary" or home == "yours" else os.path.abspath(home)
 
 
-def _tell(channel: socket.socket, message: str) -> dict[str, str]:
+def _send_to_seat(channel: socket.socket, message: str) -> dict[str, str]:
     with channel.makefile("rb") as replies, contextlib.suppress(ConnectionError):
         channel.sendall(message.encode() + b"\n")
         if line := replies.readline():
@@ -161,13 +161,13 @@ def _clear_up_after(process: _Process, path: str) -> None:
     directory.remove_if_abandoned(path)
 
 
-def _stop(process: _Process, undertaker: threading.Thread, owner: int) -> None:
+def _stop(process: _Process, cleaner: threading.Thread, owner: int) -> None:
     if os.getpid() != owner:  # a forked child is exiting
         return
     process.channel.close()
     process.send(signal.SIGCONT)
     process.send(signal.SIGTERM)
-    if undertaker is not threading.current_thread():
-        undertaker.join(_STOP_SECONDS)
+    if cleaner is not threading.current_thread():
+        cleaner.join(_STOP_SECONDS)
         process.send(signal.SIGKILL)
-        undertaker.join()
+        cleaner.join()

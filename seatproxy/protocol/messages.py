@@ -31,17 +31,17 @@ Seconds = Annotated[float, Meta(gt=0, le=1e18)]
 
 
 class Request(Struct, Generic[T], tag=True, kw_only=True):
-    """T is the type of the reply's value."""
+    """A call from a client to the server. T is the type of the reply's value."""
 
     timeout: Seconds | None = None
-    """For the whole call. By default it is the launch's."""
+    """The time limit of the whole call. By default it is the launch's."""
     protocol: int = VERSION
     calls: tuple[Call, ...] = ()
     """Where the caller's program made it, if the seat is traced."""
 
     @property
     def kind(self) -> str:
-        """What a trace calls it."""
+        """The name of this request's step in a trace."""
         return type(self).__name__.lower()
 
 
@@ -102,7 +102,7 @@ def unpack_request(body: bytes, kinds: dict[str, type[Request[Any]]]) -> Request
 
 
 def unpack_reply(body: bytes, request: Request[T]) -> T:
-    """Raises the error that it carries."""
+    """Return the value of a reply, or raise the error that it carries."""
     reply = msgspec.msgpack.decode(body, type=_ReplyHeader)
     if reply.protocol != VERSION:
         raise _mismatch(seat=reply.protocol, client=VERSION)
