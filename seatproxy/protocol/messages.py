@@ -20,7 +20,7 @@ from ..errors import SeatClosed, UsageError
 from ..trace.records import Call
 from .startup import load_error
 
-VERSION = 3
+VERSION = 4
 LENGTH = struct.Struct("I")
 MAX_REQUEST_BYTES = 16 << 20
 HEARTBEAT_SECONDS = 1.0
