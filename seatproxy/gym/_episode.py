@@ -13,6 +13,7 @@ from ..client.config import LaunchOptions, configure
 from ..client.launch import starting
 from ..client.process import SeatProcess
 from ..errors import AppExited, AppHung, Error, NoWindow, Timeout, UsageError
+from ..protocol.messages import Quit
 from ..protocol.requests import Capture, Check, Note, Perform, WaitForApp
 from ..protocol.windows import Describe
 from . import _home
@@ -22,6 +23,12 @@ from ._task import Task
 APP_FAILURES = (AppExited, AppHung, NoWindow)  # which an agent can bring about, so they are scored
 _GRACE_SECONDS = 0.6
 _FINISH_SECONDS = 5
+
+
+class _EpisodeApp(App):
+    def quit(self, *, timeout: float | None = None) -> int | None:
+        """Quit the app but keep the seat, which holds the home that the next step will judge."""
+        return self._client.call(Quit(timeout=timeout))
 
 
 class Episode:
@@ -45,7 +52,7 @@ class Episode:
             raise
         seat.release()
         with starting(seat, config) as self._client:
-            self.app = App(self._client, self._client.call(WaitForApp()))
+            self.app = _EpisodeApp(self._client, self._client.call(WaitForApp()))
 
     def check_disk(self) -> None:
         _home.check_room(self._home)

@@ -112,6 +112,16 @@ def test_only_done_or_a_clean_exit_earns_the_reward():
             env.step("WAIT")
 
 
+def test_an_agent_that_quits_through_the_app_is_scored():
+    task = Task(
+        "", ["mousepad", "a.txt"], files={"a.txt": ""}, reward=lambda home, app: (home / "a.txt").exists()
+    )
+    with AppEnv(task, SIZE) as env:
+        env.reset()
+        assert env.app.quit() == 0
+        assert outcome(env.step("WAIT")) == (1, True, False, "exited")
+
+
 def test_a_hung_app_ends_the_episode():
     with AppEnv(shell(files={"a.txt": "hi\n"}), SIZE, timeout=4) as env:
         env.reset()
