@@ -192,6 +192,19 @@ def test_an_argument_that_it_cannot_see_is_refused_and_one_that_it_can_is_saved(
             app.spawn(run(MOUSEPAD, str(old)))
 
 
+@pytest.mark.parametrize("transport", ["wayland", "xwayland"])
+def test_a_file_that_it_cannot_see_is_not_dropped_on_it(home, tmp_path, transport):
+    for folder in home, tmp_path:
+        (folder / "dropped.txt").write_text(TEXT)
+    (link := home / f"link-{transport}").symlink_to(tmp_path / "dropped.txt")
+    with seatproxy.launch(run(MOUSEPAD), transport=transport, timeout=60) as app:
+        for hidden in tmp_path / "dropped.txt", link:
+            with pytest.raises(seatproxy.Refused, match=f"does not show {tmp_path}/dropped.txt"):
+                app.drop_files([hidden], 200, 200)
+        app.drop_files([home / "dropped.txt"], 200, 200)
+        app.wait_for_window("dropped.txt")
+
+
 def test_one_that_would_see_a_seat_is_refused():
     runtime = os.environ["XDG_RUNTIME_DIR"]
     with pytest.raises(seatproxy.Refused, match=f"may see {runtime}.*--nofilesystem={runtime}"):

@@ -6,9 +6,11 @@ Flatpak mounts whichever sockets our variables name, so they need no other name 
 import contextlib
 import os
 import re
-from collections.abc import Iterator, Mapping
+import shlex
+from collections.abc import Iterable, Iterator, Mapping
 from typing import NamedTuple
 
+from ...errors import Refused
 from ...linux import processes
 from .commands import Invocation
 
@@ -28,6 +30,25 @@ def recognise(run: Invocation) -> Flatpak | None:
     if "flatpak" in run.names and words[:1] == ["run"] and words[1:] and (ref := _REF.fullmatch(words[1])):
         return Flatpak(ref[1], f"{all_data(run.env)}/{ref[1]}", run.words.index(ref[0]))
     return None
+
+
+def check_sees(pid: int, paths: Iterable[str]) -> None:
+    """Raise if that process is in a Flatpak which does not see one of the files, or a link on the way."""
+    if not (name := _field(pid, "name")):
+        return
+    for path in (each for given in paths for each in (given, os.path.realpath(given))):
+        with contextlib.suppress(OSError):
+            if os.path.samefile(path, f"/proc/{pid}/root{path}"):
+                continue
+        raise Refused(f"The Flatpak {name} was not given the file: {hidden_file_advice(path)}")
+
+
+def hidden_file_advice(path: str) -> str:
+    folder = path if os.path.isdir(path) else os.path.dirname(path)
+    return (
+        f"its sandbox does not show {path}, so what it saved there would be lost. Grant the folder: "
+        f"flatpak run --filesystem={shlex.quote(folder)}"
+    )
 
 
 def all_data(env: Mapping[str, str]) -> str:

@@ -74,11 +74,7 @@ def _check_view(refusal: str, run: Invocation, app: Flatpak, seat: str, files: l
         )
     if hidden := next((file for file in files if not view.can_open(file)), None):
         path = os.path.abspath(os.path.join(run.cwd, hidden))
-        folder = path if os.path.isdir(path) else os.path.dirname(path)
-        raise Refused(
-            f"{refusal}: its sandbox does not show {path}, so what it saved there would be lost. Grant the "
-            f"folder: flatpak run --filesystem={shlex.quote(folder)}"
-        )
+        raise Refused(f"{refusal}: {flatpak.hidden_file_advice(path)}")
 
 
 def _check_bus(

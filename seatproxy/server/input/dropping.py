@@ -1,9 +1,13 @@
 """Dropping files on the app, as from a file manager."""
 
+from collections.abc import Sequence
+from pathlib import Path
+
 from ...errors import NotDelivered
 from ...wayland.input.file_drop import FileDrop
 from ...wayland.protocols.connection import Connection
 from ...wayland.scene.windows import window_of
+from ..confine import flatpak
 from ..core.waits import deadline
 from ..session import Session
 from ..toolkits import detector
@@ -15,7 +19,7 @@ _REFUSAL_SECONDS = 2.0
 _FINISH_SECONDS = 1.0
 
 
-async def drop(session: Session, uri_list: bytes, x: float, y: float) -> None:
+async def drop(session: Session, paths: Sequence[str], x: float, y: float) -> None:
     agent, layer = session.proxy.agent, (await session.layout()).layer_at(x, y)
     refusal = f"{session.name} did not take the files at ({x:g}, {y:g})"
     window = window_of(layer.surface) if layer else None
@@ -23,6 +27,8 @@ async def drop(session: Session, uri_list: bytes, x: float, y: float) -> None:
         raise NotDelivered(f"{refusal}: none of its windows is there.")
     if blocker := session.scene.blocker_of(window):
         raise NotDelivered(f"{refusal}: the dialog {blocker.title!r} blocks that window.")
+    flatpak.check_sees(window.pid, paths)
+    uri_list = "".join(f"{Path(path).as_uri()}\r\n" for path in paths).encode()
     link = layer.surface.resource.link
     assert isinstance(link, Connection)
     agent.take_turn()

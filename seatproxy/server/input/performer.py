@@ -4,7 +4,6 @@ import contextlib
 import itertools
 import math
 from collections.abc import AsyncIterator, Callable, Iterator, Sequence
-from pathlib import Path
 from typing import assert_never
 
 import trio
@@ -178,8 +177,7 @@ class Performer:
                 async with self._holding(parse_modifiers(action.modifiers)):
                     await self._drag(BUTTONS[action.button], path)
             case actions.DropFiles():
-                uris = "".join(f"{Path(name).as_uri()}\r\n" for name in action.paths)
-                await dropping.drop(self._session, uris.encode(), action.x, action.y)
+                await dropping.drop(self._session, action.paths, action.x, action.y)
             case actions.Key():
                 return await self._press_key(parse_chord(action.key), action.state)
             case actions.Text():
