@@ -6,9 +6,11 @@ import sys
 
 import trio
 
+from ..actions import Key
 from ..errors import AppExited, Error, NotDelivered, NoWindow, Timeout
 from ..linux import processes, workload
 from ..protocol.messages import FINISHING_SECONDS, Quit
+from ..protocol.requests import Perform
 from ..protocol.windows import CloseWindow
 from ..wayland.scene.windows import Window
 from .capture.activity import Activity
@@ -18,12 +20,11 @@ from .capture.work import Evidence, Work, has_never_paused
 from .core.call_log import log
 from .core.router import Router
 from .core.waits import Deadline, deadline
-from .launch import patience
-from .launch.arrival import LOOK_SECONDS
 from .session import Session
 from .tracing.tracer import Tracer
 
 _SAMPLE_SECONDS = 0.015
+_CLOSING_SECONDS = 3.0
 _EXITING_SECONDS = 1.0
 
 
@@ -53,9 +54,14 @@ class Ending:
                 )
 
     def _note_running_threads(self) -> None:
-        """Main threads are left out: one may go straight from loading to the work that the input asks for."""
+        """Note which threads already run, since they may be endless loops.
+
+        Main threads are left out: one may go straight from loading to the work that the input asks for.
+        """
         main_threads = {window.pid for window in self._session.scene.windows}
-        self._running_early = {id for id, effort in self._efforts().items() if effort.runnable} - main_threads
+        self._running_early = {
+            tid for tid, effort in self._efforts().items() if effort.runnable
+        } - main_threads
         self._first_input_at = self._session.services.now()
 
     def _efforts(self) -> dict[int, Effort]:
@@ -66,21 +72,22 @@ class Ending:
         return self._activity.sample(thorough=True)
 
     async def _wait_for_work(self) -> None:
+        """Return once the app is not at work. The caller sets the limit."""
         session, now = self._session, self._session.services.now
         session.check_running()
         is_hung = session.focused and session.focused.owes_an_answer
         inputs = [] if is_hung else [self._repaint.last_input_at, session.proxy.person.last_used]
         work = Work(max(filter(None, inputs), default=None))
         spinning = {
-            id
-            for id, effort in self._efforts().items()
-            if id in self._running_early and has_never_paused(effort, now() - self._first_input_at)
+            tid
+            for tid, effort in self._efforts().items()
+            if tid in self._running_early and has_never_paused(effort, now() - self._first_input_at)
         }
 
         def look() -> Evidence:
             return Evidence(
                 at=now(),
-                efforts=[effort for id, effort in self._efforts().items() if id not in spinning],
+                efforts=[effort for tid, effort in self._efforts().items() if tid not in spinning],
                 faults=sum(found.faults for found in map(processes.stat, self._activity.app) if found),
                 since_written=workload.seconds_since_writing(self._activity.app),
                 drawn_at=session.changed_at,
@@ -99,6 +106,7 @@ class Ending:
                     return
 
     async def _quit(self, request: Quit) -> int | None:
+        """Return the app's exit status, also if it had exited before the call."""
         waits = self._session.waits
         try:
             self._session.check_running()
@@ -111,11 +119,13 @@ class Ending:
             return error.returncode
 
     async def _close_and_wait(self) -> int | None:
+        """Close every window and return the exit status. Raise if the app stays."""
         session, waits = self._session, self._session.waits
         try:
             with session.frames_wanted():
                 with trio.move_on_after(min(FINISHING_SECONDS, deadline().remaining / 2)):
                     await self._wait_for_work()  # an app that is saving ignores the request to close
+                await self._close_menus()
                 # Newest first, so that a dialog goes before the window that it blocks.
                 for window in (windows := session.scene.windows[::-1]):
                     await self._close(window, windows)
@@ -135,6 +145,13 @@ class Ending:
             "stay in the background on purpose. Use its own Quit command, or stop()."
         )
 
+    async def _close_menus(self) -> None:
+        """Press Escape for each open menu, since GTK closes no window while one is open."""
+        popups = self._session.scene.popups
+        for popup in [each for each in popups if each.takes_input][::-1]:
+            if popup in self._session.scene.popups:
+                await self._router.call(Perform([Key("Escape")]))
+
     async def _close(self, window: Window, known: list[Window]) -> None:
         if window in self._session.scene.windows:
             log(f"closing {window.title!r}")
@@ -145,15 +162,22 @@ class Ending:
     async def _wait_until_gone(self, window: Window, known: list[Window]) -> None:
         """Raise if the window is still open once the app has come to rest. `known` were open at the start."""
         session, scene = self._session, self._session.scene
-        waiting, version = patience.Patience(trio.current_time()), scene.version
-        while not await session.waits.until(lambda: window not in scene.windows, LOOK_SECONDS):
-            load = await trio.to_thread.run_sync(session.setup.children.app_workload)
-            drew, version = scene.version != version, scene.version
-            is_at_rest = waiting.is_spent(patience.CLOSING, trio.current_time(), load, drew)
-            if window in scene.windows and (is_at_rest or not deadline().remaining):
-                opened = [each for each in scene.windows if each not in known]
-                what = f"it opened the window {opened[-1].title!r}" if opened else f"{window.title!r} is open"
-                raise NotDelivered(
-                    f"{session.name} did not quit: {what}. It may be asking whether to save. Answer it and "
-                    "call quit() again, or call stop() to end it without saving."
-                )
+
+        def is_gone() -> bool:
+            return window not in scene.windows
+
+        def opened() -> list[Window]:
+            return [each for each in scene.windows if each not in known]
+
+        with trio.move_on_after(deadline().remaining):
+            # A question may also be drawn inside the window, and then no new one comes.
+            await session.waits.until(lambda: is_gone() or opened(), _CLOSING_SECONDS)
+            if not is_gone():
+                await self._wait_for_work()  # the new window may show the progress of a last save
+                await session.waits.until(is_gone, _EXITING_SECONDS)
+        if not is_gone():
+            what = f"it opened the window {opened()[-1].title!r}" if opened() else f"{window.title!r} is open"
+            raise NotDelivered(
+                f"{session.name} did not quit: {what}. It may be asking whether to save. Answer it and call "
+                "quit() again, or call stop() to end it without saving."
+            )

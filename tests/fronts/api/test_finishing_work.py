@@ -8,6 +8,7 @@ import pytest
 
 import seatproxy
 import seatproxy.aio
+from tests.support.recording import order_form
 
 WORKING = ["/usr/bin/python3", "-B", Path(__file__).parents[2] / "probes/working.py"]
 
@@ -46,6 +47,13 @@ def test_quit_is_loud_about_a_question_and_then_lets_the_app_exit_by_itself(tmp_
         assert app.quit() == 3 and (tmp_path / "exited").exists()
         with pytest.raises(seatproxy.SeatClosed):
             app.capture()
+
+
+def test_quit_closes_an_open_menu_first(tmp_path):
+    with seatproxy.launch(order_form("gtk3"), home="temporary", env={"LEDGER": tmp_path / "ledger"}) as app:
+        app.locator("menu", "File").first.click()
+        app.locator("menuitem", "Rename").wait_for()
+        assert app.quit() == 0
 
 
 def test_quit_is_loud_about_an_app_that_outlives_its_window(tmp_path):
