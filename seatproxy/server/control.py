@@ -184,11 +184,11 @@ class _Control:
         try:
             request: Request[Any] = messages.unpack_request(body, self._router.kinds)
         except UsageError as refusal:
-            self._tracer.hear_of(None)
+            self._tracer.call_begins(None)
             with self._deadline(None).applied():
                 async with self._tracer.step("refused", {}):
                     raise refusal from None
-        self._tracer.hear_of(request)
+        self._tracer.call_begins(request)
         with self._deadline(request.timeout).applied():
             return await self._router.call(request)
 

@@ -17,7 +17,7 @@ from .records import FRAMES, LOG, TREES, Record
 
 @contextlib.contextmanager
 def new_run(parent: Path) -> Iterator[Path]:
-    """The folder stays only if the block succeeds."""
+    """Make a run's folder, and remove it again if the block fails."""
     parent.mkdir(parents=True, exist_ok=True)
     run = parent / f"{time.strftime('%Y%m%d-%H%M%S')}-{os.urandom(4).hex()}"
     run.mkdir(0o700)
@@ -41,12 +41,12 @@ class Log:
         self._is_cut = bool(size) and os.pread(self._file.fileno(), 1, size - 1) != b"\n"  # by a crash
 
     def claim(self) -> None:
-        """Tells readers that the run is still going, for as long as this process lives."""
+        """Lock the file, which tells readers that the run is still going, until this process ends."""
         with contextlib.suppress(OSError):  # some network file systems have no locks
             fcntl.flock(self._file, fcntl.LOCK_EX)
 
     def append(self, *records: Record) -> None:
-        """All of them, or none."""
+        """Write all of the records, or none."""
         data, written = b"\n" * self._is_cut + self._encoder.encode_lines(records), 0
         try:
             while written < len(data):
@@ -61,6 +61,7 @@ class Log:
 
 
 def is_claimed(run: Path) -> bool:
+    """Whether a seat is still writing that run."""
     with contextlib.suppress(OSError), open(run / LOG, "rb") as log:
         try:
             fcntl.flock(log, fcntl.LOCK_SH | fcntl.LOCK_NB)
@@ -70,7 +71,7 @@ def is_claimed(run: Path) -> bool:
 
 
 def store_frame(run: Path, png: bytes) -> str:
-    """For a client. Named by its content, which no number of the seat's can clash with."""
+    """Store a client's picture and return its name: a digest, which no name of the seat's can equal."""
     path = run / FRAMES / f"{hashlib.sha256(png).hexdigest()[:20]}.png"
     if not path.exists():
         atomic.write(path, png, private=True)

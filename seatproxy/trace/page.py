@@ -104,7 +104,7 @@ def _archive(trace: reader.Trace, entries: list[records.Record]) -> _Archive:
 
 
 def _bands(png: bytes) -> Iterator[bytes]:
-    """The file, cut between its chunks of pixels."""
+    """Cut a PNG between its chunks of pixels."""
     start, at, last_kind = 0, _SIGNATURE_BYTES, b""
     while kind := png[at + 4 : at + 8]:
         if kind == last_kind == b"IDAT":

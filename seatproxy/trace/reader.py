@@ -10,7 +10,7 @@ import msgspec
 from ..errors import UsageError
 from . import files, records
 
-_PATIENCE_SECONDS, _POLL_SECONDS = 5, 0.005
+_WAIT_SECONDS, _POLL_SECONDS = 5, 0.005
 
 
 @dataclass
@@ -20,7 +20,7 @@ class Trace:
     entries: list[records.Record]
     unreadable_lines: int
     is_running: bool
-    _patient_until: float = field(default_factory=lambda: time.monotonic() + _PATIENCE_SECONDS)
+    _waits_until: float = field(default_factory=lambda: time.monotonic() + _WAIT_SECONDS)
 
     def png(self, view: records.View) -> bytes | None:
         return self._file(records.FRAMES, view.frame)
@@ -29,11 +29,11 @@ class Trace:
         return self._file(records.TREES, tree.file)
 
     def _file(self, folder: str, name: str) -> bytes | None:
-        """A trace may come from anywhere, so it cannot name, or link to, a file outside itself."""
+        """Read a file of the run. A trace may come from anywhere, so no name or link may lead outside it."""
         if not re.fullmatch(r"[0-9a-f]{1,64}\.(png|json)", name):
             return None
         path = self.folder.resolve() / folder / name
-        while self.is_running and not path.exists() and time.monotonic() < self._patient_until:
+        while self.is_running and not path.exists() and time.monotonic() < self._waits_until:
             time.sleep(_POLL_SECONDS)  # the seat names a file before it has written it
         return path.read_bytes() if path.is_file() and path.resolve() == path else None
 
@@ -43,12 +43,13 @@ class _Versioned(msgspec.Struct):
 
 
 def read(folder: Path) -> Trace:
+    """Read a run. Lines that do not parse are counted and skipped."""
     if folder.name == records.LOG:
         folder = folder.parent
     try:
         first, *lines = (folder / records.LOG).read_bytes().splitlines() or [b""]
     except OSError as error:
-        raise UsageError(f"No trace can be read in {folder}: {error.strerror}. {_cure(folder)}") from None
+        raise UsageError(f"No trace can be read in {folder}: {error.strerror}. {_advice(folder)}") from None
     try:
         version = msgspec.json.decode(first, type=_Versioned).version
         if version > records.VERSION:
@@ -80,7 +81,8 @@ def _reveal(entries: list[records.Record]) -> None:
     entries[:] = [entry for entry in entries if not isinstance(entry, records.Revealed)]
 
 
-def _cure(folder: Path) -> str:
+def _advice(folder: Path) -> str:
+    """Say which folder to give instead."""
     if runs := sorted(log.parent for log in folder.glob(f"*/{records.LOG}")):
         return f"Give the folder of one run, such as the newest, {runs[-1]}."
     return f"Give the folder of one run, which holds {records.LOG}."

@@ -21,7 +21,7 @@ class _Record(Struct, tag_field="record", tag=str.lower, omit_defaults=True):
 
 
 class Run(_Record):
-    """The first line."""
+    """The first line of a trace."""
 
     version: int
     command: list[str]
@@ -55,6 +55,8 @@ class Call(Struct, frozen=True):
 
 
 class Step(_Record):
+    """A call, as it is about to be tried."""
+
     id: str
     kind: str
     details: dict[str, Any]
@@ -63,7 +65,7 @@ class Step(_Record):
 
 
 class Outcome(_Record):
-    """It is written again when the app repaints after the call has returned. The last one counts."""
+    """How a step ended. It is written again if the app repaints later, and the last one counts."""
 
     id: str
     after: View | None = None
@@ -97,7 +99,7 @@ class Tree(_Record):
 
 
 class Widget(Struct, omit_defaults=True):
-    """A line of a tree. With no role it is a remark on what was left out."""
+    """A line of a tree. One with no role is a remark on what was left out."""
 
     depth: int
     role: str

@@ -49,7 +49,7 @@ class Censor:
             self._suspected = self._suspected + added - removed  # a new one, as others may be reading
 
     def encode(self, value: Any) -> bytes:
-        """As JSON, scrubbed. That takes longer than all else in recording a step, and is seldom needed."""
+        """Return the value as JSON, scrubbed. That is slow, so it is skipped while there is no secret."""
         if not self.has_secrets:
             with contextlib.suppress(TypeError, UnicodeError):
                 if b'"secret":true' not in (plain := msgspec.json.encode(value)):
@@ -57,7 +57,10 @@ class Censor:
         return msgspec.json.encode(self.scrub(value))
 
     def scrub(self, value: Any) -> Any:
-        """`value` as plain JSON data. A mapping whose "secret" is true loses its "text", which is learned."""
+        """Return the value as plain JSON data, with secrets masked.
+
+        A mapping whose "secret" is true loses its "text", which is masked everywhere from then on.
+        """
         match value:
             case None | bool() | int() | float():
                 return value
@@ -88,13 +91,14 @@ class Censor:
         return _masked(text, [*spans, *self._spans(text)])
 
     def mask_field(self, text: str) -> str:
-        """A field may hold only part of what was typed into it, or change its case."""
+        """Mask a field's value, which may be only a part of a secret, or have another case."""
         part = text.casefold()
         if len(part) >= _SHORTEST_PART and any(part in each.casefold() for each in self._spellings):
             return MASK
         return self.mask(text)
 
     def digests(self) -> "Secrets":
+        """Return the secrets in the form that a client may have."""
         secrets = Secrets(os.urandom(8))
         for spelling in sorted(self._spellings, key=len):
             secrets.lengths[secrets.digest(spelling[:_PROBE])] = len(spelling)
@@ -119,7 +123,7 @@ class Censor:
 
 
 class Secrets(msgspec.Struct):
-    """Only salted digests, so they can be handed to a client that has to finish the trace."""
+    """Salted digests of the secrets, with which a client masks what it adds to a trace after the seat."""
 
     salt: bytes
     lengths: dict[str, int] = {}  # by the digest of each one's start

@@ -36,7 +36,10 @@ class _Literal(NamedTuple):
 
 
 def vetted(calls: Sequence[Call], said: bytes, mask: Callable[[str], str] | None) -> list[Call]:
-    """`said` is the step's record as JSON, with its secrets masked. Without secrets there is no `mask`."""
+    """Return the calls without the literals that the step's record does not have.
+
+    `said` is that record as JSON, with its secrets masked. Without secrets there is no `mask`.
+    """
     kept = []
     for call in calls:
         unsaid = tuple(
@@ -51,6 +54,7 @@ def vetted(calls: Sequence[Call], said: bytes, mask: Callable[[str], str] | None
 
 @functools.lru_cache(4096)
 def _without(call: Call, literals: tuple[tuple[int, str], ...]) -> Call:
+    """Replace the literals that start at those positions by their stand-ins."""
     stand_ins = dict(literals)
 
     def hide(token: re.Match[str]) -> str:
@@ -84,6 +88,7 @@ def _in_json(text: str) -> bytes:
 
 
 def _parts(token: re.Match[str]) -> list[str]:
+    """Return a literal's text, or an f-string's fixed parts."""
     if token["number"]:
         return [token["number"]]
     body, prefix = token["body"], (token["prefix"] or "").lower()

@@ -1,1 +1,1 @@
-"""Recording what is done to the seat."""
+"""Writes the trace: each step that a client takes, with the app's pictures, widgets and output."""

@@ -11,11 +11,11 @@ from collections.abc import Callable
 import trio
 
 _SLOW_SECONDS = 0.005
-_WARINESS = 1000  # so a slow disk holds up the relay for no more than a thousandth of the time
+_SLOW_FACTOR = 1000  # so a slow disk holds up the relay for no more than a thousandth of the time
 
 
 class Backlog:
-    """A job that the disk refuses stays first in line. Each later `add` or `finish` tries it again."""
+    """A queue of jobs. One that the disk refuses stays first, and each `add` or `finish` tries it again."""
 
     def __init__(self, name: str) -> None:
         self.refusal: OSError | None = None
@@ -28,14 +28,14 @@ class Backlog:
         return len(self._jobs)
 
     def add(self, job: Callable[[], object]) -> None:
-        """From any thread."""
+        """Queue a job. Any thread may call this."""
         self._jobs.append(job)
         self._wakes.put(None)
 
     def do(self, job: Callable[[], object]) -> None:
-        """At once, for a job that takes far less time than waking the thread, such as appending a line.
+        """Run a short job at once, such as appending a line, since waking the thread would take longer.
 
-        Not if others are waiting, nor for a while after one has shown the disk to be slow.
+        It is queued all the same if others are waiting, or if the disk has lately been slow.
         """
         began = time.monotonic()
         if self._jobs or began < self._slow_until:
@@ -46,10 +46,10 @@ class Backlog:
             self.refusal = refusal
             self._jobs.append(job)
         if (took := time.monotonic() - began) > _SLOW_SECONDS:
-            self._slow_until = began + took * _WARINESS
+            self._slow_until = began + took * _SLOW_FACTOR
 
     async def finish(self) -> None:
-        """Returns when the jobs added so far are done, or one has been refused."""
+        """Wait until the jobs added so far are done, or one has been refused."""
         done, token = trio.Event(), trio.lowlevel.current_trio_token()
         self._wakes.put(lambda: token.run_sync_soon(done.set))
         await done.wait()

@@ -1,7 +1,7 @@
-"""Takes down for the trace what the app shows, and its widgets, with nobody waiting for it.
+"""Decides when the trace takes a picture of the app or reads its widgets, so that no call waits for that.
 
-A call returns before the app has repainted. So the picture after a step is amended as frames come, until
-the next step acts or ends, or a repaint is no longer to be expected.
+A call returns before the app has repainted. So the picture after a step is amended as frames come, until the
+next step acts or ends, or a repaint is no longer to be expected.
 """
 
 import contextlib
@@ -21,18 +21,18 @@ from ..capture.repaint import BOUND_SECONDS, Repaint
 from ..core.router import Caller, Router
 from ..core.waits import Deadline
 from ..session import FRAME_SECONDS, Session
-from .camera import Camera
+from .pictures import Pictures
 from .writer import Writer
 
 _TICK_SECONDS = 0.05
 _LONGEST_PAUSE_SECONDS = 1.0  # between the pictures of an app that keeps drawing
 _RUSH_SECONDS = 0.003  # between two steps
-_THRIFT = 40  # in a rush, the pause after a picture is that many times what it took
+_PAUSE_FACTOR = 40  # in a rush, the pause after a picture is that many times what it took
 _IDLE_SECONDS = 0.5
 _READING_SECONDS = 4.0
-_LAST_LOOK_SECONDS = 1.0
+_CATCH_UP_SECONDS = 1.0
 _MOST_TREES_BETWEEN_STEPS = 4
-_MOST_VAIN_READS = 2
+_MOST_EMPTY_READS = 2
 
 _private_trees: contextvars.ContextVar[list[Iterable[records.Widget]]] = contextvars.ContextVar("trees")
 
@@ -40,7 +40,7 @@ _private_trees: contextvars.ContextVar[list[Iterable[records.Widget]]] = context
 class Observer:
     def __init__(self, router: Router, session: Session, repaint: Repaint, writer: Writer) -> None:
         self.open_steps = 0
-        self.camera = Camera(session, writer)
+        self.pictures = Pictures(session, writer)
         self._router = router
         self._session = session
         self._repaint = repaint
@@ -50,31 +50,32 @@ class Observer:
         self._version: int | None = -1  # of the scene in that view. None once the app has ended
         self._window: Window | None = None  # the active one in that view
         self._after: records.View | None = None  # the last step's, as it was written
-        self._looked_at = self._stepped_at = self._called_at = self._amends_until = -math.inf
+        self._captured_at = self._stepped_at = self._called_at = self._amends_until = -math.inf
         self._stepped, self._called = trio.Event(), trio.Event()
         self._reading = trio.CancelScope()
         self._is_rushed = False
         self._tree_version = -1
-        self._trees = self._trees_since_step = self._vain_reads = 0
+        self._trees = self._trees_since_step = self._empty_reads = 0
         self._tasks = trio.CancelScope()
         session.waits.nursery.start_soon(self._run)
 
     @property
     def is_behind(self) -> bool:
-        """Whether `look` would see something new. For any thread."""
+        """Whether the app has changed since the last picture. Any thread may ask."""
         return self._version != (None if self._session.waits.failure else self._session.scene.version)
 
     @property
     def awaits_a_repaint(self) -> bool:
+        """Whether a new frame would still count as the result of the last step."""
         return trio.current_time() < self._amends_until
 
-    def look(self) -> records.View | None:
-        """What the app shows now."""
+    def capture(self) -> records.View | None:
+        """Return what the app shows now, with a new picture if it has changed."""
         if self.is_behind:
-            self._looked_at = trio.current_time()
+            self._captured_at = trio.current_time()
             self._version = None if self._session.waits.failure else self._session.scene.version
             self._window = self._session.scene.active
-            self.view = None if self._version is None else self.camera.shoot()
+            self.view = None if self._version is None else self.pictures.take()
             if self.view:
                 self._writer.frame(time.time(), self.view)
         if self.view is not self._after and self.awaits_a_repaint:
@@ -82,16 +83,16 @@ class Observer:
             self._after = self.view
         return self.view
 
-    def glance(self) -> records.View | None:
-        """As `look`, but cheaply while steps outrun the app, when a frame is the result of none of them."""
-        is_soon = trio.current_time() < self._looked_at + _THRIFT * self.camera.last_took
+    def capture_unless_busy(self) -> records.View | None:
+        """As `capture`, but return the last picture while steps outrun the app or the disk is behind."""
+        is_soon = trio.current_time() < self._captured_at + _PAUSE_FACTOR * self.pictures.last_took
         is_busy = (self._is_rushed and is_soon and self._repaint.is_owed) or self._writer.is_overloaded
         if is_busy and self._window is self._session.scene.active:
             return self.view
-        return self.look()
+        return self.capture()
 
-    def give_way(self) -> None:
-        """A client has called, or may be about to."""
+    def note_a_call(self) -> None:
+        """Put off the reading of a tree, since a client has called or may be about to."""
         self._called_at = trio.current_time()
         self._called.set()
         self._reading.cancel()
@@ -102,11 +103,11 @@ class Observer:
         self._stepped.set()
 
     def step_acts(self) -> None:
-        """What the app does from now on is no longer the result of the step before."""
+        """Stop amending the last step's picture, since another step changes the app now."""
         self._amends_until = -math.inf
 
     def step_ended(self, after: records.View | None, failed: bool) -> None:
-        self.give_way()
+        self.note_a_call()
         self._stepped_at = now = trio.current_time()
         self._after, self._amends_until = after, -math.inf if failed else now + BOUND_SECONDS
         self._trees_since_step = 0
@@ -119,9 +120,9 @@ class Observer:
         return trees is not None
 
     def keep_tree(self, at: float, widgets: Iterable[records.Widget], step_id: str | None = None) -> None:
-        """From any thread. Trees that no step has read are kept only while they tell something new."""
+        """Write a tree, from any thread. One that no step has read is kept only if it may be new."""
         version = self._session.scene.version
-        self._vain_reads = 0
+        self._empty_reads = 0
         if step_id is None:
             is_old = self._trees_since_step and version == self._tree_version
             if is_old or self._writer.unvetted_steps or self._trees_since_step >= _MOST_TREES_BETWEEN_STEPS:
@@ -131,14 +132,14 @@ class Observer:
         self._writer.tree(at, widgets, step_id)
 
     async def catch_up(self, *, with_tree: bool) -> None:
-        """Waits, for a moment at most, for the repaint that is due. For a failure and for the end."""
-        with self.own_call(_LAST_LOOK_SECONDS), contextlib.suppress(Error):
+        """Wait briefly for the repaint that is due, and take a picture. For a failure, and for the end."""
+        with self.own_call(_CATCH_UP_SECONDS), contextlib.suppress(Error):
             self._session.check_running()
             if self.awaits_a_repaint:
                 await self._repaint.catch_up()
             if with_tree:
                 await self._read_tree()
-        self.look()
+        self.capture()
 
     async def finds(self, is_wanted: Callable[[list[records.Widget]], bool]) -> bool:
         """Whether the app's widgets are as wanted, now or after its repaint. The trace keeps no such tree."""
@@ -160,20 +161,20 @@ class Observer:
         return False
 
     async def stop(self) -> None:
-        """The app is about to be ended, which is no result of any step."""
+        """Take the last picture and stop, so that the app's end does not pass for a step's result."""
         await self.catch_up(with_tree=not self._trees)
         self.step_acts()
         self._tasks.cancel()
-        self.camera.develop()
+        self.pictures.read_pixels()
 
     async def _run(self) -> None:
         with self._tasks:
             async with trio.open_nursery() as nursery:
-                for task in (self.camera.run, self._film, self._read_trees_when_idle):
+                for task in (self.pictures.run, self._capture_around_steps, self._read_trees_when_idle):
                     nursery.start_soon(task)
 
-    async def _film(self) -> None:
-        """Closely after a step begins or ends, and then less and less often."""
+    async def _capture_around_steps(self) -> None:
+        """Take pictures often after a step begins or ends, and then less and less often."""
         while True:
             await self._stepped.wait()
             while self.open_steps or trio.current_time() < self._stepped_at + BOUND_SECONDS:
@@ -181,8 +182,8 @@ class Observer:
                 now = trio.current_time()
                 self._session.proxy.frames.fire_overdue(2 * FRAME_SECONDS)  # or a hidden window never draws
                 pause = min(_LONGEST_PAUSE_SECONDS, (now - self._stepped_at) / 3)
-                if now >= self._looked_at + pause and self._writer.is_idle:
-                    self.glance()
+                if now >= self._captured_at + pause and self._writer.is_idle:
+                    self.capture_unless_busy()
             self._stepped = trio.Event()
 
     async def _read_trees_when_idle(self) -> None:
@@ -196,20 +197,20 @@ class Observer:
                     await self._read_tree()
 
     async def _read_tree(self) -> None:
-        """Unless one has been read since the last step. Like every other, it comes to `keep_tree`."""
+        """Read the widgets, unless they were read since the last step. The tree comes to `keep_tree`."""
         session = self._session
-        is_wanted = not self._trees_since_step and self._vain_reads < _MOST_VAIN_READS
+        is_wanted = not self._trees_since_step and self._empty_reads < _MOST_EMPTY_READS
         if is_wanted and session.scene.active and session.setup.plan.bus == "private":
             try:
                 with contextlib.suppress(Error, OSError):
                     await self._router.call(ReadWidgets())
             except Exception:  # a fault of ours, which no caller is there to be told of
                 traceback.print_exc()
-            self._vain_reads += not self._trees_since_step
+            self._empty_reads += not self._trees_since_step
 
     @contextlib.contextmanager
     def own_call(self, seconds: float = _READING_SECONDS) -> Iterator[trio.CancelScope]:
-        """As a call of no client's, whose canvas must not be drawn on."""
+        """Run the block as a call of the trace's own, which uses no client's deadline or canvas."""
         deadline = Deadline(seconds / 2, renewable=False, now=self._session.services.now)
         token = Caller.current.set(self._caller)
         try:

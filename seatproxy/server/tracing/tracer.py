@@ -30,7 +30,7 @@ from ..session import Session
 
 if TYPE_CHECKING:
     from .observer import Observer
-    from .transcript import Transcript
+    from .printed import PrintedText
     from .typed import TypedText
     from .writer import Writer
 
@@ -55,7 +55,7 @@ class Step:
 class _Trace(NamedTuple):
     writer: Writer
     observer: Observer
-    transcript: Transcript
+    printed: PrintedText
     typed: TypedText
 
 
@@ -64,7 +64,7 @@ _calls: contextvars.ContextVar[Sequence[records.Call]] = contextvars.ContextVar(
 
 
 class Tracer:
-    """Until a trace is started, a step only checks that the app is there."""
+    """What the seat's handlers tell the trace. Without a trace, a step only checks that the app is there."""
 
     def __init__(self, router: Router, session: Session, repaint: Repaint) -> None:
         self._router = router
@@ -79,21 +79,26 @@ class Tracer:
 
     @property
     def run(self) -> Path | None:
+        """The trace's folder, or None if no trace is kept."""
         return self._trace.writer.run if self._trace else None
 
     @property
     def open_step(self) -> Step | None:
+        """The step that the current call is in."""
         return _open_step.get()
 
-    def hear_of(self, request: Request[Any] | None) -> None:
-        """Comes before each call of a client."""
+    def call_begins(self, request: Request[Any] | None) -> None:
+        """Note that a client has called, and from which lines. `request` is None if it could not be read."""
         if self._trace:
             _calls.set(request.calls if request else ())
-            self._trace.observer.give_way()
+            self._trace.observer.note_a_call()
 
     @contextlib.asynccontextmanager
     async def step(self, kind: str, details: Mapping[str, Any]) -> AsyncIterator[Step]:
-        """It takes in the steps inside it. A mapping whose "secret" is true never has its "text" written."""
+        """Record the block as one step. A step that is opened inside it gets no record of its own.
+
+        A mapping in `details` whose "secret" is true never has its "text" written.
+        """
         if not self._trace or _open_step.get():
             step = _open_step.get() or Step()
             step.inner_details.append(details)
@@ -121,7 +126,7 @@ class Tracer:
             await self._conclude(record, step, failure)
 
     def mark(self, *paths: Sequence[tuple[float, float]]) -> None:
-        """Where the open step is about to act: each path is one point, or several that a drag joins."""
+        """Note where the open step is about to act. Each path is one point, or several that a drag joins."""
         if not (self._trace and (step := _open_step.get())):
             return
         marks: list[list[float]] = []
@@ -131,24 +136,24 @@ class Tracer:
         step.points = marks or step.points
 
     def sends(self, action: Action) -> None:
-        """The wait is over, and that input goes to the app now."""
+        """Log an action that goes to the app now, and keep the picture that its point refers to."""
         if not (self._trace and (step := _open_step.get())):
             return
         self._trace.typed.check_focus()
         path = points(action)
         if path and step.points and list(path[0]) == step.points[0][:2]:
-            step.action = self._trace.observer.glance()
+            step.action = self._trace.observer.capture_unless_busy()
         self.acts()
-        call_log.log(_wording(action, path), repeats=True)
+        call_log.log(_describe(action, path), repeats=True)
 
     def acts(self) -> None:
-        """The open step changes the app now, so this is the last look at the result of the step before."""
+        """Take the last picture of the step before, since the open step changes the app now."""
         if self._trace and _open_step.get() and self._trace.observer.awaits_a_repaint:
-            self._trace.observer.glance()
+            self._trace.observer.capture_unless_busy()
             self._trace.observer.step_acts()
 
     def saw(self, widgets: Iterable[records.Widget]) -> None:
-        """A thread has read the tree."""
+        """Keep a tree of widgets that has just been read. It is called from a thread."""
         if self._trace and self._trace.observer.takes_privately(widgets):
             return
         if step := _open_step.get():
@@ -157,30 +162,39 @@ class Tracer:
             self._trace.observer.keep_tree(time.time(), widgets)
 
     def found(self, bounds: records.Bounds | None, tree: TimedTree | None) -> None:
-        """A thread has found the open step's widget, and may now act on it past the seat."""
+        """Note the open step's widget and take its picture. It is called from a thread.
+
+        That thread may act on the widget next, without any input that `sends` would see.
+        """
         if self._trace and (step := _open_step.get()):
             observer = self._trace.observer
-            step.action = trio.from_thread.run_sync(observer.glance) if observer.is_behind else observer.view
+            step.action = (
+                trio.from_thread.run_sync(observer.capture_unless_busy)
+                if observer.is_behind
+                else observer.view
+            )
             step.target, step.targets_tree = bounds, tree
             observer.step_acts()
 
     async def launched(self) -> None:
+        """Record the launch as the first step."""
         await self._note(Note("launch", {}, began=self._started_at))
 
     async def stop_watching(self) -> None:
-        """Comes before the seat ends the app."""
+        """Take the last picture and tree. Call it before the seat ends the app."""
         if self._trace and not self._ended:
             await self._trace.typed.judge()
             await self._trace.observer.stop()
-            self._trace.transcript.stop_listening()
+            self._trace.printed.stop()
 
     async def end(self, error: Error | None = None) -> None:
+        """Write the last record, and wait until all is on disk. `error` is why the launch failed."""
         if self._trace:
             if not self._ended:
                 self._ended = True
-                self._trace.transcript.stop_listening()
-                self._trace.transcript.finish()
-                self._trace.observer.camera.develop()
+                self._trace.printed.stop()
+                self._trace.printed.finish()
+                self._trace.observer.pictures.read_pixels()
                 await self._trace.writer.finish()
                 self._trace.writer.end(Failure.of(error) if error else None)
             await self._trace.writer.finish()
@@ -188,16 +202,16 @@ class Tracer:
     async def _start(self, request: StartTrace) -> bytes:
         parent, session = Path(os.fsdecode(request.parent)), self._session
 
-        def start() -> tuple[Writer, type[Observer], type[Transcript], type[TypedText]]:
+        def start() -> tuple[Writer, type[Observer], type[PrintedText], type[TypedText]]:
             from .observer import Observer
-            from .transcript import Transcript
+            from .printed import PrintedText
             from .typed import TypedText
             from .writer import Writer
 
-            return Writer(parent, session.setup.plan.command or []), Observer, Transcript, TypedText
+            return Writer(parent, session.setup.plan.command or []), Observer, PrintedText, TypedText
 
         try:
-            writer, make_observer, transcript, typed = await trio.to_thread.run_sync(start)
+            writer, make_observer, printed, typed = await trio.to_thread.run_sync(start)
         except OSError as error:
             raise UsageError(
                 f"No trace can be kept in {parent}: {error.strerror}. Give a folder that can be written to."
@@ -205,7 +219,7 @@ class Tracer:
         self._started_at = time.time()
         observer = make_observer(self._router, session, self._repaint, writer)
         self._trace = _Trace(
-            writer, observer, transcript(session, writer), typed(self._router, session, observer, writer)
+            writer, observer, printed(session, writer), typed(self._router, session, observer, writer)
         )
         return os.fsencode(writer.run)
 
@@ -216,7 +230,7 @@ class Tracer:
         return self._trace.writer.censor.digests()
 
     async def _note(self, note: Note) -> None:
-        """A step that has already been taken."""
+        """Record a step that has already been taken, such as an assertion that a client made."""
         if self._trace:
             if note.failure:
                 await self._trace.typed.judge()
@@ -227,8 +241,9 @@ class Tracer:
     async def _begin(
         self, kind: str, details: Mapping[str, Any], at: float, *, taken: bool = False
     ) -> records.Step:
+        """Write a step's first record. Raise if the disk refuses it."""
         assert self._trace
-        writer, observer, transcript, typed = self._trace
+        writer, observer, printed, typed = self._trace
         if writer.refusal or writer.is_overloaded:
             await writer.finish()
             await self._stop_if_refused(kind, carried_out=taken)
@@ -236,13 +251,15 @@ class Tracer:
             records.Step(at, records.new_id(), kind, dict(details), None, [*_calls.get()])
         )
         observer.step_begins()
-        record.before = None if kind == "launch" else observer.view if taken else observer.glance()
+        record.before = (
+            None if kind == "launch" else observer.view if taken else observer.capture_unless_busy()
+        )
         writer.begin(record)
         if writer.refusal and not writer.has_written(record):
             refused = Failure("Error", "The step was refused, since the trace could not be written.")
             writer.conclude(record, records.Outcome(at, record.id, error=refused), [])  # once there is room
             await self._stop_if_refused(kind, carried_out=taken)
-        transcript.catch_up()
+        printed.catch_up()
         return record
 
     async def _conclude(
@@ -252,14 +269,14 @@ class Tracer:
         failure: Failure | None,
         screenshot: Mapping[str, records.View] = {},
     ) -> None:
-        """The step has happened, and so this cannot be cancelled."""
+        """Write a step's outcome. The step has happened, so this cannot be cancelled."""
         assert self._trace
-        writer, observer, transcript, _ = self._trace
+        writer, observer, printed, _ = self._trace
         if record.kind == "fill" and "text" in step.result and not step.result.get("verified"):
             writer.censor.suspect(step.result["text"], in_place_of="")  # the field did not read back as that
             if not step.result.get("secret"):
                 step.result["text"] = MASK
-        after = observer.look() if failure else observer.glance()
+        after = observer.capture() if failure else observer.capture_unless_busy()
         outcome = records.Outcome(time.time(), record.id, after, failure, step.points, step.result)
         outcome.action = None if step.action is record.before else step.action
         outcome.target, outcome.log, outcome.screenshot = step.target, step.log, dict(screenshot)
@@ -270,10 +287,10 @@ class Tracer:
             tree = step.last_tree
         if tree:
             observer.keep_tree(*tree, record.id)
-        transcript.catch_up()
+        printed.catch_up()
         observer.step_ended(after, failed=bool(failure))
         if failure:  # the caller is likely to look at the trace next
-            observer.camera.develop()
+            observer.pictures.read_pixels()
             with trio.CancelScope(shield=True):
                 await writer.finish()
         elif writer.refusal or not writer.has_written(record):
@@ -282,6 +299,7 @@ class Tracer:
                 await self._stop_if_refused(record.kind, carried_out=True)
 
     async def _stop_if_refused(self, kind: str, *, carried_out: bool) -> None:
+        """If the disk has refused a write, release what is held and raise."""
         if self._trace and (cause := self._trace.writer.refusal):
             with contextlib.suppress(Error):  # since the step that would let go may be refused too
                 await self._router.call(Release())
@@ -292,8 +310,8 @@ class Tracer:
             )
 
 
-def _wording(action: Action, path: Sequence[tuple[float, float]]) -> str:
-    """Without any text, which may be a password."""
+def _describe(action: Action, path: Sequence[tuple[float, float]]) -> str:
+    """Return the log's line for an action. It has no typed text, which may be a password."""
     if isinstance(action, Wait):
         return f"waiting {action.seconds:g} s"
     if isinstance(action, Key):

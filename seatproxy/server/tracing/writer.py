@@ -33,10 +33,10 @@ _REMEMBERED_FILES = 4096
 
 class Writer:
     def __init__(self, parent: Path, command: list[str]) -> None:
-        """Blocks."""
+        """Make the run's folder and write its first line. This blocks, so call it in a thread."""
         self.censor = Censor()
         self.unvetted_steps = 0
-        """While one types text that may yet prove secret, nothing that could repeat it is handed over."""
+        """How many steps are typing text that may prove secret. Output and trees are held back meanwhile."""
         self._command = self.censor.encode(command)
         with files.new_run(parent) as self.run:
             self._log = files.Log(self.run)
@@ -53,6 +53,7 @@ class Writer:
 
     @property
     def refusal(self) -> OSError | None:
+        """The error with which the disk refuses to write, if it does."""
         return self._lines.refusal or self._files.refusal
 
     @property
@@ -61,6 +62,7 @@ class Writer:
 
     @property
     def is_overloaded(self) -> bool:
+        """Whether so much is waiting for the disk that the next step should wait."""
         return (
             self._bytes_handed - self._bytes_encoded > _MOST_WAITING_BYTES
             or len(self._lines) + len(self._files) > _MOST_WAITING_JOBS
@@ -87,7 +89,7 @@ class Writer:
     def conclude(
         self, step: records.Step, outcome: records.Outcome, inner_details: Sequence[Mapping[str, Any]]
     ) -> None:
-        """`inner_details` are read only for their secrets."""
+        """Write a step's outcome. `inner_details` are read only for their secrets."""
 
         def write() -> None:
             says_more = outcome.result or outcome.error or inner_details or self.censor.has_secrets
@@ -108,7 +110,7 @@ class Writer:
         self._lines.do(write)
 
     def amend(self, after: records.View | None) -> None:
-        """The picture after the step that was concluded last."""
+        """Write the last outcome again, with a newer picture."""
 
         def write() -> None:
             if self._last_outcome:
@@ -122,7 +124,7 @@ class Writer:
             lambda: self._log.append(records.Frame(at, replace(view, title=self.censor.mask(title))))
         )
 
-    def name_a_picture(self) -> str:
+    def new_picture_name(self) -> str:
         return f"{next(self._numbers):06}.png"
 
     def picture(self, name: str, snapshot: Snapshot) -> None:
@@ -155,6 +157,8 @@ class Writer:
         (self._lines.do if step_id else self._lines.add)(write_line)  # any other comes from a thread
 
     def output(self, at: float, stream: Stream, data: bytes, skipped: int, *, last: bool) -> None:
+        """Write the whole lines of some output. With `last`, also a line that has no end."""
+
         def write() -> None:
             earlier = self._unfinished.get(stream, b"")
             whole, lost = (data, skipped + len(earlier)) if skipped else (earlier + data, 0)
@@ -180,7 +184,7 @@ class Writer:
         self._lines.add(lambda: self._log.append(records.End(time.time(), self._masked_failure(failure))))
 
     def _store(self, path: Path, content: bytes) -> None:
-        """Equal files share their room on the disk."""
+        """Write a file, or link it to an earlier one with the same content."""
         digest = hashlib.sha256(content).digest()
         try:
             os.link(self._stored[digest], path)
@@ -193,6 +197,7 @@ class Writer:
     def _scrubbed(
         self, step: records.Step, outcome: records.Outcome, inner_details: Sequence[Mapping[str, Any]]
     ) -> records.Outcome:
+        """Return the outcome with its secrets masked."""
         censor = self.censor
         censor.encode(inner_details)
         result, error = censor.scrub(outcome.result), self._masked_failure(outcome.error)
@@ -209,6 +214,7 @@ class Writer:
         )
 
     def _vetted(self, step: records.Step, said: bytes) -> list[records.Call]:
+        """Return the step's calling lines, without the literals that the JSON in `said` lacks."""
         said += self._command if step.kind == "launch" else b""
         return source.vetted(step.calls, said, self.censor.mask if self.censor.has_secrets else None)
 

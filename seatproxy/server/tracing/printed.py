@@ -13,54 +13,56 @@ from .writer import Stream, Writer
 _PAUSE_SECONDS = 0.01
 
 
-class Transcript:
-    """Of a flood between two steps, the start and the end are kept."""
+class PrintedText:
+    """Follows stdout and stderr. Of a flood between two steps, it keeps the start and the end."""
 
     def __init__(self, session: Session, writer: Writer) -> None:
-        self._listening = trio.CancelScope()
+        self._following = trio.CancelScope()
         self._session = session
         self._writer = writer
         self._chunks: list[tuple[float, Stream, bytes, int]] = []
         self._allowance = KEPT_BYTES
-        session.waits.nursery.start_soon(self._listen)
+        session.waits.nursery.start_soon(self._follow)
 
     def catch_up(self) -> None:
+        """Write what has been printed so far, and allow more. Call it as a step begins or ends."""
         self._allowance = KEPT_BYTES
         if self._chunks or self._has_news():
-            self._hear()
+            self._take_output()
             self._allowance = KEPT_BYTES
 
-    def stop_listening(self) -> None:
+    def stop(self) -> None:
         """If the app has ended by itself, write the last of its output and then its exit."""
-        if not self._listening.cancel_called and (cause := self._session.waits.failure):
+        if not self._following.cancel_called and (cause := self._session.waits.failure):
             self.finish()
             self._writer.exit(records.Failure.of(cause))
-        self._listening.cancel()
+        self._following.cancel()
 
     def finish(self) -> None:
-        """With what is still in the pipes, and a last line that has no end."""
+        """Write what is still in the pipes, and a last line that has no end."""
         for _, output in self._outputs():
             output.kept()
-        self._hear()
+        self._take_output()
         for stream, _ in self._outputs():
             self._writer.output(time.time(), stream, b"", 0, last=True)
 
-    async def _listen(self) -> None:
-        with self._listening:
+    async def _follow(self) -> None:
+        with self._following:
             try:
                 while await self._session.waits.until(self._has_news):
-                    self._hear()
+                    self._take_output()
                     await trio.sleep(_PAUSE_SECONDS)
             except Error:
                 while self._writer.unvetted_steps:
                     await trio.sleep(_PAUSE_SECONDS)
-                self.stop_listening()
+                self.stop()
 
     def _has_news(self) -> bool:
         app = self._session.lifetime.app
         return bool(app.stdout.untaken or app.stderr.untaken) and self._allowance > 0
 
-    def _hear(self) -> None:
+    def _take_output(self) -> None:
+        """Take the new output, and write it unless it may repeat text that is yet to be judged."""
         for stream, output in self._outputs():
             for data, skipped in output.take():
                 self._allowance -= len(data)

@@ -13,23 +13,24 @@ from ...wayland.scene.layout import Layout
 from ..session import Session
 from .writer import Writer
 
-_MOMENT_SECONDS = 0.002
+_DELAY_SECONDS = 0.002
 
 
-class Camera:
-    """It holds the app's buffers until then, but never past the next commit, so the app cannot tell."""
+class Pictures:
+    """Holds the app's buffers until their pixels are read. That is before its next commit at the latest."""
 
     def __init__(self, session: Session, writer: Writer) -> None:
         self.last_took = 0.0
         self._scene = session.scene
         self._writer = writer
         self._canvas = Canvas()
-        self._undeveloped: tuple[str, Callable[[], None], list[Buffer]] | None = None
-        self._moment = trio.CancelScope()
-        session.on_scene_change.append(self.develop)
+        self._unread: tuple[str, Callable[[], None], list[Buffer]] | None = None
+        self._delay = trio.CancelScope()
+        session.on_scene_change.append(self.read_pixels)
 
-    def shoot(self) -> View | None:
-        self.develop()
+    def take(self) -> View | None:
+        """Name a picture of the active window, whose pixels are read later. None if there is no window."""
+        self.read_pixels()
         if not (window := self._scene.active):
             return None
         layout = Layout(self._scene, window)
@@ -42,14 +43,15 @@ class Camera:
         buffers = [buffer for layer in layout.uncovered_layers if (buffer := layer.surface.current.buffer)]
         for buffer in buffers:
             buffer.hold()
-        name = self._writer.name_a_picture()
-        self._undeveloped = name, draw, buffers
-        self._moment.deadline = trio.current_time() + _MOMENT_SECONDS
+        name = self._writer.new_picture_name()
+        self._unread = name, draw, buffers
+        self._delay.deadline = trio.current_time() + _DELAY_SECONDS
         return View(name, layout.width, layout.height, window.title.encode(errors="replace").decode())
 
-    def develop(self) -> None:
-        if self._undeveloped:
-            (name, draw, buffers), self._undeveloped = self._undeveloped, None
+    def read_pixels(self) -> None:
+        """Copy the pixels of the last picture, if that is still to do, and hand them to the writer."""
+        if self._unread:
+            (name, draw, buffers), self._unread = self._unread, None
             began = time.thread_time()
             with contextlib.suppress(OSError, MemoryError):  # which costs a picture, and not the seat
                 draw()
@@ -59,8 +61,9 @@ class Camera:
                 buffer.let_go()
 
     async def run(self) -> None:
+        """Read each picture's pixels shortly after it was taken."""
         while True:
-            with self._moment:
+            with self._delay:
                 await trio.sleep_forever()
-            self._moment = trio.CancelScope()
-            self.develop()
+            self._delay = trio.CancelScope()
+            self.read_pixels()
