@@ -66,6 +66,9 @@ def test_after_any_act_of_the_agent_the_app_has_neither_their_clipboard_nor_thei
         them.person_clicks()
         them.cue("Paste")
         assert them.pasted() == "theirs"
+        app.move(30, 240)
+        person.desk.close("errands")
+        assert them.pasted() == "theirs"
         for name, act in {
             "take turn": lambda: app._client.call(TakeTurn()),
             "move": lambda: app.move(30, 250),

@@ -45,6 +45,7 @@ class Performer:
         self._polling = Polling(session)
         self._typist = Typist(session, repaint, self._pacing, self._polling, self.sync)
         self._held_key_at = -math.inf
+        self._only_holds = False  # the action under way only puts a key down, lets one go, or waits
         self._held: dict[tuple[Callable[[int], None], int], None] = {}  # how to let go of each, oldest first
 
     @contextlib.asynccontextmanager
@@ -75,7 +76,7 @@ class Performer:
             self.let_go()
             raise
         finally:
-            self._seat.agent_is_acting = False
+            self._seat.agent_is_acting = self._only_holds = False
 
     async def perform(self, action: Action) -> None:
         """Carry out one action. The person's input waits until the app has read it."""
@@ -109,13 +110,16 @@ class Performer:
     def _without_prolonging_a_held_key(self) -> contextlib.AbstractContextManager[object]:
         """Cut short a wait for a slow app, if it would keep a key down until that repeats."""
         held_for = self._session.services.now() - self._held_key_at
-        if self._agent.repeating and held_for < _REPEAT_DELAY:
+        if self._only_holds and self._agent.repeating and held_for < _REPEAT_DELAY:
             return trio.move_on_after(max(0.0, _READING_A_HELD_KEY - held_for))
         return contextlib.nullcontext()
 
     async def prepare(self, action: Action) -> None:
         """Waits for whatever the action must not overtake. Sends no input."""
         session, seat = self._session, self._seat
+        self._only_holds = isinstance(action, actions.Wait) or (
+            isinstance(action, actions.Key) and action.state != "press"
+        )
         checks.check_points(action, (await session.layout()).bounds)
         if session.focused and session.focused.owes_an_answer:
             with self._without_prolonging_a_held_key():

@@ -177,6 +177,7 @@ class Toplevel(Object, interfaces="xdg_toplevel"):
         self.emit("close")
 
     def event_close(self) -> None:
+        self.proxy.person.take_turn()  # so that a question before closing takes their keys
         self.seat.witness.closed(self.window)
 
     def request_set_title(self, title: str) -> None:

@@ -177,6 +177,7 @@ class XToplevel(XShell):
         super()._acknowledge_if_drawn()
 
     def _host_closed(self) -> None:
+        self._proxy.person.take_turn()  # so that a question before closing takes their keys
         self._link.proxy.seat.witness.closed(self.shell)
         self.close()
 
