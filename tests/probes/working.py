@@ -69,7 +69,12 @@ def on_close(window, event):
 
 
 window = Gtk.Window(title="Working")
-window.add(Gtk.Spinner(active=kind == "animates"))
+box, bar, menu = Gtk.Box(), Gtk.MenuBar(), Gtk.Menu()
+menu.append(Gtk.MenuItem(label="Item"))
+bar.append(Gtk.MenuItem(label="File", submenu=menu))
+box.add(bar)
+box.add(Gtk.Spinner(active=kind == "animates"))
+window.add(box)
 window.connect("key-press-event", on_key)
 window.connect("delete-event", on_close)
 window.show_all()

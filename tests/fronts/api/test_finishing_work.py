@@ -8,7 +8,6 @@ import pytest
 
 import seatproxy
 import seatproxy.aio
-from tests.support.recording import order_form
 
 WORKING = ["/usr/bin/python3", "-B", Path(__file__).parents[2] / "probes/working.py"]
 
@@ -50,10 +49,10 @@ def test_quit_is_loud_about_a_question_and_then_lets_the_app_exit_by_itself(tmp_
 
 
 def test_quit_closes_an_open_menu_first(tmp_path):
-    with seatproxy.launch(order_form("gtk3"), home="temporary", env={"LEDGER": tmp_path / "ledger"}) as app:
+    with launch("writes", tmp_path) as app:
         app.locator("menu", "File").first.click()
-        app.locator("menuitem", "Rename").wait_for()
-        assert app.quit() == 0
+        app.locator("menuitem", "Item").wait_for()
+        assert app.quit() == 3
 
 
 def test_quit_is_loud_about_an_app_that_outlives_its_window(tmp_path):
