@@ -67,7 +67,7 @@ async def _run(setup: Setup) -> None:
 
 
 def _assemble(session: Session) -> tuple[Router, Tracer, RecorderRequests, Ending]:
-    """Each part tells the router which requests it serves."""
+    """Make the seat's parts. Each tells the router which requests it serves."""
     router, repaint, observations = Router(session.check_running), Repaint(session), Observations(session)
     performer = Performer(session, repaint)
     tracer = Tracer(router, session, repaint)
@@ -147,7 +147,7 @@ class _Control:
             )
 
     async def _reply(self, body: bytes, peer: trio.socket.SocketType) -> None:
-        """It goes out before the nursery is wound up, which takes as long as a short request does."""
+        """Serve one request. The reply goes out before the nursery ends, which would delay a short call."""
         working, in_touch = trio.CancelScope(), trio.CancelScope()
         async with trio.open_nursery() as nursery:
             nursery.start_soon(_keep_in_touch, peer, working, in_touch)
@@ -159,7 +159,7 @@ class _Control:
                 peer.close()
 
     async def _answer(self, body: bytes, working: trio.CancelScope) -> tuple[bytes, Fd | None]:
-        """Whatever goes wrong is this request's error, and the seat lives on."""
+        """Return the packed reply. Whatever goes wrong is this request's error, and the seat lives on."""
         caller = Caller.current.get()
         caller.delivered = 0
         value, reply, failure = None, b"", Error("The caller cancelled the request.")
@@ -211,7 +211,10 @@ async def _refuse(peer: trio.socket.SocketType) -> None:
 async def _keep_in_touch(
     peer: trio.socket.SocketType, request: trio.CancelScope, until_reply: trio.CancelScope
 ) -> None:
-    """A heartbeat never waits for room, or it might land in the middle of the reply."""
+    """Send heartbeats until the reply, and cancel the request if the client hangs up.
+
+    A heartbeat never waits for room, or it might land in the middle of the reply.
+    """
     with until_reply, contextlib.suppress(OSError):
         while not until_reply.cancel_called:
             with trio.move_on_after(messages.HEARTBEAT_SECONDS):

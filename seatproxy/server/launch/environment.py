@@ -73,7 +73,10 @@ def build(
     addresses: Mapping[str, str],
     inherited: Mapping[str, str] | None,
 ) -> dict[str, str]:
-    """The caller wins over the hints but not over the addresses: `env=os.environ` is a common habit."""
+    """Return the app's environment.
+
+    The caller wins over the hints but not over the addresses, since `env=os.environ` is a common habit.
+    """
     base = {**os.environ, **_sound()} if inherited is None else inherited
     unwanted = dict.fromkeys(filter(_SET_BY_THE_HARNESSES_PARENT.fullmatch, os.environ))
     merged = {**base, **hints, **with_defaults(callers, unwanted | graphics.without_nvidia(os.environ))}
@@ -86,7 +89,7 @@ def build(
 
 
 def _java_home(env: Mapping[str, str | None]) -> dict[str, str]:
-    """Java takes its home from the passwd file, whatever HOME says, and would use the person's settings."""
+    """Return the option that tells Java of the app's HOME. It would take the one in the passwd file."""
     home, options = env.get("HOME"), env.get("JAVA_TOOL_OPTIONS", "")
     if not home or home == os.environ.get("HOME") or options is None:
         return {}
@@ -100,7 +103,7 @@ def with_defaults(callers: Mapping[str, str | None], ours: Mapping[str, str | No
 
 
 def _sound() -> dict[str, str]:
-    """The app gets its own XDG_RUNTIME_DIR, where it would not find the sound server."""
+    """Return the variables that lead to the sound server, which the app's own XDG_RUNTIME_DIR lacks."""
     runtime = os.environ.get("XDG_RUNTIME_DIR", "")
     found = {}
     if runtime and os.path.exists(f"{runtime}/pulse/native"):

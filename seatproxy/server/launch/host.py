@@ -1,4 +1,4 @@
-"""The seat's tie to the compositor: each connection of the app is joined to one of its own there."""
+"""Connects the seat to the compositor: each connection of the app gets one of its own there."""
 
 from __future__ import annotations
 
@@ -48,6 +48,7 @@ class Host:
         return not any(connection.keeps_its_own_time for connection in self.connections)
 
     async def answers(self) -> bool:
+        """Whether the compositor answers within a second."""
         if not self._monitor:
             return await self._waits.until(lambda: self._monitor, ANSWER_SECONDS)
         return await self.roundtrip(self._monitor, ANSWER_SECONDS)
@@ -60,7 +61,7 @@ class Host:
         return bool(answers)
 
     async def blame_if_silent(self) -> None:
-        """Called before the app is blamed for a wait that ran out."""
+        """Raise if the compositor or a helper is frozen. Call it before blaming the app for a timeout."""
         if not await self.answers():
             raise CompositorError(
                 f"The compositor does not answer: it is frozen.{self._sway_stderr.quoted()}"
@@ -105,6 +106,7 @@ class Host:
 
     @contextlib.contextmanager
     def _failing_as(self, what: str) -> Iterator[None]:
+        """Turn a system error in the block into the seat's failure, whose message starts with `what`."""
         try:
             yield
         except (ConnectionError, FileNotFoundError):
@@ -115,7 +117,7 @@ class Host:
             self._waits.fail(_refusal(what, error))
 
     async def _connect(self) -> socket.socket:
-        """Many seats at once can fill the compositor's backlog, and nothing tells when it has room again."""
+        """Connect to the compositor. If its backlog is full, poll: nothing tells when it has room again."""
         with contextlib.ExitStack() as on_failure:
             host = on_failure.enter_context(socket.socket(socket.AF_UNIX))
             host.setblocking(False)

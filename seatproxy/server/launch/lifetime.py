@@ -1,4 +1,4 @@
-"""The app's fate: when it has started, and when and why it has ended."""
+"""Follows the app from its start to its end, and says why it ended."""
 
 import contextlib
 import re
@@ -13,18 +13,17 @@ from ...linux import processes, shortages, workload
 from ...wayland.scene.windows import Scene, Window
 from ..core.waits import Waits, deadline
 from ..desktop import bus
-from . import patience
-from .arrival import LOOK_SECONDS, Arrival
+from . import startup
+from .first_window import LOOK_SECONDS, FirstWindow
 from .host import ANSWER_SECONDS, Host
-from .launched import Launched, how_it_ended
-from .members import Member, Members
 from .output import watch_output
+from .programs import Launched, Member, Members, how_it_ended
 from .setup import Setup
 
 _STUCK_SECONDS = 1.5
 _DYING_SECONDS = 5.0
 # A failing status alone is no crash: it is also how a dialog says "Cancel".
-_LAST_WORDS = re.compile(
+_CRASH_MESSAGE = re.compile(
     rb"Traceback \(most|panic|Exception in thread|terminate called|X Error of|\bfatal\b", re.IGNORECASE
 )
 
@@ -40,7 +39,7 @@ class Lifetime:
         self._members = Members(setup.children, waits, self._member_ended)
         self._owners: dict[Window, Member | None] = {}
         self._shown = False
-        self._arrival: Arrival | None = None  # the latest
+        self._first_window: FirstWindow | None = None  # the latest
         self._spawning = 0
         self._actions: dict[trio.CancelScope, Collection[Member]] = {}  # with the processes they act on
         _, self._bus_stderr = watch_output(setup.bus, waits)
@@ -48,6 +47,7 @@ class Lifetime:
         waits.nursery.start_soon(self._watch_for_the_end)
 
     def scene_changed(self) -> None:
+        """Note which process each new window belongs to."""
         windows, known = self._scene.windows, self._owners
         if len(windows) != len(known) or (windows and windows[-1] not in known):
             self._owners = {
@@ -57,16 +57,16 @@ class Lifetime:
             self._shown = True
 
     async def wait_for_app(self) -> None:
-        """Returns once there is a real window, or the one that the plan names."""
+        """Wait until there is a real window, or the one that the plan names."""
         title = self._setup.plan.window
-        if self._arrival and self._scene.windows:
+        if self._first_window and self._scene.windows:
             return
-        arrival = Arrival(self._scene, self._waits, self._setup.children.app_workload)
+        first_window = FirstWindow(self._scene, self._waits, self._setup.children.app_workload)
         with trio.move_on_after(deadline().remaining):
             await self._waits.until(lambda: self._scene.windows or self._setup.refusal)
             self._setup.raise_refusal()
-            await (arrival.real_window() if title is None else arrival.titled_window(title))
-            self._arrival = arrival
+            await (first_window.real_window() if title is None else first_window.titled_window(title))
+            self._first_window = first_window
             return
         self._setup.raise_refusal()
         await self._host.blame_if_silent()
@@ -79,7 +79,9 @@ class Lifetime:
         earlier = await trio.to_thread.run_sync(setup.children.app_processes)
         if waits.failure:
             raise waits.failure
-        arrival = Arrival(self._scene, waits, setup.children.app_workload, ignored=self._scene.windows)
+        first_window = FirstWindow(
+            self._scene, waits, setup.children.app_workload, ignored=self._scene.windows
+        )
         process = setup.start(command, setup.env)
         self._members.add(process.pid)
         program = Launched(process, *watch_output(process, waits, (self.app.stdout, self.app.stderr)))
@@ -89,7 +91,7 @@ class Lifetime:
 
         async def wait_for_window(outcome: trio.CancelScope) -> None:
             with contextlib.suppress(Error):  # the other wait raises it too
-                await arrival.real_window()
+                await first_window.real_window()
                 outcome.cancel()
 
         self._spawning += 1
@@ -100,8 +102,8 @@ class Lifetime:
                     with contextlib.suppress(Error):
                         await waits.until(lambda: program.status is not None)
                         if not program.status:  # it may have left the window to another process
-                            await self._outwait(its_processes, lambda: False)
-                            await waits.until(lambda: not arrival.candidates)
+                            await self._wait_for_leftovers(its_processes, lambda: False)
+                            await waits.until(lambda: not first_window.candidates)
                     either.cancel_scope.cancel()
         finally:
             self._spawning -= 1
@@ -115,19 +117,19 @@ class Lifetime:
                 f"{name} showed no window of its own within {deadline().seconds:g} s, and is left running. "
                 f"Check that it opens one, or pass a longer timeout.{program.stderr.quoted()}"
             )
-        if program.status and not arrival.candidates:
+        if program.status and not first_window.candidates:
             raise program.exited(name, setup, False, None)
-        self._arrival = arrival
+        self._first_window = first_window
         return process.pid
 
     async def finish_loading(self) -> None:
-        """Comes before keys. Only the first wait for a program that has just started takes any time."""
-        if self._arrival:
-            await self._arrival.finish_loading()
+        """Wait until a program that has just started can take keys. Later calls return at once."""
+        if self._first_window:
+            await self._first_window.finish_loading()
 
     @contextlib.asynccontextmanager
     async def acting(self) -> AsyncIterator[None]:
-        """Goes round each thing that is done to the app, and raises if that made it crash."""
+        """Wrap an action on the app, and raise if the app crashes during it."""
         if self._waits.failure:
             raise self._waits.failure
         self._setup.raise_refusal()
@@ -147,10 +149,11 @@ class Lifetime:
         await self._raise_if_crashed(owners, said_before)
 
     async def end_app(self) -> None:
-        """In a thread, so that the app still has its display while it handles SIGTERM."""
+        """End the app's processes. A thread does so, and the app keeps its display while it exits."""
         await trio.to_thread.run_sync(processes.end, self._setup.children.app_processes)
 
     def _no_window(self, title: str | None) -> str:
+        """Return the message for a launch that timed out."""
         name = self.name
         within, titles = f"within {deadline().seconds:g} s", [window.title for window in self._scene.windows]
         if titles and title is not None:
@@ -168,13 +171,14 @@ class Lifetime:
         )
 
     async def _raise_if_crashed(self, owners: Collection[Member], said_before: int) -> None:
+        """Raise if one of `owners` has crashed. `said_before` is how long stderr was before the action."""
         stderr = self.app.stderr
         for owner in owners:
             if not owner.ended.is_set() and processes.is_ending(owner.pid):
                 with trio.move_on_after(_DYING_SECONDS):
                     await owner.ended.wait()
-            if owner.killed or (owner.status and _LAST_WORDS.search(stderr.since(said_before))):
-                await self._blame_a_service()
+            if owner.killed or (owner.status and _CRASH_MESSAGE.search(stderr.since(said_before))):
+                await self._raise_if_a_service_failed()
                 raise AppExited(
                     f"{shlex.quote(owner.name)} crashed during the call: it {how_it_ended(owner.status)}."
                     f"{shortages.behind(stderr.tail(), owner.status)}{stderr.quoted()}",
@@ -184,7 +188,7 @@ class Lifetime:
 
     def _member_ended(self, member: Member) -> None:
         if not (member.parent and member.parent.pid in self._members.living):
-            self.app.heirs_status = member.status
+            self.app.leftover_status = member.status
         for action, owners in self._actions.items():
             if member.killed and member in owners:
                 action.cancel()
@@ -197,13 +201,14 @@ class Lifetime:
                 await anext(exits)
 
     async def _watch_for_the_end(self) -> None:
+        """Fail all waits once the app has ended. If it could not start, try it once more on X11."""
         setup, waits = self._setup, self._waits
         try:
             while True:
                 await self._wait_for_the_end()
                 if not self._shown:
                     setup.raise_refusal()
-                await self._blame_a_service()
+                await self._raise_if_a_service_failed()
                 failed = self.app.stuck or self.app.status or self.app.found_no_display
                 if self._shown or not (failed and self.app.may_try_x11(setup)):
                     # An action that made the app quit has succeeded, and gets the time to say so.
@@ -222,7 +227,7 @@ class Lifetime:
         setup.home.app_has_ended()
 
     async def _wait_for_the_end(self) -> None:
-        """Of the app, of this attempt to start it, or of a service that it needs."""
+        """Wait until the app, this attempt to start it, or a service that it needs has ended."""
         children, waits = self._setup.children, self._waits
         while not self._service_failure():
             if self.app.process and not self._shown:
@@ -230,11 +235,13 @@ class Lifetime:
                     return
                 continue
             await waits.until(lambda: self._service_failure() or not self._app_lives())
-            if (self.app.status or 0) < 0 or await self._outwait(children.app_processes, self._app_lives):
+            if (self.app.status or 0) < 0 or await self._wait_for_leftovers(
+                children.app_processes, self._app_lives
+            ):
                 return
 
     async def _attempt_is_over(self) -> bool:
-        """Takes one look at an app that has shown nothing yet."""
+        """Watch an app that has no window yet for a while. Return whether it has exited or is stuck."""
         app, setup, waits = self.app, self._setup, self._waits
         find = setup.children.app_processes
         exits = len(setup.children.statuses)
@@ -242,15 +249,17 @@ class Lifetime:
         def has_news() -> object:
             return self._shown or self._service_failure() or len(setup.children.statuses) != exits
 
-        def heirs() -> set[int]:
+        def leftovers() -> set[int]:
             return {pid for pid in find() if not bus.is_a_service(pid)}
 
         if app.status is not None:
-            if app.status < 0 or (app.status and await self._outwait(heirs, lambda: self._shown)):
+            if app.status < 0 or (
+                app.status and await self._wait_for_leftovers(leftovers, lambda: self._shown)
+            ):
                 return True
-            if not await trio.to_thread.run_sync(heirs):
+            if not await trio.to_thread.run_sync(leftovers):
                 setup.children.reap()
-                app.heirs_status = next(filter(None, reversed(setup.children.statuses.values())), None)
+                app.leftover_status = next(filter(None, reversed(setup.children.statuses.values())), None)
                 return True
         if await waits.until(has_news, _STUCK_SECONDS) or not app.may_try_x11(setup):
             return False
@@ -260,7 +269,7 @@ class Lifetime:
 
         def is_stuck() -> bool:
             pids = find()
-            halted = patience.is_stuck(before, workload.sample(pids), setup.plan.timeout)
+            halted = startup.is_stuck(before, workload.sample(pids), setup.plan.timeout)
             return bool(pids) and halted and not any(map(workload.expects_news, pids))
 
         # It may be waiting for a frozen compositor, which a second attempt would not cure.
@@ -268,13 +277,18 @@ class Lifetime:
         app.stuck = stuck and not (has_news() or setup.children.stopped_helpers())
         return app.stuck
 
-    async def _outwait(self, find: Callable[[], set[int]], called_off: Callable[[], object]) -> bool:
-        """Gives the processes that are left the time to show a window, if they look as if they might."""
-        waiting = patience.Patience(trio.current_time())
+    async def _wait_for_leftovers(
+        self, find: Callable[[], set[int]], called_off: Callable[[], object]
+    ) -> bool:
+        """Give the processes that are left time to show a window, for as long as they seem to be starting.
+
+        Returns True once they are gone or at rest, and False if `called_off` came true first.
+        """
+        waiting = startup.RestTimer(trio.current_time())
         while not called_off():
             pids = await trio.to_thread.run_sync(find)
             load = await trio.to_thread.run_sync(workload.sample, pids)
-            if not pids or waiting.is_spent(patience.LEFT_BEHIND, trio.current_time(), load):
+            if not pids or waiting.has_run_out(startup.LEFTOVERS, trio.current_time(), load):
                 return not called_off()
             await self._waits.until(called_off, LOOK_SECONDS)
         return False
@@ -286,8 +300,8 @@ class Lifetime:
             return self.app.process.returncode is None
         return not self._shown or any(each.pid for each in self._host.connections)
 
-    async def _blame_a_service(self) -> None:
-        """An app dies with its display or its bus, which is then the one to blame."""
+    async def _raise_if_a_service_failed(self) -> None:
+        """Raise if the display or the bus has gone, since the app then dies through no fault of its own."""
         await self._host.answers()
         if self._setup.children.a_helper_is_exiting():
             await self._waits.until(self._service_failure, ANSWER_SECONDS)

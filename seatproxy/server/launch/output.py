@@ -21,6 +21,7 @@ class Piece(NamedTuple):
 
 class Output:
     def __init__(self, pipe: IO[bytes] | None, on_data: Callable[[], None], copy: "Output | None") -> None:
+        """`copy` gets all of this output too, as the app's gets that of a spawned program."""
         self._copy = copy
         self._sources: list[Output] = []  # those that copy to this one
         if copy:
@@ -35,6 +36,7 @@ class Output:
             os.set_blocking(pipe.fileno(), False)
 
     async def drain(self) -> None:
+        """Read the pipe until it is closed."""
         while self._pipe:
             await trio.lowlevel.wait_readable(self._pipe)
             if not self.catch_up():
@@ -43,7 +45,7 @@ class Output:
             self._on_data()
 
     def catch_up(self) -> bool:
-        """Returns False at the end of the stream."""
+        """Read what is in the pipe now. Returns False at the end of the stream."""
         with contextlib.suppress(BlockingIOError):
             chunk = os.read(self._pipe.fileno(), 1 << 20) if self._pipe else b""
             self.append(chunk)
@@ -76,11 +78,13 @@ class Output:
         return self._pipe is not None
 
     def kept(self) -> bytes:
+        """Return the end of the output, with what is still in the pipes."""
         for output in (self, *self._sources):
             output.catch_up()
         return bytes(self.data)
 
     def since(self, total: int) -> bytes:
+        """Return what is kept of the output after its first `total` bytes."""
         kept = self.kept()
         return kept[max(0, len(kept) - (self.total - total)) :]
 
@@ -88,6 +92,7 @@ class Output:
         return self.kept()[-_QUOTED_BYTES:].decode(errors="replace").strip()
 
     def quoted(self) -> str:
+        """Return the end of the output as a paragraph of an error, or nothing if it is empty."""
         tail = self.tail()
         return f"\nThe end of its stderr:\n{tail}" if tail else ""
 
@@ -97,6 +102,7 @@ def watch_output(
     waits: Waits,
     copies: tuple[Output | None, Output | None] = (None, None),
 ) -> tuple[Output, Output]:
+    """Start reading a process's stdout and stderr."""
     stdout = Output(process.stdout if process else None, waits.notify, copies[0])
     stderr = Output(process.stderr if process else None, waits.notify, copies[1])
     waits.nursery.start_soon(stdout.drain)

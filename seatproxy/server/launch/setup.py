@@ -96,11 +96,11 @@ class Setup:
         )
 
     def outer_pid(self, pid: int) -> int:
-        """Ours for a pid that the app or Xwayland gave."""
+        """Translate a pid that the app or Xwayland gave into one of our own namespace."""
         return self.sandbox.outer_pid(pid) if self.sandbox else pid
 
     def check(self, command: list[str]) -> None:
-        """Raises if it cannot be run, or if running it would harm the person's own instance."""
+        """Raise if the command cannot be run, or if running it would harm the person's own instance."""
         if sandbox := self.sandbox:  # it finds the program itself, and the pids in its locks are not ours
             packaged.check_not_sandboxed(Invocation(command, self.env, sandbox.cwd))
             sandbox.check_arguments(command[1:])
@@ -148,7 +148,7 @@ class Setup:
         self.refusal = error
 
     def _reserve_x_display(self) -> Display | None:
-        """Only its sockets. Xwayland itself starts once it is sure to be needed."""
+        """Make the sockets of an X display. Xwayland itself starts only once it is needed."""
         if self.plan.transport == "xwayland" and not shutil.which("Xwayland"):
             raise MissingProgram(no_xwayland())
         if self.plan.transport == "wayland" or not shutil.which("Xwayland"):

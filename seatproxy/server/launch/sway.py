@@ -32,7 +32,7 @@ exec echo "$WAYLAND_DISPLAY"
 
 
 def start(children: Children, home: str, plan: Plan) -> subprocess.Popen[bytes]:
-    """Once it is listening, sway prints the name that it gave its socket in `home`."""
+    """Start sway. Once it is listening, it prints the name that it gave its socket in `home`."""
     program = shutil.which("sway")
     if not program:
         raise MissingProgram(

@@ -82,6 +82,8 @@ class XServer:
         self._for_any_thread(lambda: self._errors.append(error))()
 
     def _for_any_thread(self, callback: Callable[..., object]) -> Callable[..., None]:
+        """Wrap a callback so that a call from any thread runs it on the event loop."""
+
         def on_loop(*args: Any) -> None:
             callback(*args)
             self._waits.notify()

@@ -1,7 +1,7 @@
-"""How long to wait for an app that has no real window. Facts and time go in, and nothing is read here.
+"""Decides whether an app that has no real window is still starting. It does no I/O and has no clock.
 
-No protocol says "I am still starting". The evidence is what the app's processes do meanwhile: one that
-is loading, or has set a timer, has more to show, and one that only waits for events has not.
+No protocol says "I am still starting". The evidence is what the app's processes do meanwhile: one that is
+loading, or has set a timer, has more to show, and one that only waits for events has not.
 """
 
 import math
@@ -22,7 +22,7 @@ _SHORTEST_ALARM = 0.9  # less is a blinking cursor or an animation
 
 
 class Limits(NamedTuple):
-    """In seconds. The first three count only time in which the app is not at work."""
+    """How long to wait, in seconds. The first three count only time in which the app is not at work."""
 
     asleep: float  # if nothing in it will wake by itself
     ticking: float  # if something will
@@ -37,11 +37,11 @@ FRAMELESS = Limits(asleep=0.1, ticking=0.1, alarm=5, longest=6)
 FIXED = Limits(asleep=0.05, ticking=0.05, alarm=0, longest=5)
 FIXED_AFTER_A_SPLASH = Limits(asleep=0.3, ticking=1, alarm=0, longest=20, spinning_is_work=True)
 LOADING = Limits(asleep=0.1, ticking=0.1, alarm=0, longest=10, spinning_is_work=True)
-LEFT_BEHIND = Limits(asleep=0.2, ticking=2.5, alarm=10, longest=30)
+LEFTOVERS = Limits(asleep=0.2, ticking=2.5, alarm=10, longest=30)
 
 
-def doubt_about(window: Window, after_a_splash: bool) -> Limits | None:
-    """None for a window that is plainly a real one."""
+def limits_if_a_splash(window: Window, after_a_splash: bool) -> Limits | None:
+    """Return how long to wait on a window that may be a splash screen. None if it is plainly real."""
     if window.is_splash:
         return DECLARED_SPLASH
     link, geometry = window.surface.resource.link, window.geometry
@@ -59,8 +59,8 @@ def doubt_about(window: Window, after_a_splash: bool) -> Limits | None:
     return None
 
 
-class Patience:
-    """Is told of an app's workload now and then, and says when to stop expecting more of it."""
+class RestTimer:
+    """Measures how long an app has been at rest, from samples of its workload."""
 
     def __init__(self, now: float) -> None:
         self._began = self._then = now
@@ -69,7 +69,8 @@ class Patience:
         self._alarms: Collection[float] | None = None  # those set when it first came to rest
         self._draws = 0  # for how many looks in a row
 
-    def is_spent(self, limits: Limits, now: float, load: Workload, drew: bool = False) -> bool:
+    def has_run_out(self, limits: Limits, now: float, load: Workload, drew: bool = False) -> bool:
+        """Take in a sample, and return whether the wait is over. `drew` is whether the app drew meanwhile."""
         before, elapsed = self._before, now - self._then
         self._before, self._then = load, now
         self._draws = self._draws + 1 if drew else 0
@@ -77,7 +78,7 @@ class Patience:
             return True
         if not before or self._is_at_work(limits, before, load, elapsed):
             self._slept = 0.0
-            if limits is not LEFT_BEHIND:  # or a helper that starts a program now and then would never rest
+            if limits is not LEFTOVERS:  # or a helper that starts a program now and then would never rest
                 self._rested, self._alarms = 0.0, None
             return False
         self._rested += elapsed
