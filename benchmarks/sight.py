@@ -19,7 +19,7 @@ from PIL import Image, ImageDraw
 
 import seatproxy
 from seatproxy.geometry import Rect
-from seatproxy.server.widgets.sight import Eyes, Picture
+from seatproxy.server.widgets.sight import Finder, Picture
 from tests.support import hosts
 from tests.support.driven import on_host
 
@@ -208,7 +208,7 @@ def _score(scenes: list[Scene], vocabulary: set[str], tell: bool) -> Counter[str
             print(what, scene.name, *details, file=sys.stderr)
 
     for scene in scenes:
-        eyes, picture = Eyes(), scene.picture
+        eyes, picture = Finder(), scene.picture
         for label in scene.labels:
             tally["labels"] += 1
             if not any(_middle_in(each.bounds, label.bounds) for each in eyes.find_text(picture, label.name)):
@@ -260,7 +260,7 @@ def _speed(folder: Path) -> Iterator[Row]:
     """On the busiest frame, at 1920x1080, in processor time: it is all in one thread."""
     frame = Image.new("RGB", FULL_HD)
     frame.paste(Image.open(folder / "inkscape.2.png"))
-    eyes, pictures, changes = Eyes(), [], itertools.count()
+    eyes, pictures, changes = Finder(), [], itertools.count()
 
     def capture(change: bool) -> None:
         if change:

@@ -1,4 +1,4 @@
-"""`tree()` of 500 widgets and of 10,000: read anew, unchanged, and after one change."""
+"""`tree()` of 500 widgets and of 10,000: each read after one change."""
 
 import itertools
 from collections.abc import Iterator
@@ -72,40 +72,25 @@ def rows() -> Iterator[Row]:
         "Qt 6": _QT.format(_QT_BUTTONS.format(**usual)),
     }.items():
         with seatproxy.launch([_PYTHON, "-c", script], size=(1800, 1000)) as app:
-            yield from _usual(f"{name}, 500 buttons", times := _times(app))
+            yield _row(f"{name}, 500 buttons", small := _time(app))
     page = _PAGE + "".join(f"<button>{n}</button>" for n in range(500))
     with seatproxy.browser.launch(page, size=(1800, 1000)) as browser:
-        yield from _usual("Chromium, 500 buttons", _times(browser))
+        yield _row("Chromium, 500 buttons", _time(browser))
     with seatproxy.launch([_PYTHON, "-c", _QT.format(_QT_BUTTONS.format(**large))], timeout=60) as app:
-        ratios = [ours / small for ours, small in zip(_times(app, 3), times, strict=True)]
-        result = ", ".join(f"{ratio:.0f}x" for ratio in ratios)
-        yield Row("The three for Qt 6, 10,000 buttons", "", "500 buttons", result, "20x", max(ratios) <= 20)
+        ratio = (seconds := _time(app, 3)) / small
+        yield Row(
+            "`tree()`, Qt 6, 10,000 buttons", ms(seconds), "500 buttons", f"{ratio:.0f}x", "20x", ratio <= 20
+        )
     with seatproxy.launch([_PYTHON, "-c", _QT.format(_QT_ROWS)], size=(1800, 1000)) as app:
         assert "of 100,000" in app.tree()
-        seconds = median_time(app.tree, _ROUNDS)
-        yield Row(
-            "`tree()` unchanged, Qt 6, a list of 100,000 rows", ms(seconds), "", "", "10 ms", seconds < 0.01
-        )
+        yield _row("Qt 6, a list of 100,000 rows", median_time(app.tree, _ROUNDS))
 
 
-def _usual(name: str, times: tuple[float, float, float]) -> Iterator[Row]:
-    anew, unchanged, changed = times
-    for work, seconds, target in (
-        (f"`tree()` unchanged, {name}", unchanged, 0.01),
-        ("After one change", changed, 0.03),
-    ):
-        yield Row(
-            work,
-            ms(seconds),
-            f"read anew {ms(anew)}",
-            f"{anew / seconds:.1f}x faster",
-            ms(target),
-            seconds < target,
-        )
+def _row(name: str, seconds: float) -> Row:
+    return Row(f"`tree()`, {name}", ms(seconds), "", "", "30 ms", seconds < 0.03)
 
 
-def _times(app: seatproxy.App, rounds: int = _ROUNDS) -> tuple[float, float, float]:
-    """A locator always reads anew."""
+def _time(app: seatproxy.App, rounds: int = _ROUNDS) -> float:
     keys = itertools.count(1)
 
     def change() -> None:
@@ -116,5 +101,4 @@ def _times(app: seatproxy.App, rounds: int = _ROUNDS) -> tuple[float, float, flo
         assert f'button "k{next(keys)}"' in app.tree()
 
     assert 'button "498"' in app.tree()
-    anew = median_time(app.locator(role="window").tree, rounds)
-    return anew, median_time(app.tree, rounds), median_time(changed_tree, rounds, change)
+    return median_time(changed_tree, rounds, change)

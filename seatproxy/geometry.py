@@ -24,6 +24,11 @@ class Rect(NamedTuple):
         return self.x + self.width // 2, self.y + self.height // 2
 
     @property
+    def corners(self) -> tuple[int, int, int, int]:
+        """Left, top, right and bottom, as Pillow takes a box."""
+        return self.x, self.y, self.right, self.bottom
+
+    @property
     def empty(self) -> bool:
         return self.width <= 0 or self.height <= 0
 
@@ -32,6 +37,12 @@ class Rect(NamedTuple):
 
     def moved(self, dx: int, dy: int) -> Rect:
         return Rect(self.x + dx, self.y + dy, self.width, self.height)
+
+    def grown(self, by: int) -> Rect:
+        """Return it with each side moved outwards. An empty one stays empty."""
+        return (
+            self if self.empty else Rect(self.x - by, self.y - by, self.width + 2 * by, self.height + 2 * by)
+        )
 
     def intersection(self, other: Rect) -> Rect:
         (x, y, width, height), (left, top, across, down) = self, other

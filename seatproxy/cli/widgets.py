@@ -47,7 +47,7 @@ def _on_widget(*, required: bool = True) -> Callable[[Callable[..., None]], Call
             widget = None
             if ways:
                 widget = attach(seat).ref(ways["ref"]) if "ref" in ways else attach(seat).locator(**ways)
-            if widget and cell:
+            if widget is not None and cell:
                 widget = widget.cell(cell[0], int(cell[1]) if cell[1].isdecimal() else cell[1])
             command(widget=widget, **options, **({} if required else {"seat": seat}))
 
@@ -63,7 +63,7 @@ def tree(seat: str | None, widget: Locator | None) -> None:
 
     With --ref, only what is inside that one. Give a ref to `click --ref`, `fill --ref` and the like.
     """
-    emit({"tree": (widget or attach(seat)).tree()})
+    emit({"tree": (attach(seat) if widget is None else widget).tree()})
 
 
 @click.command()
@@ -88,7 +88,7 @@ def click_at(
     seat: str | None, widget: Locator | None, x: float | None, y: float | None, delivery: Policy, **how: Any
 ) -> None:
     """Click a point or a widget."""
-    if widget:
+    if widget is not None:
         _report(widget.click(**how, delivery=delivery))
     elif x is not None and y is not None:
         if delivery == "semantic":
@@ -138,7 +138,7 @@ def _state_command(verb: str, summary: str) -> click.Command:
 
 
 def _report(outcome: Outcome) -> None:
-    emit({"delivery": outcome.delivery, "verified": outcome.verified})
+    emit({"delivery": outcome.delivery, "verified": outcome.verified, "value": outcome.value})
 
 
 COMMANDS = [

@@ -3,7 +3,7 @@
 import re
 import time
 from collections.abc import Callable, Iterator
-from typing import Any, Generic, Protocol, TypeVar, cast
+from typing import Any, Generic, NoReturn, Protocol, TypeVar, cast
 
 from ..errors import ExpectationFailed, UsageError
 from ..protocol.locators import Steps, Words
@@ -79,6 +79,11 @@ class PollCalls(Generic[R]):
         if not callable(function):
             raise UsageError(f"expect.poll takes a function, such as path.read_text, not {function!r:.80}.")
         self._function, self._timeout = function, check_timeout(timeout)
+
+    def __bool__(self) -> NoReturn:
+        raise UsageError(
+            "expect.poll(...) is neither true nor false. Call one of its assertions, such as to_equal."
+        )
 
     def to_equal(self, value: object) -> R:
         return self._until(f"equal {value!r:.2000}", lambda result: result == value)

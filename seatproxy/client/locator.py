@@ -4,9 +4,9 @@ from __future__ import annotations
 
 import os
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Literal, Self, TypedDict, Unpack
+from typing import Literal, NoReturn, Self, TypedDict, Unpack
 
 from ..actions import MAX_TEXT_LENGTH, ButtonName, Point
 from ..errors import UsageError
@@ -38,12 +38,23 @@ class Outcome:
     delivery: Literal["semantic", "seat"]
     verified: bool
     """True if the widget was read back and had changed as asked. False means unknown, not failed."""
+    value: str | None = field(default=None, compare=False)
+    """What was read back: a field's text, a number, an option, or a state such as "checked".
+
+    Never a secret.
+    """
 
 
 class Located(Handle):
     def __init__(self, client: Client, steps: Steps) -> None:
         self._client = client
         self._steps = steps
+
+    def __bool__(self) -> NoReturn:
+        raise UsageError(
+            f"{spell(self._steps)} is neither true nor false: it only describes a widget. "
+            "Assert with expect(locator).to_be_visible(), or ask with locator.count()."
+        )
 
 
 def steps_of(located: Located) -> Steps:
@@ -177,7 +188,7 @@ class LocatorCalls(Located):
 
     @blocking
     def text(self, *, timeout: float | None = None) -> str:
-        """A field's value, or anything else's name, or else the text inside it. Never a password."""
+        """Return all the text that it shows, or raise if the app does not tell that. Never a password."""
         return self._client.call(widgets.ReadText(self._steps, timeout=seconds(timeout)))
 
     @blocking
@@ -206,7 +217,7 @@ class LocatorCalls(Located):
 
     def _act(self, request: widgets.OnWidget[widgets.Outcome]) -> Outcome:
         told = self._client.call(request)
-        return Outcome(told.delivery, told.verified)
+        return Outcome(told.delivery, told.verified, told.value)
 
 
 class Locator(LocatorCalls):

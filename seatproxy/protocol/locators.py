@@ -32,13 +32,6 @@ class Words(Struct, frozen=True):
     def value(self) -> str | re.Pattern[str]:
         return self.source if self.flags is None else re.compile(self.source, self.flags)
 
-    def equal(self, text: str) -> bool:
-        """A pattern need only be found in the text."""
-        return self.source == text if self.flags is None else self.found_in(text)
-
-    def found_in(self, text: str) -> bool:
-        return self.source in text if self.flags is None else bool(re.search(self.value, text))
-
     def __repr__(self) -> str:
         return f"{self.value!r:.200}"
 

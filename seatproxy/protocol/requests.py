@@ -5,7 +5,6 @@ from typing import Annotated, Any
 from msgspec import Meta, Struct
 
 from ..actions import Action
-from ..geometry import Rect
 from ..trace.records import Failure, View
 from ..trace.secrets import Secrets
 from .messages import Request, Seconds
@@ -139,12 +138,6 @@ class Capture(Request[FrameInfo]):
 
 class CatchUp(Request[None]):
     """Wait for the repaint that input caused, if that has not been done."""
-
-
-class Repainted(Request[Rect | None]):
-    """Return the part of the frame that was drawn since the last such request, or None if unknown."""
-
-    by_pixels: bool  # leave out what was drawn as it had been
 
 
 class ExpectRepaint(Request[None]):

@@ -18,6 +18,7 @@ Name = Annotated[str, Meta(min_length=1, max_length=1000)]
 class Outcome(Struct, frozen=True):
     delivery: Route
     verified: bool
+    value: str | None = None
 
 
 class Tree(Request[str]):

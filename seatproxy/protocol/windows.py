@@ -37,10 +37,13 @@ class SceneInfo(Struct):
     size: tuple[int, int]
     scale: float
     person_used_at: float | None
+    floats: list[Place] = []
+    """The subsurfaces that lie over a window and take clicks, as a popover does."""
 
 
 class Describe(Request[SceneInfo]):
-    pass
+    window_id: int | None = None
+    """Describe the frame as it would be if this window were the active one."""
 
 
 class WaitForWindow(Request[WindowInfo]):

@@ -1,8 +1,7 @@
 """Requests for frames, which are composed straight into the caller's shared memory."""
 
 from ..errors import NoWindow, Timeout
-from ..protocol.requests import Capture, CatchUp, ExpectRepaint, FrameInfo, Repainted, WaitIdle
-from .capture.damage import Damage
+from ..protocol.requests import Capture, CatchUp, ExpectRepaint, FrameInfo, WaitIdle
 from .capture.repaint import Repaint
 from .core.call_log import log
 from .core.router import Caller, Router
@@ -23,7 +22,6 @@ class Frames:
         self._observations = observations
         router.serve(Capture, self._capture)
         router.serve(CatchUp, lambda _: repaint.catch_up())
-        router.serve(Repainted, Damage(session).since_last_time)
         router.serve(ExpectRepaint, self._expect_repaint)
         router.serve(WaitIdle, self._wait_idle, needs_app=False)
 

@@ -135,3 +135,21 @@ def test_playwright_has_neither_their_clipboard_nor_their_focus(person, tmp_path
             page.bring_to_front()
             browser.wait_idle()
             assert person.desk.focused_title() == "theirs"
+
+
+@pytest.mark.parametrize("toolkit", ["gtk4", "qt6"])
+def test_a_widgets_own_action_has_neither_their_clipboard_nor_their_focus(person, toolkit, tmp_path):
+    person.desk.obey_activation()
+    with errands(person, toolkit, tmp_path) as them:
+        app = them.app
+        them.person_clicks()
+        app.locator("button", "Paste").click(delivery="semantic")
+        assert them.pasted() == "ours"
+        them.person_clicks()
+        app.locator("button", "Copy").click(delivery="semantic")
+        assert (app.get_clipboard(), person.paste()) == ("the app's", "theirs")
+        them.person_clicks()
+        with person.own_terminal(tmp_path):
+            app.locator("button", "Raise").click(delivery="semantic")
+            app.wait_idle()
+            assert person.desk.focused_title() == "theirs"

@@ -10,7 +10,7 @@ from PIL import Image, ImageDraw, ImageFont, ImageOps
 
 from seatproxy.errors import MissingProgram, UsageError
 from seatproxy.geometry import Rect
-from seatproxy.server.widgets.sight import Eyes, Picture, wording
+from seatproxy.server.widgets.sight import Finder, Picture, wording
 from seatproxy.server.widgets.sight.page import Page, Seen, Trust
 
 LIGHT, DARK = ("#f6f5f4", "#202020"), ("#303030", "#eeeeee")
@@ -43,7 +43,7 @@ class Sheet:
 
 @pytest.fixture(scope="module")
 def eyes():
-    return Eyes()
+    return Finder()
 
 
 def are_at(sightings, *boxes):
@@ -213,7 +213,7 @@ def test_a_file_that_shows_nothing_is_refused(eyes, content, message):
 def test_a_missing_extra_is_named(monkeypatch):
     monkeypatch.setitem(sys.modules, "cv2", None)
     with pytest.raises(MissingProgram, match=r"pip install .*\[ocr\]"):
-        Eyes().find_text(Sheet().picture, "Save")
+        Finder().find_text(Sheet().picture, "Save")
 
 
 @pytest.mark.parametrize("model", [None, b"damaged"])
@@ -223,5 +223,5 @@ def test_a_missing_model_is_named(monkeypatch, tmp_path, model):
         (tmp_path / "eng.traineddata").write_bytes(model)
     before = dict(os.environ)
     with pytest.raises(MissingProgram, match="tesseract-ocr-eng"):
-        Eyes().find_text(Sheet().picture, "Save")
+        Finder().find_text(Sheet().picture, "Save")
     assert os.environ == before

@@ -116,7 +116,8 @@ class Set(_OnWidget):
 
 def _describe(outcome: Outcome) -> str:
     effect = "verified" if outcome.verified else "unknown"
-    return f"Done, by {outcome.delivery} delivery. Its effect is {effect}."
+    value = "" if outcome.value is None else f" It reads {outcome.value!r:.200}."
+    return f"Done, by {outcome.delivery} delivery. Its effect is {effect}.{value}"
 
 
 TOOLS = (Tree, Menu, Click, Fill, Read, Set)

@@ -6,8 +6,9 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 from ...geometry import Rect
-from ..widgets.atspi import details, roles
+from ..widgets.atspi import roles
 from ..widgets.atspi.node import Node
+from ..widgets.reading.labels import plain
 from . import locators, pixels
 from .events import Reading, Snapshot, Spot
 from .gestures import Gesture, Keys, Located
@@ -155,9 +156,7 @@ def _is_drawn_alike(node: Node, reading: Reading, spot: Spot) -> bool:
 def _identifying_areas(node: Node, reading: Reading, border: int) -> Iterator[Rect]:
     """Yield the areas whose pixels tell this widget from others. For an empty field, that is its label."""
     labels = [
-        n.bounds
-        for n in reading.nodes
-        if node.label and n.role == "text" and details.plain(n.name) == node.label
+        n.bounds for n in reading.nodes if node.label and n.role == "text" and plain(n.name) == node.label
     ]
     yield from labels
     if not (labels and node.role in roles.WITH_TEXT):

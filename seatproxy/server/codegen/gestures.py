@@ -8,7 +8,7 @@ from . import events
 from .events import Spot, Stroke
 from .steps import Step
 
-# As in GTK and Qt. Distances are in logical pixels.
+# As in most toolkits. Distances are in logical pixels.
 _DOUBLE_CLICK_SECONDS = 0.4
 _DOUBLE_CLICK_DISTANCE = 5
 _DRAG_DISTANCE = 8

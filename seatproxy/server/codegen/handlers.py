@@ -29,11 +29,10 @@ class Handlers:
         """This blocks while it loads the widget layer, so call it in a thread."""
         self.recording: Recording | None = None
         self._router, self._session = router, session
-        self._widgets = requests.widgets()
-        self._ocr = self._widgets.sightings.eyes
+        self._refs, self._ocr = requests.shared.refs, requests.shared.finder
         self._snapshots = Snapshots(session.scene)
         self._reader = WidgetReader(
-            self._widgets if session.setup.plan.bus == "private" else None, self._snapshots
+            requests if session.setup.plan.bus == "private" else None, self._snapshots
         )
 
     async def start(self, request: StartRecording) -> Script:
@@ -49,7 +48,7 @@ class Handlers:
     async def pick(self, subject: PointOrRef) -> Picked:
         target = await self._target(subject)
         assert target.locator
-        ref = self._widgets.refs.assign([target.node])[target.node] if target.node else None
+        ref = self._refs.assign([target.node])[target.node] if target.node else None
         return Picked(
             script.locator(target.locator.steps), target.node.bounds if target.node else target.bounds, ref
         )
@@ -111,7 +110,7 @@ class Handlers:
 
     async def _target(self, subject: PointOrRef) -> Target:
         reading = await self._read_widgets()
-        return await trio.to_thread.run_sync(targets.pick, self._ocr, self._widgets.refs, reading, subject)
+        return await trio.to_thread.run_sync(targets.pick, self._ocr, self._refs, reading, subject)
 
     async def _read_widgets(self) -> Reading:
         """Read the widgets, once the app has taken in all the input so far."""

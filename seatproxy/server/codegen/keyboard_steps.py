@@ -4,7 +4,7 @@ import re
 from dataclasses import replace
 from typing import NamedTuple
 
-from ..widgets.atspi.atspi import State
+from ..widgets.atspi.methods import State
 from . import locators, pixels, secrecy, targets
 from .context import Context, Found
 from .events import Stroke
@@ -81,7 +81,11 @@ class KeyboardSteps:
 
 
 def _call_that_sets(target: Target, value: str) -> Call:
-    if target.node and target.node.role == "spinbutton" and (number := targets.number_in(value)) is not None:
+    if (
+        target.node
+        and target.node.role == "spinbutton"
+        and (number := targets.number_in(value, target.node)) is not None
+    ):
         return Call(target.locator, "set_value", (number,))
     return Call(target.locator, "fill", (value,))
 
@@ -200,6 +204,6 @@ def _value(strokes: list[Stroke], context: Context, target: Target) -> str | Non
         return None if is_plain and typed not in now.value else now.value  # it has made something else of it
     was_empty = first.key == "ctrl+a" or pixels.is_blank(target.spot.snapshot.picture, node.bounds)
     values = [now.value for reading in context.later if (now := reading.find(node))]
-    numbers = [str(targets.number_in(value)) for value in values if node.role == "spinbutton"]
+    numbers = [str(targets.number_in(value, node)) for value in values if node.role == "spinbutton"]
     is_all = typed in (*values, *numbers)
     return typed if typed and (was_empty or is_all) else None

@@ -49,11 +49,11 @@ class InputListener(InputObserver):
         self._layout_of(self._seat.person.keymap)
 
     def attach(self) -> None:
-        self._seat.witness = self
+        self._seat.observer = self
         self._session.after_traffic.append(self.catch_up)
 
     def detach(self) -> None:
-        self._seat.witness = InputObserver()
+        self._seat.observer = InputObserver()
         self._session.after_traffic.remove(self.catch_up)
 
     def catch_up(self) -> None:

@@ -44,8 +44,11 @@ def widget_at(nodes: list[Node], pane: Pane, point: Point) -> Node | None:
 
 
 def _is_in(node: Node, pane: Pane) -> bool:
-    """Whether the widget is in the pane. Chromium places a popup's options as if they were in the page."""
-    return pane.shows(node) or (pane.is_popup and node.toolkit.is_browser and node.role == "menuitem")
+    """Whether the widget is in the pane.
+
+    Some toolkits place a popup's options as if they were in the window.
+    """
+    return pane.shows(node) or (pane.is_popup and not node.toolkit.places_popups and node.role == "menuitem")
 
 
 def locator_of(node: Node, nodes: list[Node]) -> Steps:
@@ -86,7 +89,7 @@ def _as_cell(node: Node, nodes: list[Node]) -> Steps | None:
     above = [each for each in headers if each.whole.x <= node.whole.center[0] < each.whole.right]
     if position := re.fullmatch(r"(\d+),(\d+)", node.slot):
         row, column = int(position[1]), int(position[2])
-    elif headers and not table.note:
+    elif headers and not table.gap:
         row, column = divmod(
             [each for each in table.children if each.role == "cell"].index(node), len(headers)
         )

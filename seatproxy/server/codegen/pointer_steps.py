@@ -6,7 +6,7 @@ from dataclasses import replace
 from ...actions import Point
 from ...geometry import Rect
 from ..widgets.atspi import roles
-from ..widgets.atspi.atspi import State
+from ..widgets.atspi.methods import State
 from . import pixels
 from .context import Context, is_vague
 from .gestures import Click, Drag, Hover, Located, Scroll
@@ -43,7 +43,7 @@ def click(gesture: Click | Hover, target: Target, context: Context) -> Step:
     if "button" in how:
         return replace(target.step(call), hit=Hit(spot.depth, opens=opens))
     hit = Hit(spot.depth, node.role if node else "", _path(target), opens)
-    if node and node.toolkit.is_browser and not spot.depth:  # whose list of options grabs nothing
+    if node and not node.toolkit.places_popups and not spot.depth:  # whose list of options grabs nothing
         is_option = spot.pane.is_popup and node.role == "menuitem" and node.name
         is_box = node.role == "combobox" and not node.editable
         hit = Hit(1, "listitem", (node.name,)) if is_option else hit._replace(opens=opens or is_box)
@@ -102,7 +102,7 @@ def _by_effect(target: Target, context: Context, how: dict[str, object]) -> Call
     if not (now := context.afterwards(node)):
         return None
     if node.role in ("slider", "spinbutton") and now.value != node.value:
-        if (number := number_in(now.value)) is not None:
+        if (number := number_in(now.value, now)) is not None:
             return Call(target.locator, "set_value", (number,))
     elif node.has(State.EXPANDABLE) and now.has(State.EXPANDED) != node.has(State.EXPANDED):
         if node.role in (*roles.ITEMS, "button") and not getattr(context.gesture, "opened_menu", False):
@@ -136,7 +136,7 @@ def _place_matters(target: Target, context: Context, how: dict[str, object]) -> 
     if not (node := target.node):  # words may be a text in which it puts the caret
         is_edited = "count" in how or context.leads_to_typing
         return bool(target.field_in_sight) or (is_edited and not target.spot.depth)
-    if node.role == "checkbox" and not how:  # Qt's takes no click in the blank after its label
+    if node.role == "checkbox" and not how:  # the blank after its label may take no click
         return bool(context.outcome and (now := context.outcome.find(node)) and now.checked == node.checked)
     if node.role == "textbox":
         return bool(node.value) and not (target.is_one_line and "button" in how)

@@ -13,8 +13,8 @@ from difflib import SequenceMatcher
 from typing import NamedTuple
 
 from ...errors import MissingProgram
-from ..widgets.atspi import roles, toolkits
-from ..widgets.atspi.atspi import State
+from ..widgets.atspi import roles
+from ..widgets.atspi.methods import State
 from ..widgets.atspi.node import Node
 from ..widgets.sight import Picture
 from . import locators, pixels
@@ -26,8 +26,6 @@ from .targets import Target, takes_text
 _SOUNDS_SECRET = re.compile(r"pass ?(phrase|code)|passw|\bpin\b|secret|token|(api|private).?key", re.I)
 _SIGNS = re.compile(r"[ -/:-@\[-`{-~]{1,2}")  # too few to be a password, and nothing that OCR could confirm
 _BULLETS = "●•∙*✱·⁕"
-# These toolkits report a field that hides its text. GTK 4 does not, and a web page has other ways to hide it.
-_REPORT_PASSWORDS = (toolkits.GTK2, toolkits.GTK3, toolkits.QT, toolkits.SWING, toolkits.OFFICE)
 _TAKES_KEYS = {"button", "combobox", "menu", "menuitem", "slider", "tab", *roles.TOGGLES}
 _MASK_READINGS = set("38acefhkoprsx")  # what OCR makes of bullets and asterisks
 _MOST_IN_A_MASK = 3  # different ones
@@ -124,7 +122,7 @@ def _field_shows(typing: Typing, field: Node) -> bool:
         return True
     if (
         field.role == "terminal"
-        or field.toolkit.is_browser
+        or field.toolkit.nests_text
         or not (context.outcome and (is_line or context.fresh))
     ):
         return False
@@ -141,7 +139,7 @@ def _cannot_be_hidden(typing: Typing, field: Node | None) -> bool:
     context, text = typing.context, typing.text
     if field:
         values = (now.value or "" for reading in context.later if (now := reading.find(field)))
-        reports_passwords = field.toolkit in _REPORT_PASSWORDS and bool(
+        reports_passwords = field.toolkit.tells_passwords and bool(
             typing.target and typing.target.is_one_line
         )
         return reports_passwords and all(2 * _bullets(value) < len(text) for value in values)
@@ -149,10 +147,10 @@ def _cannot_be_hidden(typing: Typing, field: Node | None) -> bool:
         return len(text) == 1  # which chooses an item
     if context.fresh and (node := focus_in(context.fresh, typing.run)) and node.role in _TAKES_KEYS:
         return len(text) <= 2
-    # LibreOffice asks for passwords in dialogs, which are windows of their own.
+    # A toolkit that marks its password fields has none in a document.
     focused = [focus_in(reading, typing.run) for reading in context.around]
     return bool(focused) and all(
-        node and node.toolkit is toolkits.OFFICE and any(each.role == "document" for each in node.lineage())
+        node and node.toolkit.tells_passwords and any(each.role == "document" for each in node.lineage())
         for node in focused
     )
 

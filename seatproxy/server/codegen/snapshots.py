@@ -1,7 +1,6 @@
 """Reads the state of the app for the recorder: its frame, its widgets, and whether it lags behind input."""
 
 import contextlib
-import dataclasses
 import math
 import time
 
@@ -13,10 +12,12 @@ from ...wayland.scene.layout import Layout
 from ...wayland.scene.windows import Popup, Scene, Shell, Window, window_of
 from ..core.waits import Deadline
 from ..session import Session
-from ..widgets.atspi import details
+from ..widgets import numbers
 from ..widgets.atspi.node import Node
+from ..widgets.reading import labels, texts
+from ..widgets.reading.walk import Depth
+from ..widgets.requests import WidgetRequests
 from ..widgets.sight import Picture
-from ..widgets.widgets import Widgets
 from .events import Pane, Reading, Snapshot
 
 _DRAWING_SECONDS = 0.08  # an app that has drawn nothing for so long after reading input has nothing to draw
@@ -94,10 +95,9 @@ class Lag:
 class WidgetReader:
     """Reads the widgets, with every detail that a locator can use. It blocks, so use it in a thread."""
 
-    def __init__(self, widgets: Widgets | None, snapshots: Snapshots) -> None:
+    def __init__(self, widgets: WidgetRequests | None, snapshots: Snapshots) -> None:
         """Without `widgets`, a reading has only its snapshots."""
         self._widgets, self._snapshots = widgets, snapshots
-        self._last: tuple[list[Node], list[Node]] | None = None  # a listing, and what was made of it
 
     def read(self, began: float) -> Reading:
         first, nodes, last = self._snapshot(), self._nodes(), self._snapshot()
@@ -106,23 +106,14 @@ class WidgetReader:
     def _nodes(self) -> list[Node]:
         if not self._widgets:
             return []
-        with contextlib.closing(self._widgets.connect()) as bus:
-            listed, last = self._widgets.as_they_are(bus).toplevels, self._last
-            if not last or last[0] is not listed:
-                tops = [_copy(top, None) for top in listed]
-                last = listed, [node for top in tops for node in (top, *top.descendants())]
-                details.read(bus, last[1], ("id", "description", "label"))
-        self._last = last
-        return last[1]
+        with self._widgets.reader() as reader:
+            nodes = reader.read(Depth.IN_VIEW).nodes
+            labels.read(reader.bus, nodes, ("id", "description", "label"))
+            spinners = [node for node in nodes if node.role == "spinbutton"]
+            texts.read_decimal_signs(reader.bus, spinners, numbers.decimal_sign(reader.seat.env))
+        return nodes
 
     def _snapshot(self) -> Snapshot:
         if snapshot := trio.from_thread.run_sync(self._snapshots.now):
             return snapshot
         raise NoWindow("The app has no window.")
-
-
-def _copy(node: Node, parent: Node | None) -> Node:
-    """Copy a widget and its descendants, since the listing is shared with other calls."""
-    copy = dataclasses.replace(node, parent=parent)
-    copy.children = [_copy(child, copy) for child in node.children]
-    return copy

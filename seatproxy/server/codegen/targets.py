@@ -1,6 +1,5 @@
 """Finds how the test can point at a spot: by its widget, by its words, or only by coordinates."""
 
-import re
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
 
@@ -9,9 +8,9 @@ from ...errors import MissingProgram, NoMatch, StaleRef
 from ...geometry import NOWHERE, Rect
 from ...protocol.locators import Nth
 from ...protocol.recording import PointOrRef
-from ..widgets import refs
+from ..widgets import numbers, refs
 from ..widgets.atspi import roles
-from ..widgets.atspi.atspi import State
+from ..widgets.atspi.methods import State
 from ..widgets.atspi.node import Node
 from . import locators
 from .context import Context, Found, is_vague
@@ -144,12 +143,11 @@ def _row_that_unfolded(tree: Found, context: Context, spot: Spot) -> Found | Non
     return None
 
 
-def number_in(value: str | None) -> float | None:
-    """Return the number in a slider's or spin button's value, which may have a unit too, or None."""
-    number = re.fullmatch(r"[^\d-]*(-?\d+([.,]\d+)?)\D*", value or "")
-    if not number:
+def number_in(value: str | None, node: Node) -> float | None:
+    """Return the number in a value of that slider or spin button, which may have a unit too, or None."""
+    if (number := numbers.find(value or "", node.decimal_sign)) is None:
         return None
-    return float(number[1].replace(",", ".")) if number[2] else int(number[1])
+    return int(number) if number == number.to_integral_value() else float(number)
 
 
 def pick(ocr: locators.Ocr, known: refs.Refs, reading: Reading, subject: PointOrRef) -> Target:

@@ -2,7 +2,7 @@
 
 A toolkit asks org.a11y.Bus where the accessibility bus is, and announces itself to the registry
 there. The real ones cost a second bus and two daemons, one of which writes to dconf. Here the
-answer is "this same bus", and nobody listens until a tree is listed, so toolkits send few events or none.
+answer is "this same bus", and nobody listens for events but briefly, so toolkits send few or none.
 """
 
 import contextlib
@@ -14,13 +14,12 @@ from jeepney import HeaderFields, Message, MessageType, message_bus, new_error, 
 from jeepney.io.blocking import DBusConnection
 
 from ...linux import dbus
-from .announcements import Announcements
 from .key_reports import KeyReports
 
 NAME = "org.a11y.atspi.Registry"
 ROOT = "/org/a11y/atspi/accessible/root"
 ASKERS = "GetAskers"  # a method of our own: the connections that have shown an interest in AT-SPI
-ANNOUNCED, WATCH_KEYS = "CollectAnnouncements", "WatchKeys"  # two more
+WATCH_KEYS = "WatchKeys"  # another
 
 # Qt 5 and most versions of AccessKit heed only the second.
 _STATUS = {"IsEnabled": ("b", True), "ScreenReaderEnabled": ("b", True)}
@@ -40,14 +39,12 @@ def start(address: str, timeout: float, address_for: Callable[[str], str]) -> No
 def _serve(connection: DBusConnection, address_for: Callable[[str], str]) -> None:
     apps: dict[tuple[str, str], None] = {}
     askers: set[str] = set()
-    announcements, keys = Announcements(connection), KeyReports(connection)
+    keys = KeyReports(connection)
     with connection, contextlib.suppress(OSError):
         while True:
             call = connection.receive()
-            if call.header.message_type is MessageType.signal:
-                announcements.hear(call)
-            elif call.header.message_type is MessageType.method_call:
-                answer = _answer(call, address_for, connection.unique_name, apps, askers, announcements, keys)
+            if call.header.message_type is MessageType.method_call:
+                answer = _answer(call, address_for, connection.unique_name, apps, askers, keys)
                 unknown = "org.freedesktop.DBus.Error.UnknownMethod"
                 connection.send(new_method_return(call, *answer) if answer else new_error(call, unknown))
 
@@ -58,7 +55,6 @@ def _answer(
     own_name: str,
     apps: dict[tuple[str, str], None],
     askers: set[str],
-    announcements: Announcements,
     keys: KeyReports,
 ) -> tuple[str, tuple[Any, ...]] | None:
     fields = call.header.fields
@@ -78,13 +74,10 @@ def _answer(
             return "a(so)", (list(apps),)
         case [member] if member == ASKERS:
             return "as", (list(askers),)
-        case [member] if member == ANNOUNCED:
-            return "ba(sss)", announcements.collect()
         case [member, list(watched)] if member == WATCH_KEYS:
             return "ai", (keys.watch(watched),)
         case ["GetRegisteredEvents"]:
-            app = fields[HeaderFields.sender]
-            return "a(ss)", (announcements.listeners_for(app) + keys.listeners_for(app),)
+            return "a(ss)", (keys.listeners_for(fields[HeaderFields.sender]),)
         case ["GetKeystrokeListeners" | "GetDeviceEventListeners"]:
             return "a(souua(iisi)u(bbb))", ([],)
         case ["NotifyListenersSync", (_, _, int(hardware_code), *_)]:

@@ -84,9 +84,9 @@ class Performer:
         async with self._session.lifetime.acting():
             if delays:
                 self._person.delay()
-            self._seat.witness.agent_begins(action)
+            self._seat.observer.agent_begins(action)
             await self._do(action)
-            self._seat.witness.agent_ends()
+            self._seat.observer.agent_ends()
             if delays:
                 self._person.resume()
 
@@ -202,14 +202,14 @@ class Performer:
             await self.sync()
 
     async def _let_the_clock_tick(self) -> None:
-        """Chromium takes two presses with one timestamp for the same press."""
+        """An app may take two presses with one timestamp for the same press."""
         session = self._session
         if link := session.focused:
             await session.answered(link.when_stamped)
         await session.waits.pause(0.002)
 
     async def _dwell_on_press(self) -> None:
-        """GTK 4 starts no drag from a motion in the first 100 ms of a press."""
+        """An app may start no drag from a motion in the first 100 ms of a press."""
         if self._agent.hand.buttons and not self._dwelt:
             self._dwelt = True
             await self._session.waits.pause(_DWELL_SECONDS)
@@ -232,7 +232,7 @@ class Performer:
                 await self._session.waits.pause(remaining)
 
     async def _point_for_new_click(self, at: Point) -> None:
-        self._seat.pointer.forget_position()  # Swing aims at a menu that has closed, until the next motion
+        self._seat.pointer.forget_position()  # or an app may aim at a menu that has closed
         await self._point_at(*at)
 
     async def _press_key(self, keysyms: list[int], state: str) -> None:

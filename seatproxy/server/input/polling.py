@@ -34,7 +34,7 @@ class Polling:
         """Whether the active window's toolkit is one in which apps usually poll."""
         if (window := self._session.scene.active) is not self._window:
             self._window = window
-            self._toolkit_polls = bool(window and detector.of_process(window.pid).one_key_at_a_time)
+            self._toolkit_polls = bool(window and detector.of_process(window.pid).polls_input)
         return self._toolkit_polls
 
     def changed(self) -> None:

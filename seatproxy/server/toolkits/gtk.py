@@ -1,18 +1,145 @@
-"""GTK 2 and GTK 3."""
+"""GTK 2 and GTK 3, which both describe their widgets through ATK, and what GTK 4 shares with them."""
 
+import itertools
 import re
 
-from .base import Toolkit
+from ...actions import Action, Click
+from ...geometry import NOWHERE, Rect
+from ..widgets.atspi import asking, methods, placing, roles
+from ..widgets.atspi.bus import Bus
+from ..widgets.atspi.methods import State
+from ..widgets.atspi.node import Node
+from ..widgets.atspi.pairing import Pairing
+from .base import Signs, Stacking, Toolkit, stacking_in_order
 
+_FAR_OFF = -(1 << 30)  # what is out of view is said to be at the least integer
+_ARROW = 18  # the side of an expander's arrow
 _GTK_3_24_49 = 2417  # in its library's name. The newest that is known to take a quick click in a menu
 
 
-class Gtk3(Toolkit):
+class Gtk(Toolkit):
+    """Every version."""
+
+    tells_clipping = True
+    set_text_is_typed = True
+    expansion_keys = ("plus", "minus")
+
+    def tells_place(self, node: Node) -> bool:
+        return node.extents.x > _FAR_OFF
+
+    def stacking(self, bus: Bus, node: Node, point: tuple[int, int], rivals: list[Node]) -> Stacking:
+        return stacking_in_order(node, rivals)
+
+    def clickable_part(self, node: Node) -> Rect:
+        """An expander's bounds take in what it shows, and the blank after its label."""
+        if node.role == "button" and node.has(State.EXPANDABLE):
+            side = round(_ARROW * node.projection.scale)
+            return node.whole.intersection(node.whole._replace(width=side, height=side))
+        return super().clickable_part(node)
+
+
+class Atk(Gtk):
+    """GTK 2 and GTK 3."""
+
+    draws_cells = True
+    tells_passwords = True
+    blocks_in_actions = True
+
+    def is_closed(self, node: Node, pairing: Pairing) -> bool:
+        """The items of closed menus would be most of what a large app is asked."""
+        is_menu = node.number in (roles.MENU, roles.POPUP_MENU)
+        return is_menu and not any(place.is_popup for place in pairing.scene.places)
+
+    def place(self, pairing: Pairing, node: Node, parent: Node) -> None:
+        """A menu's items are listed under whatever opens it, and measured from the menu's surface."""
+        if node.role not in ("menuitem", "menu") or parent.role not in ("menu", "button"):
+            return super().place(pairing, node, parent)
+        is_opener = parent.parent and parent.parent.role in ("menu", "menubar", "button")
+        if parent.number == roles.MENU and not is_opener:
+            return  # the parent is the menu itself, which has been placed
+        if (first := parent.children[0]) is not node:
+            node.projection, node.clip, node.scrolls = first.projection, first.clip, False
+        elif popups := pairing.unclaimed_popups:
+            pairing.unclaimed.remove(popups[0])
+            node.projection = placing.of_surface(popups[0], pairing.scene.scale, parent.projection.scale)
+            node.clip, node.scrolls = popups[0].in_frame, False
+        elif parent.role == "menu":  # it is about to open
+            node.clip, node.scrolls = NOWHERE, False
+
+    def opening_editor(self, cell: Node) -> list[Action]:
+        """A second click opens it. The key for that would open the row if the cell cannot be edited."""
+        table = next(each for each in cell.lineage() if each.role in roles.COLLECTIONS)
+        # If the table has lost the focus, the cell was the current one, and the first click has opened it.
+        return [Click(*cell.bounds.center)] if table.has(State.FOCUSED) else []
+
+
+class Gtk2(Atk):
+    name = "GAIL"
+
+    def is_enabled(self, node: Node) -> bool:
+        return node.has(State.ENABLED)
+
+    def correct_states(self, bus: Bus, nodes: list[Node]) -> None:
+        """The items of an open menu deny that they show. But the menu or bar above has it selected."""
+        for menu, items in itertools.groupby(nodes, key=lambda node: node.parent):
+            if not (menu and menu.role == "menu" and menu.parent and menu.parent.role in ("menu", "menubar")):
+                continue
+            if bus.ask(menu.parent.address, methods.FIRST_SELECTED) == menu.address:
+                for item in items:
+                    item.set(State.SHOWING)
+
+
+class Gtk3(Atk):
+    name = "gtk"
     library = b"/libgtk-3."
 
     dialog_closing_seconds = 0.65  # its file dialog is that slow
 
+    def __init__(self, signs: Signs) -> None:
+        super().__init__(signs)
+        self._scrolled_viewports: set[Node] = set()
+
     @property
     def menu_opening_seconds(self) -> float:
-        version = re.search(rb"/libgtk-3\.so\.0\.(\d+)", self.signs.libraries)
-        return 0.55 if version and int(version[1]) > _GTK_3_24_49 else 0
+        versions = re.findall(rb"/libgtk-3\.so\.0\.(\d+)", self.signs.libraries)
+        return 0.55 if max(map(int, versions), default=0) > _GTK_3_24_49 else 0
+
+    def correct_states(self, bus: Bus, nodes: list[Node]) -> None:
+        """A viewport passes for part of its own content, and so for out of view once it has scrolled."""
+        unseen = [
+            node
+            for node in nodes
+            if node.has(State.VISIBLE) and not node.showing
+            if node.parent and node.parent.number == roles.SCROLL_PANE and node.parent.showing
+        ]
+        for node, number in asking.each(bus, unseen, methods.ROLE):
+            if number == roles.VIEWPORT:
+                node.set(State.SHOWING)
+                self._scrolled_viewports.add(node)
+
+    def correct(self, bus: Bus, nodes: list[Node]) -> None:
+        for node in self._scrolled_viewports.intersection(nodes):
+            assert node.parent
+            node.extents = node.extents._replace(x=node.parent.extents.x, y=node.parent.extents.y)
+        for node in nodes:
+            if _may_be_popover(node) and node.has(State.MODAL):  # a click elsewhere closes it
+                node.role = "menu"
+                node.set(State.MODAL, False)
+
+    def place(self, pairing: Pairing, node: Node, parent: Node) -> None:
+        """On Wayland a popover is a subsurface, and is measured from its own corner."""
+        if _may_be_popover(node):
+            pairing.claim_float(node)
+        else:
+            super().place(pairing, node, parent)
+
+    def is_overlay(self, node: Node) -> bool:
+        return node.role == "menu" and node.number == roles.PANEL
+
+    def may_have_children(self, node: Node) -> bool:
+        return not (node.name and node.number == roles.PUSH_BUTTON)
+
+
+def _may_be_popover(node: Node) -> bool:
+    """A window lists its popovers after its content."""
+    return node.number == roles.PANEL and bool(node.parent and not node.parent.parent)

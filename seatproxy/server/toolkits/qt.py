@@ -1,11 +1,245 @@
 """Qt 5 and Qt 6, with Qt Widgets."""
 
-from .base import Toolkit
+import functools
+import html
+import re
+from collections.abc import Iterable, Iterator, Sequence
+
+from ...actions import Action, Drag, Key
+from ...geometry import Rect
+from ...protocol.windows import Place
+from ..widgets.atspi import asking, methods, placing, roles
+from ..widgets.atspi.bus import Address, Bus
+from ..widgets.atspi.grid import MOST_COLUMNS, Grid
+from ..widgets.atspi.methods import State
+from ..widgets.atspi.node import Node
+from .base import Stacking, Toolkit, stacking_in_order
+
+_FIRST_NUMBER, _BLOCK, _MOST_BLOCKS = 1 << 31, 512, 40
+_MOST_MARGIN = 12
+_CHECK_BOX = 18  # the width of an item's box, with its margins
+_BAR, _BAR_WITH_FRAME = 14, 16  # the width of a scroll bar, which is also the length of each of its arrows
+_MOST_JUMPS = 4
+_RICH_TEXT = re.compile(r"[^<\n]*<(!doctype|html|qt|p|b|i|br|div|span|nobr|table)\b", re.IGNORECASE)
+_MARKUP = re.compile(r"</?(?:(?P<block>p|br|div|li|td)\b)?[^<>]*>")
 
 
 class Qt(Toolkit):
+    name = "Qt"
     library = b"/libQt"
     rank = 2
 
     takes_committed_text = False  # it queues keys, which the text would overtake. It takes any key
     tells_refused_drops = False  # it reports a refusal unless the app accepts in so many words
+
+    origin = methods.SCREEN
+    draws_cells = True
+    remakes_cells = True
+    tells_passwords = True
+    calls_current_item_focused = True
+    tells_clipping = True
+    expansion_keys = ("plus", "minus")
+    press_seconds = 0.12
+
+    @property
+    def describes_windows_late(self) -> bool:
+        return True
+
+    def is_selected(self, node: Node) -> bool:
+        """Qt 5 calls the current tab focused."""
+        return node.has(State.SELECTED) or (node.role == "tab" and node.has(State.FOCUSED))
+
+    def may_be_there(self, node: Node) -> bool:
+        """A row that is out of view is called invisible."""
+        return super().may_be_there(node) or bool(node.parent and node.parent.role in roles.COLLECTIONS)
+
+    def correct(self, bus: Bus, nodes: list[Node]) -> None:
+        for node in nodes:
+            if not node.parent:
+                continue
+            if not _is_there(node, node.parent):
+                node.states = 0
+            elif node.role in roles.ITEMS:
+                node.set(State.VISIBLE)
+                node.set(State.SHOWING)
+            elif node.role in ("window", "dialog") and not self.is_overlay(node):
+                node.role = "group"  # a dock, or a dialog that serves as a panel
+            elif node.role == "tab" and node.has(State.FOCUSED):
+                node.set(State.SELECTED)
+                node.set(State.FOCUSED, node.parent.has(State.FOCUSED))
+
+    def may_have_children(self, node: Node) -> bool:
+        is_named_button = node.name and node.number == roles.PUSH_BUTTON
+        return not (is_named_button or node.role in (*roles.ITEMS, *roles.HEADERS))
+
+    def fit(self, node: Node, place: Place, scale: float) -> placing.Projection | None:
+        """A combo box's popup has a margin round its list, and perhaps arrows."""
+        if not (node.parent and node.parent.role == "combobox"):
+            return super().fit(node, place, scale)
+        (x, y, width, height), outer = node.extents, place.in_frame
+        side, top = (outer.width - width * scale) / 2, (outer.height - height * scale) / 2
+        if not (0 <= side <= _MOST_MARGIN * scale and 0 <= top <= 2 * _MOST_MARGIN * scale):
+            return None
+        return placing.Projection(outer.x + side - x * scale, outer.y + top - y * scale, scale, place)
+
+    def clips(self, node: Node) -> bool:
+        return node.number == roles.FILLER or super().clips(node)
+
+    def grid(self, bus: Bus, table: Node) -> Grid:
+        return _QtGrid(bus, table)
+
+    def unlisted_popups(self, bus: Bus, nodes: list[Node]) -> Iterator[list[Node]]:
+        """No parent lists a context menu. But Qt numbers its objects as it makes them.
+
+        It makes new ones each time a tree view is read, so the search goes inwards from both ends.
+        """
+        owner, folder = nodes[0].address.owner, nodes[0].address.path.rpartition("/")[0]
+        listed = {node.address for node in nodes}
+        numbers = [int(last) for _, path in listed if (last := path.rpartition("/")[2]).isdigit()]
+        newest = max(((number - _FIRST_NUMBER) // _BLOCK for number in numbers), default=0)
+
+        def roles_in(block: int) -> dict[Address, int]:
+            start = _FIRST_NUMBER + block * _BLOCK
+            addresses = [Address(owner, f"{folder}/{start + n}") for n in range(_BLOCK)]
+            answers = bus.ask_all([(each, methods.ROLE) for each in addresses])
+            return {each: role for each, role in zip(addresses, answers, strict=True) if role}
+
+        def menus(found: dict[Address, int]) -> list[Node]:
+            return [
+                Node(n, self) for n, role in found.items() if role == roles.POPUP_MENU and n not in listed
+            ]
+
+        for block in range(newest, newest + _MOST_BLOCKS):
+            if not (found := roles_in(block)):
+                break
+            yield menus(found)
+        for block in sorted(range(newest), key=lambda block: min(block, newest - 1 - block))[:_MOST_BLOCKS]:
+            yield menus(roles_in(block))
+
+    def read_choices(self, bus: Bus, boxes: list[Node]) -> None:
+        """A combo box is named after its current text, whatever name the app has given it."""
+        for box in boxes:
+            box.value = box.name
+
+    def read_ids(self, bus: Bus, nodes: list[Node]) -> None:
+        """An id begins with those of all the widget's ancestors."""
+        super().read_ids(bus, nodes)
+        for node in nodes:
+            node.id = node.id.rpartition(".")[2]
+
+    def plain_description(self, description: str) -> str:
+        if not _RICH_TEXT.match(description):
+            return description
+        return html.unescape(_MARKUP.sub(lambda tag: " " if tag["block"] else "", description))
+
+    def clickable_part(self, node: Node) -> Rect:
+        """The blank after a toggle's label takes no click."""
+        x, y, width, height = node.whole
+        return (
+            Rect(x, y, min(width, height), height)
+            if node.role in roles.TOGGLES
+            else super().clickable_part(node)
+        )
+
+    def check_box_of(self, node: Node) -> Rect:
+        if node.role in roles.ITEMS:
+            return node.whole._replace(width=round(_CHECK_BOX * node.projection.scale))
+        return super().check_box_of(node)
+
+    def stacking(self, bus: Bus, node: Node, point: tuple[int, int], rivals: list[Node]) -> Stacking:
+        return stacking_in_order(node, rivals)
+
+    def is_overlay(self, node: Node) -> bool:
+        return False
+
+    def has_click_action(self, node: Node) -> bool:
+        """In a popup the action would choose the item, and leave the popup open."""
+        return super().has_click_action(node) and not (
+            node.is_in_popup and node.role in ("menuitem", "listitem")
+        )
+
+    def opening_editor(self, cell: Node) -> list[Action] | None:
+        return [Key("F2")]
+
+
+class _QtGrid(Grid):
+    @functools.cached_property
+    def columns(self) -> Sequence[int]:
+        """Qt counts them as the data has them, the hidden and the moved ones too."""
+        count = self.size[1] if self.size else 0
+        if count > MOST_COLUMNS:
+            return range(count)
+        first_row = self.cells([(0, column) for column in range(count)])
+        answers = asking.each(self.bus, list(first_row.values()), methods.extents(methods.SCREEN))
+        lefts = {n: box[0] for (_, n), (_, box) in zip(first_row, answers, strict=True) if box and box[2] > 0}
+        return sorted(lefts, key=lefts.__getitem__) or range(count)
+
+    def headers(self, rows: Iterable[int], columns: Iterable[int]) -> list[Node]:
+        sides = self._nodes({f"row {row}": methods.row_header(row) for row in rows})
+        return [*super().headers((), columns), *sides]
+
+    def jump(self, wanted: float, now: float, earlier: list[list[Action]]) -> list[Action] | None:
+        """The scroll bar is not described.
+
+        But its thumb comes to the middle button, and follows the pointer.
+        """
+        view, inset = self.table.bounds, _BAR * self.table.projection.scale
+        x, top, bottom = view.right - inset / 2, view.y + 2 * inset, view.bottom - 3 * inset
+        step = (wanted - now) * (bottom - top)
+        if abs(step) < 1 or len(earlier) >= _MOST_JUMPS or bottom <= top:
+            return None
+        last = earlier[-1][0] if earlier else None
+        y = last.to_y + step if isinstance(last, Drag) else top + wanted * (bottom - top)
+        return [Drag(x, bottom if now < 0.5 else top, x, min(max(y, view.y), view.bottom - 1), "middle")]
+
+    def clip_cells(self, cells: list[Node]) -> None:
+        if cells is self.table.children:  # and so the headers have just been read
+            _scroll_headers(self.table)
+        super().clip_cells(cells)
+
+    def _area_of_cells(self) -> Rect:
+        """The scroll bars count as the table too."""
+        area = super()._area_of_cells()
+        items = [node.whole for node in self.table.children if node.role in roles.ITEMS]
+        bar = round(_BAR_WITH_FRAME * self.table.projection.scale)
+        if not items or any(each.y < area.y or each.bottom > area.bottom for each in items):
+            area = area._replace(width=area.width - bar)
+        if not items or any(each.x < area.x or each.right > self.table.bounds.right for each in items):
+            area = area._replace(height=area.height - bar)
+        return area
+
+    def _corner_of_cells(self, left: int, top: int) -> tuple[int, int]:
+        """The hit test finds the cells that have scrolled under the headers."""
+        for header in self.headers([0], [0]):
+            questions = methods.STATE, methods.extents(methods.SCREEN)
+            states, extents = self.bus.ask_all([(header.address, each) for each in questions])
+            if extents and methods.has_state(states, State.VISIBLE):
+                if header.slot.startswith("row"):
+                    left = max(left, Rect(*extents).right)
+                else:
+                    top = max(top, Rect(*extents).bottom)
+        return left, top
+
+
+def _is_there(node: Node, parent: Node) -> bool:
+    if parent.role in roles.COLLECTIONS or parent.role == "combobox":
+        # Not a hidden column or header, or a closed list.
+        return not node.extents.empty and (node.role in roles.ITEMS or node.has(State.VISIBLE))
+    # A dock behind another's tab is parked outside the window.
+    return node.role != "window" or parent.scrolls or not node.extents.intersection(node.window.extents).empty
+
+
+def _scroll_headers(table: Node) -> None:
+    """Move the headers from where they would be if the table had not been scrolled."""
+    tops = [node for node in table.children if node.role == "columnheader"]
+    sides = [node for node in table.children if node.role == "rowheader"]
+    cells = [node.extents for node in table.children if node.role in roles.ITEMS]
+    if cells and tops:
+        # By their right edges, since a tree indents its first column. A line of the grid may lie between.
+        dx = max(cell.right for cell in cells) - max(top.extents.right for top in tops)
+        for top in tops if dx < -1 else ():
+            top.extents = top.extents.moved(dx, 0)
+    if cells and sides:
+        dy = min(cell.y for cell in cells) - min(side.extents.y for side in sides)
+        for side in sides:
+            side.extents = side.extents.moved(0, dy)

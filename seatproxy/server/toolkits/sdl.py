@@ -8,6 +8,7 @@ class Sdl(Toolkit):
     rank = 1
 
     one_key_at_a_time = True  # a key that is pressed twice at once passes for a held one
+    polls_input = True
 
     @classmethod
     def recognises(cls, signs: Signs) -> bool:

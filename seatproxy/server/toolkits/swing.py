@@ -1,14 +1,150 @@
-"""Java's Swing and AWT."""
+"""Java's Swing and AWT, as the ATK wrapper describes them.
+
+It adds a widget's place in its container to the corner of its accessible parent. For a window there
+is none, and for a menu and its items that parent is whatever opened them. But its hit test is right.
+"""
 
 import array
+import bisect
+import itertools
+from collections.abc import Iterable
 
-from .base import Toolkit
+from ...actions import Action, Key
+from ...geometry import Rect
+from ..widgets.atspi import asking, methods, roles
+from ..widgets.atspi.bus import Bus
+from ..widgets.atspi.grid import Grid
+from ..widgets.atspi.methods import State
+from ..widgets.atspi.node import Node
+from ..widgets.atspi.pairing import Pairing
+from .base import FindInk, Stacking, Toolkit
+
+_ITEM_OF = {"table": "cell", "list": "listitem", "tree": "treeitem", "treeitem": "treeitem"}
+_REACH = 1200  # how far a menu may be from where it is said to be
+_AT_ONCE = 64
 
 
 class Swing(Toolkit):
+    name = "J2SE-access-bridge"
     library = b"/libawt_xawt.so"
     rank = 2
+
+    origin = methods.SCREEN
+    draws_cells = True
+    remakes_cells = True
+    tells_passwords = True
+    tells_clipping = True
+    press_seconds = 0.07
+
+    @property
+    def describes_windows_late(self) -> bool:
+        return b"/libatk-wrapper" in self.signs.libraries
 
     def as_keys(self, text: str) -> str:
         """AWT cuts a keysym to 16 bits, so it is given the two halves of a surrogate pair."""
         return "".join(map(chr, array.array("H", text.encode("utf-16"))[1:]))
+
+    def correct(self, bus: Bus, nodes: list[Node]) -> None:
+        displaced: dict[Node, list[Node]] = {}
+        for node in nodes:
+            if node.role == "menu":  # it calls an open one checked, and the last that was open selected
+                node.set(State.SELECTED, node.has(State.CHECKED))
+                node.set(State.CHECKED, False)
+            if not (parent := node.parent):
+                pane = methods.address_in(bus.ask(node.address, methods.child_at(0)))
+                if pane and (extents := bus.ask(pane, methods.extents(methods.SCREEN))):
+                    node.extents = Rect(*extents)
+            elif parent.role in _ITEM_OF and node.role in ("text", "checkbox"):  # the role of what draws it
+                node.role = _ITEM_OF[parent.role]
+            elif _is_header(node, parent):
+                node.role, node.extents = "columnheader", node.extents._replace(height=parent.extents.height)
+            elif not node.extents.empty and (node.number == roles.POPUP_MENU or parent.role == "menu"):
+                displaced.setdefault(parent, []).append(node)
+        for family in displaced.values():
+            dx, dy = _displacement(bus, max(family, key=lambda node: node.extents.height))
+            for node in family:
+                node.extents = node.extents.moved(dx, dy)
+
+    def place(self, pairing: Pairing, node: Node, parent: Node) -> None:
+        """A menu is drawn in its window if it fits there, and measured on the screen either way."""
+        if "menu" not in (node.role, parent.role):
+            return super().place(pairing, node, parent)
+        under = [place for place in pairing.scene.places if place.in_frame.contains(*node.whole.center)]
+        if under and under[-1].is_popup and parent.role != "menubar":
+            node.projection = node.projection._replace(place=under[-1])
+            node.clip, node.scrolls = under[-1].in_frame, False
+
+    def grid(self, bus: Bus, table: Node) -> Grid:
+        return _SwingGrid(bus, table)
+
+    def correct_tree(self, bus: Bus, nodes: list[Node], find_ink: FindInk) -> None:
+        """Move each open menu under what opened it. The layer that holds it lists it too, and came first."""
+        known = {node.address: node for node in nodes}
+        openers = [n for n in nodes if n.has(State.SELECTED if n.number == roles.MENU else State.EXPANDED)]
+        openers = [node for node in openers if node.role in ("menu", "combobox") and not node.children]
+        for opener, listed in asking.each(bus, openers, methods.CHILDREN):
+            for node in (known[address] for address in listed or [] if address in known):
+                if holder := node.parent:
+                    holder.children.remove(node)
+                    holder.role = holder.role if holder.children else "group"
+                node.parent = opener
+                opener.children.append(node)
+
+    def tidy(self, node: Node, children: list[Node]) -> list[Node]:
+        """A spinner's entry is what takes text and has the focus, so it stands for the spinner."""
+        if node.role == "spinbutton" and len(children) == 1:
+            node.address, node.states, node.value = children[0].address, children[0].states, children[0].value
+            node.told_extents = children[0].told_extents
+            return []
+        return children
+
+    def stacking(self, bus: Bus, node: Node, point: tuple[int, int], rivals: list[Node]) -> Stacking:
+        """A menu that is drawn in the window lies over all else there."""
+        if _is_in_menu(node) or not rivals:
+            return Stacking.ON_TOP
+        return Stacking.COVERED if any(map(_is_in_menu, rivals)) else Stacking.UNKNOWN
+
+    def opening_editor(self, cell: Node) -> list[Action] | None:
+        return [Key("F2")]
+
+
+class _SwingGrid(Grid):
+    def headers(self, rows: Iterable[int], columns: Iterable[int]) -> list[Node]:
+        """They are listed elsewhere in the tree."""
+        return []
+
+
+def _is_in_menu(node: Node) -> bool:
+    return any(each.role == "menu" for each in list(node.lineage())[1:])
+
+
+def _is_header(node: Node, parent: Node) -> bool:
+    """A table's headers are labels of no height, in a viewport of their own."""
+    is_scrolled = bool(parent.parent and parent.parent.number == roles.VIEWPORT)
+    return is_scrolled and node.role == "text" and node.extents.width > 0 and not node.extents.height
+
+
+def _displacement(bus: Bus, node: Node) -> tuple[int, int]:
+    """Find by the hit test how far the widget is from where it is said to be."""
+    left, top, width, height = node.extents
+    across, down = (range(-(_REACH // step) * step, _REACH, step) for step in (width, height))
+    steps = sorted(itertools.product(across, down), key=lambda step: abs(step[0]) + abs(step[1]))
+
+    def holds(x: int, y: int) -> bool:
+        return bool(bus.ask(node.address, methods.contains(left + x, top + y, methods.SCREEN)))
+
+    for start in range(0, len(steps), _AT_ONCE):
+        some = steps[start : start + _AT_ONCE]
+        hits = bus.ask_all(
+            [(node.address, methods.contains(left + x, top + y, methods.SCREEN)) for x, y in some]
+        )
+        if any(hits):
+            break
+    else:
+        return 0, 0
+    x, y = some[hits.index(True)]
+    xs, ys = range(x - width + 1, x + 1), range(y - height + 1, y + 1)
+    return (
+        xs.start + bisect.bisect(xs, False, key=lambda each: holds(each, y)),
+        ys.start + bisect.bisect(ys, False, key=lambda each: holds(x, each)),
+    )

@@ -1,86 +1,144 @@
-"""How a thread that works on widgets reaches the seat. Each method raises if its call was cancelled."""
+"""How the thread that serves one call reaches the seat. Each method raises if the call was cancelled."""
 
 import contextlib
-from collections.abc import Iterator
+from collections.abc import Awaitable, Callable, Iterator
 from typing import TypeVar
 
 import trio
 
-from ...actions import Action, Key
+from ...actions import Action, Move, Scroll
+from ...errors import AppExited, NoWindow, Timeout
 from ...geometry import Rect
 from ...protocol.messages import Request
-from ...protocol.requests import Capture, ClipboardTypes, GetClipboard, Perform, SetClipboard
-from ...protocol.windows import Describe
+from ...protocol.requests import Capture, ExpectRepaint, Perform, TakeTurn
+from ...wayland.scene.canvas import Canvas
+from ...wayland.scene.layout import Layout
 from ..core.router import Caller, Router
+from ..core.waits import Deadline, deadline
 from ..session import Session
 from ..tracing.tracer import Tracer
 from .sight import Picture
 
 T = TypeVar("T")
-_MOST_MENUS = 8
+_CLEAN_UP_SECONDS = 3
 
 
 class SeatAccess:
     def __init__(self, router: Router, session: Session, tracer: Tracer) -> None:
-        self.plan = session.setup.plan
+        self.plan, self.env = session.setup.plan, session.setup.env
         self.bus_address = session.setup.bus_address if self.plan.bus == "private" else None
         self.runtime_of = session.setup.packages.runtime_of
         self.tracer = tracer
+        self.has_acted = False
+        """Whether this call has done more to the app than to move the pointer and scroll."""
         self._router = router
         self._session = session
-        self._last_picture: tuple[int, Picture | None] = 0, None
+        self._hold: contextlib.AsyncExitStack | None = None
+        self._is_cleaning_up = False
 
     def call(self, request: Request[T]) -> T:
-        return trio.from_thread.run(self._router.call, request)
+        return self._run(lambda: self._router.call(request))
 
-    def perform(self, *actions: Action) -> None:
-        self.call(Perform(list(actions)))
+    def pause(self, seconds: float) -> None:
+        self._run(lambda: self._session.waits.pause(seconds))
 
-    def picture(self) -> Picture:
-        """The frame as it is now."""
-        frame = self.call(Capture(settle=False, wait_for_window=False))
-        version, picture = self._last_picture
-        if picture is None or version != frame.version:
-            canvas = Caller.current.get().canvas
-            picture = Picture(canvas.crop(canvas.bounds), frame.width, frame.height, frame.scale)
-            self._last_picture = frame.version, picture
-        return picture
+    def check(self) -> None:
+        """Raise if the call was cancelled. For long waits on something other than the seat."""
+        if not self._is_cleaning_up:
+            trio.from_thread.check_cancelled()
+
+    @contextlib.contextmanager
+    def cleaning_up(self) -> Iterator[None]:
+        """Give the calls made meanwhile a few seconds of their own, even if the call was cancelled."""
+        self._is_cleaning_up = True
+        try:
+            with Deadline(_CLEAN_UP_SECONDS, renewable=False, now=self._session.services.now).applied():
+                yield
+        finally:
+            self._is_cleaning_up = False
+
+    # Pixels
+
+    def settle(self) -> bool:
+        """Wait for the app to finish drawing. Returns whether it has."""
+        with contextlib.suppress(NoWindow):
+            return self.call(Capture(wait_for_window=False)).settled
+        return True
+
+    @property
+    def drawn_at(self) -> float:
+        """When the app last drew, by the monotonic clock."""
+        return self._session.changed_at
+
+    def picture(self, window_id: int | None = None) -> Picture:
+        """Return the frame as it is now, or as it would be if that window were the active one."""
+        if window_id is not None:
+            return trio.from_thread.run_sync(self._picture_of, window_id)
+        frame, canvas = self.call(Capture(settle=False, wait_for_window=False)), Caller.current.get().canvas
+        return Picture(canvas.crop(canvas.bounds), frame.width, frame.height, frame.scale)
 
     def pixels(self, region: Rect) -> bytes:
+        """Return a part of the frame, once the app has finished drawing."""
         self.call(Capture(wait_for_window=False))
         canvas = Caller.current.get().canvas
         return bytes(canvas.crop(region.intersection(canvas.bounds)))
 
-    def close_menus(self) -> None:
-        """With Escape, as often as there are menus open."""
-        for _ in range(_MOST_MENUS):
-            if not any(place.is_menu for place in self.call(Describe()).places):
-                return
-            self.perform(Key("Escape"))
-            self.call(Capture(wait_for_window=False))
+    # Input
+
+    def hold_input(self) -> None:
+        """Keep the input of every other call out, until `release_input`."""
+        if not self._hold:
+            self._run(self._take_hold)
+
+    def release_input(self) -> None:
+        hold, self._hold = self._hold, None
+        if hold:
+            trio.from_thread.run(hold.aclose)
+
+    def perform(self, *actions: Action) -> None:
+        self.has_acted |= not all(isinstance(action, Move | Scroll) for action in actions)
+        self.call(Perform(list(actions)))
 
     @contextlib.contextmanager
-    def on_clipboard(self, text: str) -> Iterator[None]:
-        """Afterwards it has its old text again or, if it had none, its first other type."""
-        kept, kind = self.call(GetClipboard()), "text/plain"
-        if not kept and (kinds := self.call(ClipboardTypes())):
-            kept = self.call(GetClipboard(kind := kinds[0]))
-        self.call(SetClipboard(text))
-        try:
-            yield
-        finally:
-            self.call(SetClipboard(data=kept, mime_type=kind))
+    def toolkit_acting(self, at: Rect) -> Iterator[None]:
+        """Goes round a call that has the toolkit act on the widget there, in place of the seat's input."""
+        self.has_acted = True
+        self.call(TakeTurn())  # or the app would act with the person's clipboard and focus
+        yield
+        trio.from_thread.run_sync(self._session.seat.observer.bypassed)
+        self.mark(at)
+        with contextlib.suppress(AppExited):
+            self.call(ExpectRepaint())
 
-    def pause(self, seconds: float) -> None:
-        trio.from_thread.run(self._session.waits.pause, seconds)
-
-    def note_bypass(self) -> None:
-        trio.from_thread.run_sync(self._session.seat.witness.bypassed)
-
-    def check(self) -> None:
-        """For long waits on something other than the seat."""
-        trio.from_thread.check_cancelled()
-
-    def mark(self, x: float, y: float) -> None:
+    def mark(self, at: Rect) -> None:
         """Show in the trace where a widget was acted on without the pointer."""
-        self.tracer.mark([(x, y)])
+        if not at.empty:
+            self.tracer.mark([at.center])
+
+    def _run(self, work: Callable[[], Awaitable[T]]) -> T:
+        if not self._is_cleaning_up:
+            return trio.from_thread.run(work)
+
+        async def shielded() -> T:
+            with trio.move_on_after(deadline().patience, shield=True):
+                return await work()
+            raise Timeout("The app did not answer while a failed call was being undone.")
+
+        return trio.from_thread.run(shielded)
+
+    async def _take_hold(self) -> None:
+        hold = contextlib.AsyncExitStack()
+        with trio.move_on_after(deadline().patience):
+            await hold.enter_async_context(self._session.input_lock.held())
+            self._hold = hold
+            return
+        raise Timeout(
+            f"Another call kept the pointer and keyboard for all of this one's {deadline().seconds:g} s."
+        )
+
+    def _picture_of(self, window_id: int) -> Picture:
+        scene, canvas = self._session.scene, Canvas()
+        if not (window := next((each for each in scene.windows if each.id == window_id), None)):
+            raise NoWindow("That window has been closed.")
+        canvas.update(layout := Layout(scene, window))
+        return Picture(canvas.crop(canvas.bounds), layout.width, layout.height, layout.scale)

@@ -6,16 +6,17 @@ import textwrap
 from dataclasses import dataclass, field
 
 from ...errors import ExpectationFailed, UsageError
-from ...protocol.locators import ROLES
+from ...protocol.locators import ROLES, Words
 from ...protocol.widgets import Expect
 from ..core.call_log import log
 from ..core.waits import deadline
-from .atspi import outline
-from .atspi.atspi import State
+from . import content, listing, outline, patterns, trace_notes
+from .atspi import asking
+from .atspi.methods import State
 from .atspi.node import Node
+from .matching import Matches, Target
 from .search import Search
-from .sightings import is_sighting
-from .widgets import Snapshot
+from .sight import Sighting
 
 _TEXT = r'"(?:[^"\\]|\\.)*"|/(?:[^/\\]|\\.)*/'
 _OUTLINE_LINE = re.compile(
@@ -27,50 +28,67 @@ _MOST_LEVELS = 100
 
 
 def retry(expected: Expect, search: Search) -> None:
-    shapes = _parse(expected.text.source) if expected.claim == "match the tree" and expected.text else []
     log(f"waiting for {search} to {expected.wording}")
-    for snapshot in search.snapshots():
-        if _holds(expected, shapes, search, snapshot):
-            return
     failure, after = f"Expected {search} to {expected.wording}", f"After {deadline().seconds:g} s"
-    found = search.all(snapshot)
-    if expected.claim in ("be hidden", "have the count") and len(found) == expected.count:
-        raise ExpectationFailed(f"{failure}. {after} that could not be told: {search.unseen}.")
-    if not found:
-        raise ExpectationFailed(f"{failure}. {after} nothing matched.{search.candidates(snapshot)}")
+    shapes = _parse(expected.text.source) if expected.claim == "match the tree" and expected.text else []
+    is_about_all = expected.claim in ("be hidden", "have the count")  # which both say that there is no other
+    unknown = None
+    for matches in search.looks(complete=is_about_all and expected.count > 0):
+        unknown = None
+        if is_about_all:
+            log(f"it matches {len(matches.targets)}")
+            if len(matches.targets) == expected.count and not (
+                unknown := search.why_there_may_be_more(matches)
+            ):
+                return
+        elif target := search.one(matches):
+            trace_notes.found(search.reader.seat.tracer, target, expected.text)
+            try:
+                if _holds(expected, shapes, search, matches, target):
+                    return
+            except content.UnknownText as error:
+                unknown = str(error).removesuffix(".")
+    if unknown:
+        raise ExpectationFailed(f"{failure}. {after} that could not be told: {unknown}.")
+    if not (found := matches.targets):
+        raise ExpectationFailed(f"{failure}. {after} nothing matched.{search.candidates(matches)}")
     if shapes and expected.text:
         wanted = textwrap.dedent(expected.text.source).strip("\n")
-        raise ExpectationFailed(f"{failure}:\n{wanted}\n{after} it was:\n{search.widgets.outline(found)}")
+        raise ExpectationFailed(
+            f"{failure}:\n{wanted}\n{after} it was:\n{listing.as_text(search.reader, matches.nodes)}"
+        )
     # The text may be a password, so it is told only of a widget that proved to be no password field.
     text = f" {expected.text!r}" if expected.text else ""
     raise ExpectationFailed(f"{failure}{text}. {after} it matched {len(found)}:{search.listing(found)}")
 
 
-def _holds(expected: Expect, shapes: list["_Shape"], search: Search, snapshot: Snapshot) -> bool:
-    if expected.claim in ("be hidden", "have the count"):  # which both say that there is no other
-        log(f"it matches {(count := len(search.all(snapshot)))}")
-        return count == expected.count and not search.unseen
-    if not (node := search.one(snapshot)):
-        log("nothing matches")
-        return False
-    search.widgets.witness.found(node, expected.text)
-    if is_sighting(node) and expected.claim not in ("be visible", "have the text", "contain the text"):
+def _holds(
+    expected: Expect, shapes: list["_Shape"], search: Search, matches: Matches, target: Target
+) -> bool:
+    if expected.claim == "be visible":
+        return True
+    if expected.text and expected.claim in ("have the text", "contain the text"):
+        return _has_text(search, matches, target, expected.text, in_part=expected.claim == "contain the text")
+    if isinstance(target, Sighting):
         raise UsageError(f"{search} is found by sight, so it cannot be expected to {expected.wording}.")
     match expected.claim:
         case "be enabled" | "be disabled":
-            return node.enabled == (expected.claim == "be enabled")
+            return target.enabled == (expected.claim == "be enabled")
         case "be checked" | "be unchecked":
-            return node.checked == (expected.claim == "be checked")
+            return target.checked == (expected.claim == "be checked")
         case "be focused":
-            return node.has(State.FOCUSED)
-        case "have the text" if expected.text:
-            return expected.text.equal(search.text_of(node))
-        case "contain the text" if expected.text:
-            inside = [each.words for each in node.descendants() if node.value is None]
-            return any(map(expected.text.found_in, [search.text_of(node), *inside]))
-        case "match the tree":
-            return _matched(shapes, 0, [node]) == len(shapes)
-    return expected.claim == "be visible"
+            return target.has(State.FOCUSED)
+    return _matched(shapes, 0, [target]) == len(shapes)
+
+
+def _has_text(search: Search, matches: Matches, target: Target, wanted: Words, *, in_part: bool) -> bool:
+    is_so = patterns.found_in if in_part else patterns.equal
+    if isinstance(target, Sighting) or target.value is not None:
+        return is_so(wanted, content.text_of(search, matches.snapshot, target))
+    if in_part and any(is_so(wanted, line) for line in content.lines_inside(target)):
+        return True  # whatever else is there
+    text = content.text_of(search, matches.snapshot, target)
+    return is_so(wanted, text) or is_so(wanted, asking.on_one_line(text))  # a label may break anywhere
 
 
 @dataclass
@@ -78,9 +96,9 @@ class _Shape:
     """A line of an outline, and the lines under it."""
 
     role: str
-    name: str | re.Pattern[str] | None
-    value: str | re.Pattern[str] | None
-    description: str | re.Pattern[str] | None
+    name: Words | None
+    value: Words | None
+    description: Words | None
     states: set[str]
     inside: list["_Shape"] = field(default_factory=list)
 
@@ -95,14 +113,12 @@ class _Shape:
         )
 
 
-def _reads(wanted: str | re.Pattern[str] | None, text: str) -> bool:
-    if isinstance(wanted, str):
-        return wanted in (text, outline.shortened(text))
-    return not wanted or bool(wanted.search(text))
+def _reads(wanted: Words | None, text: str) -> bool:
+    return not wanted or patterns.equal(wanted, text) or wanted == Words(outline.shortened(text))
 
 
 def _matched(shapes: list[_Shape], done: int, nodes: list[Node]) -> int:
-    """How many are found in order, at any depth. An inner match leaves more for the next."""
+    """Return how many of the shapes are found in order, at any depth, given that `done` of them have been."""
     for node in nodes:
         if done < len(shapes):
             further = _matched(shapes, done, node.children)
@@ -136,7 +152,7 @@ def _shape(line: str) -> _Shape:
     if not (states := set(parts["states"].split())) <= set(outline.STATES):
         raise ValueError(f"the states are {', '.join(outline.STATES)}")
     name, value, description = (
-        each and (json.loads(each) if each[0] == '"' else re.compile(each[1:-1]))
+        Words.of("", json.loads(each) if each[0] == '"' else re.compile(each[1:-1])) if each else None
         for each in (parts["name"], parts["value"], parts["description"])
     )
     return _Shape(parts["role"], name, value, description, states)

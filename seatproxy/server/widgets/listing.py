@@ -1,33 +1,54 @@
-"""The tree, and a locator's matches, as data."""
+"""The tree and a locator's matches, as text and as data."""
+
+from collections.abc import Sequence
 
 from ...protocol.listing import Matches, Widget
-from .atspi import details, outline
-from .atspi.calls import Bus
+from . import outline
 from .atspi.node import Node
+from .reading import labels
+from .reading.reader import Reader
+from .reading.snapshot import Snapshot
 from .search import Search
-from .sightings import is_sighting
-from .widgets import Snapshot, Widgets
+from .sight import Sighting
 
 
-def tree(widgets: Widgets, bus: Bus) -> list[tuple[int, Widget | str]]:
-    snapshot = widgets.listing(bus)
+def as_text(reader: Reader, nodes: list[Node], remarks: Sequence[str] = ()) -> str:
+    rows = [*outline.rows(nodes), *((0, remark) for remark in remarks)]
+    return outline.render(rows, reader.shared.refs.assign(row for _, row in rows if isinstance(row, Node)))
+
+
+def subtree(reader: Reader, snapshot: Snapshot, target: Node | Sighting) -> str:
+    if isinstance(target, Sighting):
+        return outline.sighted(target)
+    return as_text(reader, [target], snapshot.remarks_on_pixels(target.bounds))
+
+
+def as_data(reader: Reader, snapshot: Snapshot) -> list[tuple[int, Widget | str]]:
     rows = [*outline.rows(snapshot.toplevels, whole=True), *((0, remark) for remark in snapshot.remarks())]
-    refs = widgets.refs.assign(row for _, row in rows if isinstance(row, Node))
-    return [(depth, row if isinstance(row, str) else _widget(snapshot, row, refs)) for depth, row in rows]
+    refs = reader.shared.refs.assign(row for _, row in rows if isinstance(row, Node))
+    return [
+        (depth, row if isinstance(row, str) else _widget(snapshot, row, refs[row])) for depth, row in rows
+    ]
 
 
 def matches(search: Search) -> Matches:
-    found = search.all(snapshot := next(search.snapshots()))
-    described = [node for node in found if not is_sighting(node)]
-    if len(described) == 1:
-        details.read(search.bus, described, ("id", "description", "label"))
-    refs = search.widgets.refs.assign(described)
-    return Matches([_widget(snapshot, node, refs) for node in found], search.unseen)
+    found = search.look()
+    if len(found.nodes) == 1:
+        labels.read(search.reader.bus, found.nodes, ("id", "description", "label"))
+    refs = search.reader.shared.refs.assign(found.nodes)
+    widgets = [
+        Widget(None, outline.role_of(each), each.text, None, [], each.bounds, None)
+        if isinstance(each, Sighting)
+        else _widget(found.snapshot, each, refs[each])
+        for each in found.targets
+    ]
+    return Matches(widgets, search.why_there_may_be_more(found))
 
 
-def _widget(snapshot: Snapshot, node: Node, refs: dict[Node, str]) -> Widget:
+def _widget(snapshot: Snapshot, node: Node, ref: str) -> Widget:
     name, description, label, id = map(outline.shortened, (node.name, node.description, node.label, node.id))
     value = node.value and outline.shortened(node.value)
     layer = next((n for n, place in enumerate(snapshot.scene.places) if place == node.projection.place), None)
-    states = outline.states(node)
-    return Widget(refs.get(node), node.role, name, value, states, node.bounds, layer, description, label, id)
+    return Widget(
+        ref, node.role, name, value, outline.states(node), node.bounds, layer, description, label, id
+    )

@@ -1,64 +1,64 @@
-"""Choosing from menus, combo boxes and lists. An item is known by having appeared with the last click."""
+"""Chooses from menus, combo boxes and lists. An item is known by having appeared with the last click."""
 
 import contextlib
+import functools
 import re
 from collections.abc import Callable
 
 from ...actions import Click, Key, Move, Scroll
-from ...errors import AppExited, Error, NotDelivered, SeatClosed, UsageError
+from ...errors import AppExited, NotDelivered, SeatClosed
 from ...geometry import Rect
 from ...protocol.locators import Query, Words
 from ...protocol.widgets import Outcome
 from ...protocol.windows import Describe
-from . import query, reach
-from .access import SeatAccess
-from .atspi import acts, roles
-from .atspi.atspi import State
-from .atspi.calls import Bus
+from . import aiming, clicking, patterns, query
+from .acting import GLANCE_SECONDS, Actor, Effect, action, effect_seconds
+from .atspi import roles
+from .atspi.methods import State
 from .atspi.node import Node
-from .delivery import GLANCE_SECONDS, Delivery, effect_seconds
+from .matching import Matches
+from .reading.reader import Reader
+from .reading.snapshot import Snapshot
 from .search import Search
-from .widgets import Snapshot, Widgets
 
 _MENU_ITEMS = ("menuitem", "menu", "button", *roles.TOGGLES)  # a popover's are buttons
 _OPTIONS = ("menuitem", *roles.ITEMS)
 _MNEMONIC = re.compile(r"\([_&]?[A-Z0-9]\)|[_&~](?=\w)")
-_ARROW_INSET = 8
+_ARROW = 16  # the width of a combo box's arrow, in logical pixels
 
 _Offer = Callable[[Snapshot], list[Node]]
+"""Gives the items to choose from."""
 
 
-class _Item(Search):
-    """The item with a name, among those on offer."""
+class _ItemSearch(Search):
+    """Finds the item with some name among those on offer."""
 
-    def __init__(self, widgets: Widgets, bus: Bus, called: str, name: Words, offered: _Offer) -> None:
-        super().__init__(widgets, bus, (Query("menuitem"),))
+    def __init__(self, reader: Reader, called: str, name: Words, offered: _Offer, role: str) -> None:
+        super().__init__(reader, (Query(role),))
         self._called, self._name, self.offered = called, name, offered
 
     def __str__(self) -> str:
         return self._called
 
-    def all(self, snapshot: Snapshot) -> list[Node]:
-        items, name = self.offered(snapshot), self._name
-        if name.flags is not None:
-            found = [item for item in items if name.equal(item.name)]
-        else:
-            forms = (str, _spelling, _gist)
-            alike = (
-                [item for item in items if form(item.name or item.description) == form(name.source)]
-                for form in forms
-            )
-            found = next(filter(None, alike), [])
+    def match(self, snapshot: Snapshot) -> Matches:
+        found = _named(self._name, self.offered(snapshot))
         # A toolkit may name a menu after what opens it, and a row after its cell.
-        return [item for item in found if not any(each in found for each in list(item.lineage())[1:])]
+        return Matches(snapshot, [item for item in found if not set(found) & set(list(item.lineage())[1:])])
 
-    def leaf_through(self, seat: SeatAccess) -> None:
-        """Down and then up until it is listed, since a toolkit may list only the items in view."""
+    def candidates(self, matches: Matches) -> str:
+        snapshot = matches.snapshot
+        if nearest := query.nearest(Query(name=self._name), [n for n in self.offered(snapshot) if n.name]):
+            return f" The nearest are:{self.listing(nearest)}"
+        dialog = ", perhaps for the dialog in front" if snapshot.toplevels[1:] else ""
+        return f" No item was on offer{dialog}." + "".join(f"\nNote: {each}." for each in snapshot.remarks())
+
+    def scroll_until_listed(self) -> None:
+        """Scroll down and then up until the item is listed, since a toolkit may list only those in view."""
         notches, before = 2, set[tuple[str, Rect]]()
-        for snapshot in self.snapshots():
-            if self.all(snapshot):
+        for matches in self.looks():
+            if matches.targets:
                 return
-            if not (shown := [each for each in self.offered(snapshot) if not each.bounds.empty]):
+            if not (shown := [each for each in self.offered(matches.snapshot) if not each.bounds.empty]):
                 continue
             if (page := {(each.name, each.bounds) for each in shown}) == before:
                 if notches < 0:
@@ -67,140 +67,161 @@ class _Item(Search):
             elif 3 * len(dict(page).keys() & dict(before).keys()) > 2 * len(page):  # twice as far skips none
                 notches *= 2
             before = page
-            seat.perform(Scroll(*reach.centre(shown[len(shown) // 2]), dy=notches))
-
-    def candidates(self, snapshot: Snapshot) -> str:
-        named = [item for item in self.offered(snapshot) if item.name]
-        if nearest := query.nearest(Query(name=self._name), named):
-            return f" The nearest are:{self.listing(nearest)}"
-        dialog = ", perhaps for the dialog in front" if snapshot.toplevels[1:] else ""
-        return f" No item was on offer{dialog}." + "".join(f"\nNote: {each}." for each in snapshot.remarks())
+            self.reader.seat.perform(Scroll(*shown[len(shown) // 2].bounds.center, dy=notches))
 
 
-def choose(seat: SeatAccess, widgets: Widgets, bus: Bus, path: list[str]) -> None:
-    def item(depth: int, offered: _Offer) -> _Item:
+def choose(reader: Reader, path: list[str]) -> None:
+    def item(depth: int, offered: _Offer) -> _ItemSearch:
         called = f"menu({', '.join(map(repr, path[: depth + 1]))})"
-        return _Item(widgets, bus, called, Words(path[depth]), offered)
+        return _ItemSearch(reader, called, Words(path[depth]), offered, "menuitem")
 
-    offered: _Offer = _in_open_menus
-    if not item(0, offered).all(next(item(0, offered).snapshots())):
-        seat.close_menus()
-        offered = lambda snapshot: _openers(snapshot, item(0, _in_menu_bar))  # noqa: E731
-    try:
+    with action(item(0, _in_open_menus), "seat") as first:
+        seat = first.seat
+        offered: _Offer = _in_open_menus
+        seat.hold_input()
+        if not (open_now := first.search.look()).targets:
+            first.close_menus(open_now.snapshot)
+            offered = functools.partial(_openers, Words(path[0]))
+        first.undo.append(first.close_all_menus)
         for depth in range(len(path)):
-            search = item(depth, offered)
-            snapshot, node = search.wait(reach.unusable)
-            point = Delivery(seat, search, "seat").aim(snapshot, node)
+            actor = first.on(item(depth, offered))
+            found, point = actor.aim()
+            snapshot, node = found.snapshot, actor.node_of(found, "chosen")
             offered = _new_since(snapshot, _MENU_ITEMS)
             if 0 < depth < len(path) - 1 and node.role == "menu":
                 seat.perform(Move(*point))  # which opens most submenus, and a click may close them again
-                if any(map(offered, search.snapshots(GLANCE_SECONDS))):
+                if any(offered(each.snapshot) for each in actor.search.looks(GLANCE_SECONDS)):
                     continue
             seat.perform(Click(*point))
-        _confirm(seat, search, snapshot, node)
-    except Error:
-        with contextlib.suppress(Error):
-            seat.close_menus()
-        raise
+        _confirm(actor, snapshot, node)
 
 
-def _confirm(seat: SeatAccess, search: _Item, before: Snapshot, item: Node) -> None:
-    """A plain item closes its menu or opens another. One that ticks may leave all as it was."""
-    if item.number != roles.MENU_ITEM or not any(place.is_popup for place in before.scene.places):
-        return
-    with contextlib.suppress(AppExited, SeatClosed):
-        for _ in search.widgets.ticks(effect_seconds()):
-            if seat.call(Describe()).places != before.scene.places:
-                return
-            if (now := next(search.again(item, 0))) is None or now.bounds != item.bounds or now.children:
-                return
-        raise NotDelivered(f"{search} was clicked, and its menu stayed open.")
+def select(actor: Actor, option: Words) -> Outcome:
+    search, seat = actor.search, actor.seat
+    box = actor.node_of(found := actor.find(), "chosen from")
 
-
-def select(delivery: Delivery, option: Words) -> Outcome:
-    seat, search = delivery.seat, delivery.search
-    snapshot, box = search.wait(reach.unusable)
-
-    def item(offered: _Offer) -> _Item:
-        called = f"the option {option!r} of {search}"
-        return _Item(search.widgets, search.bus, called, option, offered)
+    def item(offered: _Offer) -> _ItemSearch:
+        return _ItemSearch(actor.reader, f"the option {option!r} of {search}", option, offered, "listitem")
 
     def inside(snapshot: Snapshot) -> list[Node]:
-        return [n for holder in search.all(snapshot) for n in holder.descendants() if n.role in _OPTIONS]
+        return [
+            n for holder in search.match(snapshot).nodes for n in holder.descendants() if n.role in _OPTIONS
+        ]
 
     if box.role in roles.COLLECTIONS:
-        (chooser := item(inside)).leaf_through(seat)
-        return _click_option(Delivery(seat, chooser, "seat"), box)
+        (chooser := item(inside)).scroll_until_listed()
+        return _click_in_list(actor.on(chooser), box)
     if box.role != "combobox":
-        raise UsageError(f"{search} is no combo box or list:{search.listing([box])}")
-    seat.close_menus()
-    before, (_, y) = _choice(box), delivery.aim(snapshot, box)
-    snapshot, box = search.wait()
-    # On its arrow, since one that takes text opens nowhere else.
-    seat.perform(Click(box.bounds.right - _ARROW_INSET * box.projection.scale, y))
-    try:
-        chosen = _pick(seat, item(_new_since(snapshot, _OPTIONS)), option)
-    except Error:
-        with contextlib.suppress(Error):
-            if box.toolkit.is_browser and delivery.comes_to(box, lambda: box.has(State.EXPANDED), 0):
-                seat.perform(Key("Escape"))
-            seat.close_menus()
-        raise
+        raise actor.misuse("is no combo box or list", box)
+    is_a_menu_open = found.snapshot.has_open_menu
+    if is_a_menu_open:
+        actor.close_menus(found.snapshot)
+    found, point = actor.aim(None if is_a_menu_open else found, spot_of=_arrow_of)
+    box = actor.node_of(found, "chosen from")
+    before = _choice(box)
+    actor.undo.append(lambda: _close_list(actor, box))
+    seat.perform(Click(*point))
+    chosen = _pick(actor, item(_new_since(found.snapshot, _OPTIONS)), option)
     for now in search.again(box, effect_seconds()):
-        is_chosen = bool(now and chosen in (_choice(now), *(each.name for each in now.children)))
-        if is_chosen or not now or not before or _choice(now) != before:
-            return Outcome("seat", is_chosen)
-    raise delivery.failure(f"did not change when {option!r} was chosen", now or box)
+        choice = _choice(now) if now else None
+        is_chosen = bool(now and chosen in (choice, *(each.name for each in now.children)))
+        if is_chosen or not now or not before or choice != before:
+            return Outcome("seat", is_chosen, chosen if is_chosen else choice or None)
+    raise actor.failure(f"did not change when {option!r} was chosen", now or box)
 
 
-def _click_option(delivery: Delivery, box: Node) -> Outcome:
-    """A page's list box always tells its selection. The rows of other lists may only be activated."""
-    if not (box.toolkit.is_browser and box.role == "listbox"):
-        return delivery.click()
-    _, item = delivery.search.wait(reach.unusable)
-    route = delivery.click().delivery
-    is_selected = delivery.comes_to(item, lambda: item.has(State.SELECTED), effect_seconds())
-    if is_selected is False:
-        raise delivery.failure("was clicked, and is not selected", item)
-    return Outcome(route, bool(is_selected))
+def _confirm(actor: Actor, before: Snapshot, item: Node) -> None:
+    """Wait for a plain item to close its menu or open another. One that ticks may leave all as it was."""
+    if item.number != roles.MENU_ITEM or not (before.has_open_menu or item.is_in_popup):
+        return
+    with contextlib.suppress(AppExited, SeatClosed):
+        for _ in actor.reader.ticks(effect_seconds()):
+            if actor.seat.call(Describe()).places != before.scene.places:
+                return
+            if (
+                (now := next(actor.search.again(item, 0))) is None
+                or now.bounds != item.bounds
+                or now.children
+            ):
+                return
+        raise NotDelivered(f"{actor.search} was clicked, and its menu stayed open.")
 
 
-def _pick(seat: SeatAccess, chooser: _Item, option: Words) -> str:
-    """From a list that is opening. Returns the name of the item."""
-    offered = next((items for each in chooser.snapshots() if (items := chooser.offered(each))), [])
-    if offered and offered[0].toolkit.is_browser and not any(option.equal(each.name) for each in offered):
-        # Chromium never learns that its list has scrolled, so the arrow keys go there.
-        names = acts.enabled_siblings(chooser.bus, offered[0])
-        if len(places := [index for index, name in enumerate(names) if option.equal(name)]) == 1:
-            seat.perform(Key("Home"), *[Key("Down")] * places[0], Key("Enter"))
-            return names[places[0]]
-    chooser.leaf_through(seat)
-    snapshot, node = chooser.wait(reach.unusable)
-    seat.perform(Click(*Delivery(seat, chooser, "seat").aim(snapshot, node)))
-    return node.name
+def _click_in_list(actor: Actor, box: Node) -> Outcome:
+    """The rows of some lists are only activated by a click, and never selected."""
+    item = actor.node_of(actor.find(), "chosen")
+    outcome = clicking.click(actor)
+    if not outcome.verified and box.toolkit.lists_keep_selection and box.role == "listbox":
+        effect = actor.wait_for(item, lambda: item.has(State.SELECTED), effect_seconds())
+        if effect is Effect.NOT_MADE:
+            raise actor.failure("was clicked, and is not selected", item)
+        outcome = Outcome("seat", effect is Effect.MADE)
+    return Outcome("seat", outcome.verified, item.name if outcome.verified else None)
+
+
+def _pick(actor: Actor, chooser: _ItemSearch, option: Words) -> str:
+    """Choose from a list that is opening, and return the name of the item."""
+    offered = next((items for each in chooser.looks() if (items := chooser.offered(each.snapshot))), [])
+    is_wanted = functools.partial(patterns.equal, option)
+    is_unlisted = offered and not any(is_wanted(each.name) for each in offered)
+    if is_unlisted and (
+        by_keys := offered[0].toolkit.keys_to_option(actor.reader.bus, offered[0], is_wanted)
+    ):
+        name, keys = by_keys
+        actor.seat.perform(*keys)
+        return name
+    chooser.scroll_until_listed()
+    found, point = actor.on(chooser).aim()
+    actor.seat.perform(Click(*point))
+    return actor.node_of(found, "chosen").name
+
+
+def _close_list(actor: Actor, box: Node) -> None:
+    """A list that the toolkit does not place may be no menu to the seat. Its box says that it is open."""
+    if (
+        not box.toolkit.places_popups
+        and actor.wait_for(box, lambda: box.has(State.EXPANDED), 0) is Effect.MADE
+    ):
+        actor.seat.perform(Key("Escape"))
+    actor.close_all_menus()
+
+
+def _arrow_of(box: Node) -> Rect:
+    """Return the place of a combo box's arrow. One that takes text opens nowhere else."""
+    whole = box.whole
+    width = min(whole.width, round(_ARROW * box.projection.scale))
+    return Rect(whole.right - width, whole.y, width, whole.height)
 
 
 def _choice(box: Node) -> str:
-    return next(
-        (each.value for each in (box, *box.descendants()) if each.value), "" if box.stands_for else box.name
-    )
+    return next((each.value for each in (box, *box.descendants()) if each.value), "")
+
+
+def _named(name: Words, items: list[Node]) -> list[Node]:
+    """Return the items with just that name or, if there is none, with that name spelled more loosely."""
+    if name.flags is not None:
+        return [item for item in items if patterns.equal(name, item.name)]
+    for form in (str, _spelling, _gist):
+        if found := [item for item in items if form(item.name or item.description) == form(name.source)]:
+            return found
+    return []
 
 
 def _in_open_menus(snapshot: Snapshot) -> list[Node]:
-    popped_up = (node for node in snapshot.nodes if node.projection.place and node.projection.place.is_popup)
-    return [node for node in popped_up if node.role in _MENU_ITEMS and node.parent]
+    in_windows = {node for menu in snapshot.overlays if menu.role == "menu" for node in menu.descendants()}
+    return [
+        n for n in snapshot.nodes if n.role in _MENU_ITEMS and n.parent and (n.is_in_popup or n in in_windows)
+    ]
 
 
-def _in_menu_bar(snapshot: Snapshot) -> list[Node]:
+def _openers(name: Words, snapshot: Snapshot) -> list[Node]:
+    """Return the menu bar's items and, unless one has that name, the buttons: a menu may be behind one."""
     bars = [node for node in snapshot.nodes if node.role == "menubar"]
-    usable = [bar for bar in bars if not reach.behind_modal(snapshot, bar)]
-    return [item for bar in (usable or bars)[-1:] for item in bar.children]
-
-
-def _openers(snapshot: Snapshot, in_bar: _Item) -> list[Node]:
-    """The menu bar's items or, failing those, the buttons: an app may keep its menu behind one."""
-    buttons = [] if in_bar.all(snapshot) else [node for node in snapshot.nodes if node.role == "button"]
-    return _in_menu_bar(snapshot) + buttons
+    usable = [bar for bar in bars if not aiming.behind_modal(snapshot, bar)]
+    items = [item for bar in (usable or bars)[-1:] for item in bar.children]
+    return (
+        items if _named(name, items) else items + [node for node in snapshot.nodes if node.role == "button"]
+    )
 
 
 def _new_since(before: Snapshot, kinds: tuple[str, ...]) -> _Offer:

@@ -3,8 +3,11 @@
 import difflib
 
 from ...protocol.locators import Filter, Query, Words
-from .atspi import details, roles
+from . import patterns
+from .atspi import roles
 from .atspi.node import Node
+from .reading import labels
+from .sight import Sighting
 
 _CANDIDATES = 5
 _COMPARED = 100
@@ -16,19 +19,32 @@ _CONTROLS = {*roles.FIELDS, "button", "menu", "menubar", "menuitem", "radio", "t
 def matches(query: Query, node: Node) -> bool:
     if query.role not in (None, node.role):
         return False
-    if not all(wanted.equal(getattr(node, trait)) for trait, wanted in _traits(query)):
+    if not all(patterns.equal(wanted, getattr(node, trait)) for trait, wanted in _traits(query)):
         return False
     # By itself, text would also match everything that holds the widget that was meant.
-    return not query.text or (_holds if len(query.given()) > 1 else _says)(node, query.text)
+    return not query.text or (holds if len(query.given()) > 1 else _says)(node, query.text)
 
 
-def passes(wanted: Filter, node: Node) -> bool:
-    in_view = not node.bounds.empty
-    return wanted.visible in (None, in_view) and (not wanted.has_text or _holds(node, wanted.has_text))
+def passes(wanted: Filter, target: Node | Sighting) -> bool:
+    if wanted.visible not in (None, not target.bounds.empty):
+        return False
+    if isinstance(target, Sighting):
+        return not wanted.has_text or patterns.found_in(wanted.has_text, target.text)
+    return not wanted.has_text or holds(target, wanted.has_text)
+
+
+def holds(node: Node, text: Words) -> bool:
+    """Return whether the text is in the widget, or in one inside it."""
+    return any(patterns.found_in(text, each.words) for each in (node, *node.descendants()))
+
+
+def role_sought(query: Query) -> str | None:
+    """Return the role of what the query looks for. One that has only a label looks for a field."""
+    return query.role or ("textbox" if query.label else None)
 
 
 def seeks_a_control(query: Query) -> bool:
-    return query.role in _CONTROLS or bool(query.label and not query.role)
+    return role_sought(query) in _CONTROLS
 
 
 def nearest(query: Query, nodes: list[Node]) -> list[Node]:
@@ -47,17 +63,13 @@ def nearest(query: Query, nodes: list[Node]) -> list[Node]:
 def _traits(query: Query) -> list[tuple[str, Words]]:
     given = {trait: wanted for trait in _TRAITS if (wanted := getattr(query, trait))}
     if query.label and query.label.flags is None:
-        given["label"] = Words(details.plain(query.label.source))
+        given["label"] = Words(labels.plain(query.label.source))
     return list(given.items())
 
 
 def _says(node: Node, text: Words) -> bool:
-    """A page's sentence repeats the words of the links in it, and its editor those of its paragraphs."""
-    if not text.found_in(node.words):
+    """Return whether the text is the widget's own, and not that of a link or a paragraph inside it."""
+    if not patterns.found_in(text, node.words):
         return False
-    parts = node.descendants() if node.toolkit.is_browser and node.role != "combobox" else ()
-    return not any(each.role in ("link", "text") and text.found_in(each.words) for each in parts)
-
-
-def _holds(node: Node, text: Words) -> bool:
-    return any(text.found_in(each.words) for each in (node, *node.descendants()))
+    parts = node.descendants() if node.toolkit.nests_text and node.role != "combobox" else ()
+    return not any(each.role in ("link", "text") and patterns.found_in(text, each.words) for each in parts)

@@ -2,8 +2,11 @@
 
 from __future__ import annotations
 
+import contextlib
 import functools
+import math
 import threading
+from collections.abc import Iterator
 from typing import TYPE_CHECKING, Any
 
 import trio
@@ -15,31 +18,39 @@ from ...protocol.widgets import MayTakeAPassword, Menu, OnWidget, Tree
 from ..core.router import Router
 from ..session import Session
 from ..tracing.tracer import Step, Tracer
-from .access import SeatAccess
 
 if TYPE_CHECKING:
-    from .handlers import Handlers
-    from .widgets import Widgets
+    from .reading.reader import Reader, Shared
 
 
 class WidgetRequests:
     def __init__(self, router: Router, session: Session, tracer: Tracer) -> None:
-        self._seat = SeatAccess(router, session, tracer)
-        self._session = session
-        self._tracer = tracer
+        self._router, self._session, self._tracer = router, session, tracer
         self._loading = threading.Lock()
-        router.serve(Tree, self._in_thread)
-        router.serve(ListWidgets, self._in_thread)
-        router.serve(ReadWidgets, self._in_thread)
-        router.serve(MayTakeAPassword, self._in_thread)
+        self._threads = trio.CapacityLimiter(math.inf)  # or a call would wait past its deadline for a thread
+        for kind in (Tree, ListWidgets, ReadWidgets, MayTakeAPassword):
+            router.serve(kind, self._in_thread)
         router.serve(Menu, self._menu, needs_app=False)
-        for kind in OnWidget.__subclasses__():
-            router.serve(kind, self._on_widget, needs_app=False)
+        for on_widget in OnWidget.__subclasses__():
+            router.serve(on_widget, self._on_widget, needs_app=False)
 
-    def widgets(self) -> Widgets:
-        """Only for a thread."""
+    @property
+    def shared(self) -> Shared:
+        """What the calls about widgets share. The first use loads their code, so it belongs in a thread."""
         with self._loading:
-            return self._handlers.widgets
+            return self._shared
+
+    @contextlib.contextmanager
+    def reader(self) -> Iterator[Reader]:
+        """Give a thread its own reader of the widgets."""
+        shared = self.shared
+        from .access import SeatAccess
+        from .reading.reader import Reader
+
+        with contextlib.closing(
+            Reader(SeatAccess(self._router, self._session, self._tracer), shared)
+        ) as reader:
+            yield reader
 
     async def _menu(self, request: Menu) -> object:
         async with self._tracer.step("menu", {"path": request.path}) as step:
@@ -55,14 +66,16 @@ class WidgetRequests:
 
     async def _in_thread(self, request: Request[Any], step: Step | None = None) -> object:
         def serve() -> object:
-            with self._loading:
-                handlers = self._handlers
-            return handlers.serve(request, step or Step())
+            with self.reader() as reader:
+                from . import handlers
 
-        return await trio.to_thread.run_sync(serve)
+                return handlers.serve(reader, request, step or Step())
+
+        return await trio.to_thread.run_sync(serve, limiter=self._threads)
 
     @functools.cached_property
-    def _handlers(self) -> Handlers:
-        from .handlers import Handlers
+    def _shared(self) -> Shared:
+        from . import handlers  # noqa: F401  so that one thread loads it all
+        from .reading.reader import Shared
 
-        return Handlers(self._seat)
+        return Shared()

@@ -1,24 +1,22 @@
-"""Bringing a widget into view."""
+"""Brings a widget into view, one turn of the wheel or one jump at a time."""
 
 import math
 from typing import NamedTuple
 
-from ...actions import Drag, Key, Point, Scroll, Text
+from ...actions import Action, Scroll
 from ...geometry import Rect
-from ...protocol.requests import ExpectRepaint
-from . import reach
-from .access import SeatAccess
-from .atspi import acts, atspi, grid, office, roles, toolkits
+from ...protocol.requests import ExpectRepaint, TakeTurn
+from .atspi import roles
+from .atspi.grid import position
 from .atspi.node import Node
-from .sightings import is_sighting
-from .widgets import Snapshot
+from .reading.reader import Reader
+from .reading.snapshot import Snapshot
 
 _MOST_NOTCHES = 1000
-_MOST_JUMPS = 4
-_BAR = 14  # the width of Qt's scroll bar, and the length of each of its arrows
 _FAR_ROWS = 300  # past which the scroll bar is quicker than the wheel
-_NAME_BOX = "ctrl+shift+F5"
-_SLIVER = 4
+_NEAR = 600  # logical pixels
+_INSET = 4
+_SLIVER = 4  # the least height to point at
 
 
 class _Turn(NamedTuple):
@@ -27,68 +25,59 @@ class _Turn(NamedTuple):
     notches: int
 
 
+def is_in_view(node: Node, spot: Rect) -> bool:
+    """Return whether enough of that part of the widget shows to point at it."""
+    shown = spot.intersection(node.bounds)
+    return not shown.empty and shown.height >= _height_needed(node, spot)
+
+
 class Scroller:
-    """An obstacle that works on its own removal: each time it finds the widget out of view, it scrolls."""
+    """Scrolls towards one widget. It learns from each step how far the next must go."""
 
-    def __init__(self, seat: SeatAccess, position: Point | None = None) -> None:
-        self._seat = seat
-        self._position = position
+    def __init__(self, reader: Reader) -> None:
+        self._reader, self._seat = reader, reader.seat
         self._last: _Turn | None = None
-        self._overshot = False
-        self._jumps = 0
-        self._thumb: float | None = None
+        self._has_overshot = False
+        self._jumps: list[list[Action]] = []
 
-    def __call__(self, snapshot: Snapshot, node: Node) -> str | None:
-        spot = reach.spot(node, self._position)
-        shown = spot.intersection(node.bounds)
-        if is_sighting(node) or (not shown.empty and shown.height >= _enough(node, spot)):
-            return None
-        if node.toolkit.is_browser:
-            snapshot.bus.ask(node.address, atspi.SCROLL_INTO_VIEW)
+    def step(self, snapshot: Snapshot, node: Node, spot: Rect) -> None:
+        self._seat.call(TakeTurn())  # as the toolkit may be asked to scroll
+        if (actions := node.toolkit.scroll_to(self._reader.bus, node)) is not None:
+            self._perform(actions)
+        elif _is_scrolled(node):
+            self._scroll(snapshot, node, spot)
+        elif holder := _holder_in_view(node):
+            self._scroll(snapshot, holder, holder.whole)
+
+    def _perform(self, actions: list[Action]) -> None:
+        if actions:
+            self._seat.perform(*actions)
+        else:
             self._seat.call(ExpectRepaint())
-        elif office.is_sheet_cell(node) and (place := grid.position(node)):
-            self._seat.perform(Key(_NAME_BOX), Key("ctrl+a"), Text(f"{grid.cell_name(place)}\n"))
-        elif outer := node if _can_scroll(node) else _holder_in_view(node):
-            self._scroll(snapshot, outer, spot if outer is node else outer.whole)
-        return "scrolled out of view"
 
     def _scroll(self, snapshot: Snapshot, node: Node, spot: Rect) -> None:
-        view, table = node.clip, node.parent
-        if table and (place := grid.position(node)) and (count := grid.size(snapshot.bus, table)):
-            rows, columns = grid.in_view(snapshot.bus, table, count)
-            if rows and abs(place[0] - rows[0]) > _FAR_ROWS:
-                shares = place[0] / count[0], rows[0] / count[0]
-                if self._jump(snapshot, table, *shares):
-                    return
+        view = node.clip
+        if node.parent and (place := position(node)):
+            grid, (row, column) = node.parent.toolkit.grid(self._reader.bus, node.parent), place
+            rows, columns = grid.in_view()
+            if rows and grid.size and abs(row - rows[0]) > _FAR_ROWS:
+                jump = grid.jump(row / grid.size[0], rows[0] / grid.size[0], self._jumps)
+                if jump is not None:
+                    self._jumps.append(jump)
+                    return self._perform(jump)
             if rows and spot.empty:
-                return self._turn_wheel(view, _past(place[1], columns), _past(place[0], rows))
+                return self._turn_wheel(view, _distance(column, columns), _distance(row, rows))
         if spot.empty:
-            return self._feel_for(snapshot, node)
-        dx, dy = (spot[axis] + spot[axis + 2] / 2 - view[axis] - view[axis + 2] / 2 for axis in (0, 1))
-        margin = _enough(node, spot)
+            return self._search(snapshot, node)
+        dx, dy = (wanted - middle for wanted, middle in zip(spot.center, view.center, strict=True))
+        margin = _height_needed(node, spot)
         is_level = view.y <= spot.bottom - margin and spot.y + margin <= view.bottom
+        if node.toolkit.wheel_gains_speed and max(abs(dx), abs(dy)) < _NEAR * node.projection.scale:
+            self._last = None  # so one notch, which cannot overshoot
         self._turn_wheel(view, dx, 0 if is_level else dy)
 
-    def _jump(self, snapshot: Snapshot, table: Node, wanted: float, now: float) -> bool:
-        """By the scroll bar, to a share of the table's height."""
-        self._jumps += 1
-        if table.toolkit is not toolkits.QT:
-            moved = self._jumps == 1 and acts.move_scroll_bar(snapshot.bus, table, wanted)
-            self._seat.call(ExpectRepaint())
-            return moved
-        # Qt does not describe it. But its thumb comes to the middle button, and then follows the pointer.
-        view, inset = table.bounds, _BAR * table.projection.scale
-        x, top, bottom = view.right - inset / 2, view.y + 2 * inset, view.bottom - 3 * inset
-        step = (wanted - now) * (bottom - top)
-        if abs(step) < 1 or self._jumps > _MOST_JUMPS or bottom <= top:
-            return False
-        self._thumb = top + wanted * (bottom - top) if self._thumb is None else self._thumb + step
-        y = min(max(self._thumb, view.y), view.bottom - 1)
-        self._seat.perform(Drag(x, bottom if now < 0.5 else top, x, y, "middle"))
-        return True
-
     def _turn_wheel(self, view: Rect, dx: float, dy: float) -> None:
-        """Towards what is that far off, in any unit. How far a notch goes is known from the last turn."""
+        """Scroll towards what is that far off, in any unit. The last turn tells how far a notch goes."""
         distance, size = dy or dx, 1
         if self._last and self._last.upright == bool(dy):
             pace = abs((self._last.distance - distance) / self._last.notches)
@@ -97,28 +86,33 @@ class Scroller:
         self._last = _Turn(bool(dy), distance, notches)
         self._wheel(view, *((0, notches) if dy else (notches, 0)))
 
-    def _feel_for(self, snapshot: Snapshot, node: Node) -> None:
-        """GTK does not say where it is. Its place in the tree gives the way, and steps double, then halve."""
-        order = [each for each in snapshot.nodes if each is node or _shows_beside(each, node.clip)]
-        shown = [(each.key, each.bounds) for each in order if each is not node]
-        is_reversed = bool(shown) and shown[0][1].y > shown[-1][1].y  # as in a grid of GTK 3
-        is_above = bool(shown) and order[-1 if is_reversed else 0] is node
+    def _search(self, snapshot: Snapshot, node: Node) -> None:
+        """Scroll towards a widget whose place is not told. The tree's order gives the way.
+
+        The steps double until one overshoots, and then halve.
+        """
+        order = [each for each in snapshot.nodes if each is node or _shows_in(each, node.clip)]
+        shown = [each.bounds for each in order if each is not node]
+        is_listed_upwards = bool(shown) and shown[0].y > shown[-1].y
+        is_above = bool(shown) and order[-1 if is_listed_upwards else 0] is node
         direction, last = -1 if is_above else 1, self._last.notches if self._last else 0
-        self._overshot |= direction * last < 0
-        size = abs(last) // 2 if self._overshot else abs(last) * 2
+        self._has_overshot |= direction * last < 0
+        size = abs(last) // 2 if self._has_overshot else abs(last) * 2
         self._last = _Turn(True, 0, direction * min(max(1, size), _MOST_NOTCHES) if shown else 1)
         self._wheel(node.clip, 0, self._last.notches)
 
     def _wheel(self, view: Rect, dx: int, dy: int) -> None:
-        # At the edge, where no slider or combo box takes the wheel for itself.
+        # Near the edge, where no slider or combo box takes the wheel for itself, but inside any frame.
         x, y = (
-            (view.right - 1, view.y + view.height // 2) if dy else (view.x + view.width // 2, view.bottom - 1)
+            (max(view.x, view.right - _INSET), view.center[1])
+            if dy
+            else (view.center[0], max(view.y, view.bottom - _INSET))
         )
         self._seat.perform(Scroll(x, y, dx, dy))
 
 
-def _enough(node: Node, spot: Rect) -> int:
-    """Of its height, to point at. A menu that scrolls has arrows over its ends."""
+def _height_needed(node: Node, spot: Rect) -> int:
+    """Return how much of the spot's height must show. A menu that scrolls has arrows over its ends."""
     return spot.height - 1 if node.role == "menuitem" and not node.children else min(spot.height, _SLIVER)
 
 
@@ -126,15 +120,16 @@ def _holder_in_view(node: Node) -> Node | None:
     return next((each for each in node.lineage() if each.scrolls and not each.clip.empty), None)
 
 
-def _can_scroll(node: Node) -> bool:
+def _is_scrolled(node: Node) -> bool:
+    """Return whether the widget is in something that scrolls, and that is itself in view."""
     return (node.scrolls or node.role == "menuitem") and not node.clip.empty
 
 
-def _past(number: int, shown: list[int]) -> int:
-    """How far it is from the middle of those, unless it is well among them."""
+def _distance(number: int, shown: list[int]) -> int:
+    """Return how far a row or column is from the middle of those that show. 0 if it is well among them."""
     return 0 if number in (shown[1:-1] or shown) else number - shown[len(shown) // 2] if shown else 0
 
 
-def _shows_beside(node: Node, view: Rect) -> bool:
+def _shows_in(node: Node, view: Rect) -> bool:
     is_leaf = not node.children and node.role not in roles.HEADERS
-    return is_leaf and _can_scroll(node) and not node.bounds.intersection(view).empty
+    return is_leaf and _is_scrolled(node) and not node.bounds.intersection(view).empty

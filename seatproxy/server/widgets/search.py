@@ -1,227 +1,251 @@
-"""Follows a locator's steps to one widget, or says why there is none."""
+"""Waits for a locator's matches, reads on where a first reading is not enough, and words the errors."""
 
-from collections.abc import Callable, Iterator, Sequence
+import contextlib
+import time
+from collections.abc import Callable, Iterator
 
-from ...errors import AmbiguousMatch, Error, NoMatch, Refused, StaleRef, Timeout
-from ...protocol.locators import Cell, Filter, Nth, Query, Ref, Step, Steps, Words, spell
+from ...errors import AmbiguousMatch, Error, NoMatch, NoWindow, StaleRef, Timeout
+from ...protocol.locators import Cell, Filter, Nth, Query, Ref, Steps, Words, spell
 from ..core.call_log import log
 from ..core.waits import deadline
-from . import query, reach, refs
-from .atspi import acts, details, gaps, office, outline, roles, tables, texts
-from .atspi.calls import Bus
+from . import absence, aiming, matching, outline, query, refs, trace_notes
 from .atspi.node import Node
-from .sightings import is_sighting
-from .widgets import Snapshot, Widgets
+from .matching import Matches, Target
+from .reading.reader import POLL_SECONDS, Reader
+from .reading.snapshot import Snapshot
+from .reading.walk import Depth
 
-Obstacle = Callable[[Snapshot, Node], str | None]
+Check = Callable[[Snapshot, Target], str | None]
+"""Says what keeps the target from being used, as a phrase such as "disabled"."""
 
 _LISTED = 10
+_PASSING_DOUBT_SECONDS = 1.0  # for which a count is tried again, as a tree may trail its pixels
+
+
+class _OutOfTime(Exception):
+    pass
 
 
 class Search:
-    """Good for one call."""
+    """Serves one call."""
 
-    def __init__(self, widgets: Widgets, bus: Bus, steps: Steps) -> None:
-        self.widgets = widgets
-        self.bus = bus
-        self.unseen: str | None = None
-        """Why the last look may have missed a match. While there is a reason, nothing counts as absent."""
-        self._steps = steps
-        self._no_cell: str | None = None
+    def __init__(self, reader: Reader, steps: Steps) -> None:
+        self.reader = reader
+        self.steps = steps
+        self._depth = _depth_for(steps)
+        self._read_on_after = 0.0
 
     def __str__(self) -> str:
-        return spell(self._steps)
+        return spell(self.steps)
 
-    def snapshots(self, seconds: float | None = None) -> Iterator[Snapshot]:
-        """At least one, and then more for that long, or until the call's deadline."""
-        seconds = deadline().remaining if seconds is None else seconds
-        finders = [step for step in self._steps if not isinstance(step, Nth | Filter)]
-        if finders and all(isinstance(step, Query) and step.by_sight for step in finders):
-            return self.widgets.glances(self.bus, seconds)
-        return self.widgets.snapshots(self.bus, seconds, contents=self._needs_contents(finders))
+    def match(self, snapshot: Snapshot) -> Matches:
+        return matching.follow(self.reader, snapshot, self.steps)
 
-    def all(self, snapshot: Snapshot) -> list[Node]:
-        self.unseen = self._no_cell = None
-        found: list[Node] | None = None
-        for step in self._steps:
-            found = self._follow(step, snapshot, found)
-        return found or []
+    def look(self, *, complete: bool = False, waiting: bool = False) -> Matches:
+        """Return the matches now.
 
-    def one(self, snapshot: Snapshot) -> Node | None:
-        found = self.all(snapshot)
-        if len(found) > 1 and len(free := [n for n in found if not reach.behind_modal(snapshot, n)]) == 1:
-            return free[0]
+        What the first reading left out is read too if there is no match, or if `complete` asks for them all.
+        """
+        matches = self.match((self.reader.poll if waiting else self.reader.look)(self._depth))
+        is_due = complete or matches.is_order_unknown or time.monotonic() >= self._read_on_after
+        if matches.can_read_on and is_due and (complete or not matches.targets):
+            began, depth = time.monotonic(), self._depth
+            matches = self._read_on(matches, complete)
+            if not matches.targets:  # so that a wait spends at most half its time on that
+                self._depth, self._read_on_after = depth, 2 * time.monotonic() - began
+        return matches
+
+    def looks(self, seconds: float | None = None, *, complete: bool = False) -> Iterator[Matches]:
+        """Yield at least one look, and then more for that long, or until the call's deadline."""
+        end = time.monotonic() + (deadline().remaining if seconds is None else seconds)
+        is_first = True
+        while True:
+            is_last = time.monotonic() >= end
+            yield self.look(complete=complete, waiting=not self.reader.seat.has_acted)
+            if is_last or (not is_first and time.monotonic() >= end + POLL_SECONDS):
+                return
+            is_first = False
+            self.reader.seat.pause(POLL_SECONDS)
+
+    def whole(self, node: Node) -> tuple[Snapshot, Node] | None:
+        """Return the same widget from a whole reading. None if it has gone, or there is no time."""
+        with contextlib.suppress(_OutOfTime):
+            snapshot = self._look_in_time(Depth.WHOLE)
+            return next(((snapshot, each) for each in snapshot.nodes if each.key == node.key), None)
+        return None
+
+    def one(self, matches: Matches) -> Target | None:
+        """Return the only match. Of several, those behind a modal dialog do not count."""
+        found = matches.targets
+        if matches.is_order_unknown and any(gap.is_out_of_view for _, gap in matches.gaps):
+            raise Error(f"It cannot be told which widget {self} is: {self.why_there_may_be_more(matches)}.")
         if len(found) > 1:
-            raise AmbiguousMatch(
-                f"{self} matches {len(found)} widgets. Narrow it, as by locator('dialog').locator(...), "
-                f"or use nth() or a ref:{self.listing(found)}"
-            )
-        return found[0] if found else None
+            free = [target for target in found if not aiming.behind_modal(matches.snapshot, target)]
+            if len(free) != 1:
+                raise AmbiguousMatch(
+                    f"{self} matches {len(found)} widgets. Narrow it, as by locator('dialog').locator(...), "
+                    f"or use nth() or a ref:{self.listing(found)}"
+                )
+            found = free
+        if found:
+            trace_notes.found(self.reader.seat.tracer, found[0])
+            return found[0]
+        log("nothing matches")
+        return None
+
+    def wait(self, check: Check = lambda *_: None, seconds: float | None = None) -> tuple[Snapshot, Target]:
+        """Wait until there is one match, which passes the check."""
+        log(f"waiting for {self}")
+        for matches in self.looks(seconds):
+            if (target := self.one(matches)) is None:
+                self.refuse_stale_ref(matches)
+            elif reason := check(matches.snapshot, target):
+                log(f"it is {reason}")
+            else:
+                return matches.snapshot, target
+        raise self.still(reason, target) if target else self.no_match(matches)
 
     def count(self) -> int:
-        found = self.all(next(self.snapshots()))
-        if not found and self.unseen:
-            raise Error(f"Nothing that was read matches {self}, but that proves nothing: {self.unseen}.")
-        return len(found)
-
-    def wait(self, obstacle: Obstacle = lambda *_: None) -> tuple[Snapshot, Node]:
-        """Until there is one widget, and no obstacle to using it."""
-        log(f"waiting for {self}")
-        for snapshot in self.snapshots():
-            if (node := self.one(snapshot)) is None:
-                log("nothing matches")
-                self._refuse_stale_ref(snapshot)
-                continue
-            self.widgets.witness.found(node)
-            if not (reason := obstacle(snapshot, node)):
-                return snapshot, node
-            log(f"it is {reason}")
-        if node:
-            raise Timeout(f"{self} was still {reason} after {deadline().seconds:g} s:{self.listing([node])}")
-        raise NoMatch(f"Nothing matched {self} within {deadline().seconds:g} s.{self.candidates(snapshot)}")
+        for matches in self.looks(min(_PASSING_DOUBT_SECONDS, deadline().remaining), complete=True):
+            if not (reason := self.why_there_may_be_more(matches)):
+                return len(matches.targets)
+            if any(gap.is_out_of_view for _, gap in matches.gaps):
+                break
+        found = (
+            f"{len(matches.targets):,} of the widgets that were read match"
+            if matches.targets
+            else "Nothing that was read matches"
+        )
+        raise Error(f"{found} {self}, but that proves nothing: {reason}.")
 
     def wait_until_gone(self) -> None:
         log(f"waiting for {self} to go")
-        for snapshot in self.snapshots():
-            if not ((found := self.all(snapshot)) or self.unseen):
+        for matches in self.looks():
+            if (
+                not (reason := None if matches.targets else self.why_there_may_be_more(matches))
+                and not matches.targets
+            ):
                 return
-            log(f"{len(found)} still there" if found else f"it may still be there: {self.unseen}")
+            log(f"it may still be there: {reason}" if reason else f"{len(matches.targets)} still there")
         after = f"after {deadline().seconds:g} s"
-        if found:
-            raise Timeout(f"{self} was still there {after}:{self.listing(found)}")
-        raise Timeout(f"{self} could not be shown to be gone {after}: {self.unseen}.")
+        if reason:
+            raise Timeout(f"{self} could not be shown to be gone {after}: {reason}.")
+        raise Timeout(f"{self} was still there {after}:{self.listing(matches.targets)}")
+
+    def why_there_may_be_more(self, matches: Matches) -> str | None:
+        """With no match in the frame, the app's other windows count too."""
+        if (reason := absence.why_there_may_be_more(self.reader, matches)) or matches.targets:
+            return reason
+        for title, snapshot in self.reader.other_windows(matches.snapshot, self._depth):
+            there, window = (
+                self.match(snapshot),
+                f"the window {outline.quoted(title)}, which is not in the frame",
+            )
+            if there.targets:
+                return f"there is a match in {window}"
+            if reason := absence.why_there_may_be_more(self.reader, there):
+                return f"in {window}, {reason}"
+        return None
 
     def again(self, node: Node, seconds: float) -> Iterator[Node | None]:
-        """The same widget in each new look. What it was found by may have changed."""
-        for snapshot in self.snapshots(seconds):
-            same = (each for each in snapshot.nodes if each.key == node.key)
-            yield self.one(snapshot) if isinstance(self._steps[-1], Cell) else next(same, None)
+        """Yield the same widget from each new look. What it was found by may have changed."""
+        for _ in self.reader.ticks(seconds):
+            snapshot = self.reader.read(self._depth or Depth.IN_VIEW)
+            if isinstance(self.steps[-1], Cell):
+                yield next(iter(self.match(snapshot).nodes), None)
+            else:
+                yield next((each for each in snapshot.nodes if each.key == node.key), None)
 
-    def text_of(self, node: Node) -> str:
-        if node.value is not None and node.role in roles.WITH_TEXT:
-            texts.read_values(self.bus, [node], texts.WHOLE)
-        if node.is_password:
-            raise Refused(f"{self} is a password field, and its text is never read.")
-        if office.is_sheet_cell(node) and not node.value and acts.has_formula(self.bus, node):
-            raise Error(f"{self} has a formula whose result Calc does not tell: an error, or no text.")
-        if (whole := texts.of_document(self.bus, node)) is not None:
-            return whole
-        if node.name or node.value is not None:
-            return node.words
-        return "\n".join(each.words for each in node.descendants() if each.words and not each.is_password)
+    # Errors
 
-    def listing(self, nodes: list[Node]) -> str:
-        """For an error message."""
-        if nodes and is_sighting(nodes[0]):
-            return "".join(f"\n  {outline.line(node, 'seen')}" for node in nodes[:_LISTED])
-        named = self.widgets.refs.assign(nodes[:_LISTED])
-        return "".join(f"\n  {outline.line(node, ref)}{_details(node)}" for node, ref in named.items())
+    def listing(self, targets: list[Target] | list[Node]) -> str:
+        return refs.listing(self.reader.shared.refs, targets)
 
-    def candidates(self, snapshot: Snapshot) -> str:
-        """What comes nearest to the first step that found nothing."""
-        if self._no_cell:
-            return f" {self._no_cell}."
-        found: list[Node] | None = None
-        for step in self._steps:
-            if not (further := self._follow(step, snapshot, found)):
+    def still(self, reason: str | None, target: Target) -> Timeout:
+        return Timeout(f"{self} was still {reason} after {deadline().seconds:g} s:{self.listing([target])}")
+
+    def no_match(self, matches: Matches) -> NoMatch:
+        return NoMatch(f"Nothing matched {self} within {deadline().seconds:g} s.{self.candidates(matches)}")
+
+    def refuse_stale_ref(self, matches: Matches) -> None:
+        """A ref names a widget that was there, so it is not waited for."""
+        if isinstance(first := self.steps[0], Ref):
+            search = Search(self.reader, (first,))
+            if not (alone := search.match(matches.snapshot)).targets:
+                known = matching.known(self.reader, first)
+                raise StaleRef(
+                    f"{first.ref} was {known.role} {outline.quoted(known.name)}, which is now gone or "
+                    f"hidden. Take a new tree.{search.candidates(alone)}"
+                )
+
+    def candidates(self, matches: Matches) -> str:
+        """Say what comes nearest to the first step that found nothing."""
+        if matches.no_cell:
+            return f" {matches.no_cell}."
+        if matches.is_order_unknown:
+            return f" The order of its matches is not known: {self.why_there_may_be_more(matches)}."
+        snapshot, before = matches.snapshot, Matches(matches.snapshot)
+        for end, step in enumerate(self.steps, 1):  # noqa: B007
+            if not (further := matching.follow(self.reader, snapshot, self.steps[:end])).targets:
                 break
-            found = further
+            before = further
+        outer = f" Nothing matched even its {step}." if end < len(self.steps) else ""
         if isinstance(step, Ref):
-            known = self._known(step)
+            known = matching.known(self.reader, step)
             step = Query(known.role, Words(known.name))
         if not isinstance(step, Query):
-            return f" Before {step} it matched {len(found or [])}:{self.listing(found or [])}"
-        if step.by_sight:
-            nearest, remarks = self.widgets.sightings.nearest(step), []
-        else:
-            nearest = query.nearest(step, _inside(snapshot, found) or snapshot.nodes)
-            remarks = [*[_note(each) for each in snapshot.nodes if each.note][:_LISTED], *snapshot.remarks()]
+            return f" Before {step} it matched {len(before.targets)}:{self.listing(before.targets)}"
+        nearest: list[Target] = []
+        remarks: list[str] = []
+        with contextlib.suppress(NoWindow):
+            if step.ocr:
+                nearest += self.reader.shared.finder.nearest_text(snapshot.picture, step.ocr.value)
+            elif not step.by_sight:
+                inside = [node for holder in before.nodes for node in holder.descendants()]
+                nearest += query.nearest(step, inside or snapshot.nodes)
+                gaps = [f"{n.role} {outline.quoted(n.name)}: {n.gap.note}" for n in snapshot.nodes if n.gap]
+                remarks = [*gaps[:_LISTED], *snapshot.remarks()]
         notes = "".join(f"\nNote: {remark}." for remark in remarks)
-        outer = f" Nothing matched even its {step}." if step is not self._steps[-1] else ""
         return outer + (f" The nearest are:{self.listing(nearest)}" if nearest else "") + notes
 
-    def _needs_contents(self, finders: Sequence[Step]) -> bool:
-        """The cells of a sheet and the paragraphs of a text can cost more to read than all the rest."""
-        if any(isinstance(step, Ref) or getattr(step, "text", None) for step in finders):
-            return True
-        if any(isinstance(step, Filter) and step.has_text for step in self._steps):
-            return True
-        return not any(isinstance(step, Cell) for step in finders) and not all(
-            isinstance(step, Query) and (query.seeks_a_control(step) or step is not finders[-1])
-            for step in finders
-        )
+    def _read_on(self, matches: Matches, complete: bool) -> Matches:
+        with contextlib.suppress(_OutOfTime):
+            while (
+                matches.can_read_on and self._depth is not Depth.WHOLE and (complete or not matches.targets)
+            ):
+                deeper = Depth.IN_VIEW if self._depth is Depth.CONTROLS else Depth.WHOLE
+                log("reading what was left out")
+                matches, self._depth = self.match(self._look_in_time(deeper)), deeper
+        return matches
 
-    def _follow(self, step: Step, snapshot: Snapshot, found: list[Node] | None) -> list[Node]:
-        match step:
-            case Nth():
-                return (found or [])[step.index :][:1] if step.index >= -len(found or []) else []
-            case Filter():
-                if step.has_text:
-                    self._mind_cuts([*(found or []), *_inside(snapshot, found)], None, by_text=True)
-                return [node for node in found or [] if query.passes(step, node)]
-            case Cell():
-                return self._cells(step, snapshot, found or [])
-            case Ref():
-                known = self._known(step)
-                self._mind_cuts(snapshot.nodes, known.role)
-                return [node for node in snapshot.nodes if refs.identity(node) == known.identity]
-        if step.by_sight:
-            found, doubts = self.widgets.sightings.find(step, found)
-            if doubts:
-                self.unseen = f"it may be what was read as {outline.line(doubts[0], 'seen')}"
-            return found
-        inside, role = _inside(snapshot, found), step.role or ("textbox" if step.label else None)
-        if found is None:
-            self.unseen = snapshot.blind_spot
-        self._mind_cuts([*(found or []), *inside], role, by_text=bool(step.text))
-        details.read(self.bus, inside, step.given())
-        return [node for node in inside if query.matches(step, node)]
+    def _look_in_time(self, depth: Depth) -> Snapshot:
+        """A whole reading may take seconds, so it is given up at the call's deadline."""
+        bus, check, end = self.reader.bus, self.reader.bus.check, time.monotonic() + deadline().patience
 
-    def _mind_cuts(self, nodes: list[Node], role: str | None, *, by_text: bool = False) -> None:
-        in_view_only = any(isinstance(step, Filter) and step.visible for step in self._steps)
-        for node in gaps.cut(nodes, role, by_text=by_text):
-            if not (in_view_only and node.note.startswith("cut")):  # such a cut keeps all that is in view
-                self.unseen = f"{_note(node)}. A role, or filter(visible=True), may rule that part out"
+        def check_time() -> None:
+            check()
+            if time.monotonic() > end:
+                raise _OutOfTime
 
-    def _cells(self, step: Cell, snapshot: Snapshot, holders: list[Node]) -> list[Node]:
-        cells = []
-        for holder in holders:
-            within = [holder] if holder.role in roles.COLLECTIONS else holder.descendants()
-            self._no_cell = f"This is no table, and holds none:{self.listing([holder])}"
-            for table in (node for node in within if node.role in roles.COLLECTIONS):
-                try:
-                    cells.append(tables.Table(self.bus, snapshot.scene, table).cell(step.row, step.column))
-                except tables.NoCell as why:
-                    self._no_cell = f"The {table.role} {why}"
-        self._no_cell = None if cells else self._no_cell
-        return cells
-
-    def _refuse_stale_ref(self, snapshot: Snapshot) -> None:
-        """A ref names a widget that was there, so it is not waited for."""
-        first = self._steps[0] if self._steps else None
-        if isinstance(first, Ref) and not (search := Search(self.widgets, self.bus, (first,))).all(snapshot):
-            known = self._known(first)
-            raise StaleRef(
-                f"{first.ref} was {known.role} {outline.quoted(known.name)}, which is now gone or hidden. "
-                f"Take a new tree.{search.candidates(snapshot)}"
-            )
-
-    def _known(self, step: Ref) -> refs.Known:
-        if known := self.widgets.refs.known.get(step.ref):
-            return known
-        raise StaleRef(f"No tree of this app has had the ref {step.ref}. Take a tree, and use a ref from it.")
+        bus.check = check_time
+        try:
+            return self.reader.look(depth)
+        finally:
+            bus.check = check
 
 
-def _inside(snapshot: Snapshot, holders: list[Node] | None) -> list[Node]:
-    if holders is None:
-        return snapshot.nodes
-    return list(dict.fromkeys(node for holder in holders for node in holder.descendants()))
-
-
-def _note(node: Node) -> str:
-    return f"{node.role} {outline.quoted(node.name)}: {node.note or 'only the start of its text was read'}"
-
-
-def _details(node: Node) -> str:
-    known = {"label": node.label, "id": node.id, "description": node.name and node.description}
-    return "".join(f" {trait}={outline.quoted(value)}" for trait, value in known.items() if value)
+def _depth_for(steps: Steps) -> Depth | None:
+    """Return how much must be read at first. None if the search is by sight alone."""
+    finders = [step for step in steps if not isinstance(step, Nth | Filter)]
+    if all(isinstance(step, Query) and step.by_sight for step in finders):
+        return None
+    by_text = any(getattr(step, "text", None) or getattr(step, "has_text", None) for step in steps)
+    if by_text or any(isinstance(step, Ref) for step in finders):
+        return Depth.IN_VIEW
+    last = finders[-1]
+    has_cell = any(isinstance(step, Cell) for step in finders)
+    return (
+        Depth.CONTROLS
+        if has_cell or (isinstance(last, Query) and query.seeks_a_control(last))
+        else Depth.IN_VIEW
+    )

@@ -2,7 +2,7 @@
 
 import contextlib
 import time
-from collections.abc import AsyncIterator
+from collections.abc import AsyncIterator, Iterator
 
 from ...errors import NotDelivered, NoWindow, Timeout
 from ...geometry import Rect
@@ -52,7 +52,8 @@ class Windows:
 
     async def _describe(self, request: Describe) -> SceneInfo:
         await self._wait_for_modality(_MODALITY_SECONDS)
-        active, last_used = self._scene.active, self._session.proxy.person.last_used
+        active = self._scene.active if request.window_id is None else self._find(request.window_id)
+        last_used = self._session.proxy.person.last_used
         layout = Layout(self._scene, active) if active else None
         return SceneInfo(
             windows=[self._info(window) for window in self._scene.windows],
@@ -60,6 +61,7 @@ class Windows:
             size=(layout.width, layout.height) if layout else (0, 0),
             scale=layout.scale if layout else 1,
             person_used_at=None if last_used is None else time.time() - (time.monotonic() - last_used),
+            floats=list(_floats(layout)) if layout else [],
         )
 
     async def _wait_for(self, request: WaitForWindow) -> WindowInfo:
@@ -164,3 +166,11 @@ def _place(scene: Scene, shell: Shell, in_frame: Rect) -> Place:
         is_menu=isinstance(shell, Popup) and shell.takes_input,
         is_blocked=bool(window and scene.blocker_of(window)),
     )
+
+
+def _floats(layout: Layout) -> Iterator[Place]:
+    for layer in layout.layers:
+        surface, window = layer.surface, window_of(layer.surface)
+        if layer.floats and window and surface.accepts_input(*layer.to_surface(*layer.rect.center)):
+            size = surface.current.size
+            yield Place(window.id, True, layer.rect, Rect(0, 0, *size), size, False, window.pid)

@@ -85,7 +85,7 @@ class Person:
         elif pressed and key not in MODIFIER_KEYS:  # those may be for the click that chooses the window
             return
         self._seat.keyboard.key(self.hand, key, pressed)
-        self._seat.witness.key(key, pressed)
+        self._seat.observer.key(key, pressed)
 
     def set_modifiers(self, modifiers: Modifiers) -> None:
         self.hand.modifiers = modifiers
@@ -94,7 +94,7 @@ class Person:
 
     def move(self, surface: Surface, x: float, y: float) -> None:
         self.surface, self._position = surface, (x, y)
-        self._seat.witness.pointed(surface, x, y)
+        self._seat.observer.pointed(surface, x, y)
         if not (self._seat.agent_is_acting or self._seat.agent.buttons):
             self._take_pointer()
 
@@ -105,7 +105,7 @@ class Person:
             self._seat.pointer.withdraw()
 
     def button(self, button: int, pressed: bool) -> None:
-        self._seat.witness.button(button, pressed)
+        self._seat.observer.button(button, pressed)
         if pressed:
             self.chosen.window = window_of(self.surface) if self.surface else None
             self.hand.buttons.append(button)

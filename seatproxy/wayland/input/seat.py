@@ -34,7 +34,7 @@ class Seat:
         self.primary = Selection(PRIMARY, services, self.agent, self.focused_link)
         self.selections = (self.clipboard, self.primary)
         self.drag: Drag | None = None
-        self.witness = InputObserver()
+        self.observer = InputObserver()
         self._handovers = 0  # times that the person lost the turn, which the app has yet to read
         self._after_handover: list[Callable[[], None]] = []
         scene.on_active_change = lambda: self.keyboard.focus(scene.active)

@@ -41,7 +41,7 @@ class HostOffer(SelectionObject, interfaces="wl_data_offer zwp_primary_selection
 
     def send(self, mime_type: str, fd: Fd) -> None:
         if not self.selection.owned:
-            self.seat.witness.read_the_desktops_clipboard()
+            self.seat.observer.read_the_desktops_clipboard()
         self.request("receive", mime_type, fd)
 
 
@@ -86,7 +86,7 @@ class HostDevice(SelectionObject):
         if self._drop_target:
             self.proxy.person.take_turn()
             self._drop_target.emit("drop")
-            self.seat.witness.dropped()
+            self.seat.observer.dropped()
 
     def event_leave(self) -> None:
         if self._drop_target:
@@ -95,7 +95,7 @@ class HostDevice(SelectionObject):
 
     def _point(self, x: float, y: float) -> None:
         if self._over:
-            self.seat.witness.pointed(self._over, x, y)
+            self.seat.observer.pointed(self._over, x, y)
 
 
 class _HostSource(SelectionObject):

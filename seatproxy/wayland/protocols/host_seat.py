@@ -73,7 +73,7 @@ class _HostPointer(_HostDevice):
     @from_the_person
     def event_axis(self, time: int, axis: int, value: float) -> None:
         self.person.scrolling().emit("axis", self.seat.stamps.time(), axis, value)
-        self.seat.witness.scrolled(axis, value)
+        self.seat.observer.scrolled(axis, value)
 
     @from_the_person
     def event_axis_source(self, source: int) -> None:
@@ -90,7 +90,7 @@ class _HostPointer(_HostDevice):
     @from_the_person
     def event_axis_value120(self, axis: int, value120: int) -> None:
         self.person.scrolling().count_notches(axis, value120)
-        self.seat.witness.turned_wheel(axis, value120 / NOTCH)
+        self.seat.observer.turned_wheel(axis, value120 / NOTCH)
 
     @from_the_person
     def event_frame(self) -> None:

@@ -96,7 +96,7 @@ class _HostTextInput(Object):
             return
         if text:
             self.proxy.person.take_turn()
-            self.seat.witness.composed(text)
+            self.seat.observer.composed(text)
         self.served.emit("commit_string", text)
 
     @from_the_person

@@ -178,7 +178,7 @@ class Toplevel(Object, interfaces="xdg_toplevel"):
 
     def event_close(self) -> None:
         self.proxy.person.take_turn()  # so that a question before closing takes their keys
-        self.seat.witness.closed(self.window)
+        self.seat.observer.closed(self.window)
 
     def request_set_title(self, title: str) -> None:
         self.window.title = _as_text(title)
@@ -216,11 +216,11 @@ class Toplevel(Object, interfaces="xdg_toplevel"):
         return KEEP
 
     def request_move(self, seat: Resource, serial: int) -> bool:
-        self.seat.witness.took_hold_of_window()
+        self.seat.observer.took_hold_of_window()
         return self._forward_for_person("move", seat, serial)
 
     def request_resize(self, seat: Resource, serial: int, edges: int) -> bool:
-        self.seat.witness.took_hold_of_window()
+        self.seat.observer.took_hold_of_window()
         return self._forward_for_person("resize", seat, serial, edges)
 
     def request_show_window_menu(self, seat: Resource, serial: int, x: int, y: int) -> bool:

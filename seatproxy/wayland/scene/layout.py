@@ -21,6 +21,7 @@ class Layer:
     surface: Surface
     rect: Rect  # the whole surface, in frame pixels
     visible: Rect  # the same without shadow
+    floats: bool = False  # a subsurface that lies over its window like a popup
 
     @property
     def opaque(self) -> bool:
@@ -133,7 +134,7 @@ class Layout:
             else:
                 visible = rect.intersection(place)
             if not visible.empty:
-                layers.append(Layer(surface, rect, visible))
+                layers.append(Layer(surface, rect, visible, floats))
         return place, layers
 
 

@@ -178,7 +178,7 @@ class XToplevel(XShell):
 
     def _host_closed(self) -> None:
         self._proxy.person.take_turn()  # so that a question before closing takes their keys
-        self._link.proxy.seat.witness.closed(self.shell)
+        self._link.proxy.seat.observer.closed(self.shell)
         self.close()
 
     def _host_configured(self, width: int, height: int, states: bytes) -> None:

@@ -17,7 +17,7 @@ from seatproxy.agents.mcp._tools import TOOLS
 from seatproxy.cli.group import group
 from seatproxy.gym.tasks import TASKS
 from seatproxy.protocol.locators import ROLES
-from seatproxy.server.widgets.atspi.outline import STATES
+from seatproxy.server.widgets.outline import STATES
 from tests.apps.manual import stand_ins
 from tests.apps.manual.pages import COVERED, ROOT, pages, parse
 

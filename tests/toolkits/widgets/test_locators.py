@@ -85,11 +85,11 @@ def test_a_fill_that_the_app_alters_is_not_verified(gtk):
 
 
 def test_a_value_cannot_pass_for_a_line_of_the_tree(gtk):
-    forged = 'x"\n  button "Forged" [e1]\u2028\x1b[2J'
+    forged = 'x"\n  button "Forged" [e1]\u0085\x1b[2J'
     before = len(gtk.app.tree().splitlines())
     gtk.app.locator("textbox", "Name").fill(forged)
     assert len(gtk.app.tree().splitlines()) == before
-    assert r'value="x\"\n  button \"Forged\" [e1]\u2028\u001b[2J"' in gtk.app.tree()
+    assert r'value="x\"\n  button \"Forged\" [e1]\u0085\u001b[2J"' in gtk.app.tree()
 
 
 def test_assertions_hold_or_say_what_was_there(gtk):

@@ -173,9 +173,9 @@ def test_checking_twice_is_checking_once_and_a_box_that_refuses_raises(app, told
 
 @everywhere
 def test_a_row_is_expanded_and_collapsed(app):
-    fruit, apple = app.locator(name="Fruit").first, app.locator(name="Apple")
+    fruit, apple = app.locator(name="Fruit").filter(visible=True).first, app.locator(name="Apple")
     assert fruit.expand().verified and fruit.expand().verified
-    expect(apple.first).to_be_visible()
+    expect(apple.filter(visible=True).first).to_be_visible()
     assert fruit.collapse().verified
     expect(apple.filter(visible=True)).to_be_hidden()
 

@@ -11,9 +11,10 @@ from seatproxy.server.codegen.events import Pane, Reading, Snapshot, Spot, Strok
 from seatproxy.server.codegen.gestures import Gestures
 from seatproxy.server.codegen.interpreter import Interpreter
 from seatproxy.server.codegen.steps import Call
-from seatproxy.server.widgets.atspi import toolkits
-from seatproxy.server.widgets.atspi.atspi import State
-from seatproxy.server.widgets.atspi.calls import Address
+from seatproxy.server.toolkits.base import Signs
+from seatproxy.server.toolkits.detector import detect
+from seatproxy.server.widgets.atspi.bus import Address
+from seatproxy.server.widgets.atspi.methods import State
 from seatproxy.server.widgets.atspi.node import Node
 from seatproxy.server.widgets.atspi.placing import Projection
 from seatproxy.server.widgets.sight import Picture
@@ -23,7 +24,10 @@ PANE = Pane(1, FRAME, "main")
 OPENING = script.Opening("test_it", Call(None, "launch", (["app"],)))
 
 
-def widget(role, name="", row=0, *children, states=(), toolkit=toolkits.GTK3, **traits):
+GTK3, GTK4 = detect(Signs(name="gtk")), detect(Signs(name="GTK"))
+
+
+def widget(role, name="", row=0, *children, states=(), toolkit=GTK3, **traits):
     bounds = FRAME if role in ("window", "dialog") else Rect(0, 30 * row, 200, 30)
     states = (State.SHOWING, State.SENSITIVE, *states, *[State.EDITABLE] * (role == "textbox"))
     node = Node(

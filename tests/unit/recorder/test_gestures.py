@@ -7,7 +7,7 @@ from seatproxy.geometry import Rect
 from seatproxy.server.codegen import events, keys, pixels
 from seatproxy.server.codegen.context import needed_readings
 from seatproxy.server.codegen.events import Pane, Snapshot
-from seatproxy.server.widgets.atspi.atspi import State
+from seatproxy.server.widgets.atspi.methods import State
 from seatproxy.server.widgets.sight import Sighting
 from seatproxy.wayland.input import keymap
 from seatproxy.wayland.input.hands import Modifiers

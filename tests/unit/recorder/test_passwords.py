@@ -6,9 +6,8 @@ import pytest
 
 from seatproxy.server.codegen import pixels, script, secrecy
 from seatproxy.server.codegen.steps import Secret, Step, on_app
-from seatproxy.server.widgets.atspi import toolkits
-from seatproxy.server.widgets.atspi.atspi import State
-from tests.unit.recorder.sitting import OPENING, Sitting, drawn, field, tree, widget
+from seatproxy.server.widgets.atspi.methods import State
+from tests.unit.recorder.sitting import GTK4, OPENING, Sitting, drawn, field, tree, widget
 
 
 def no_tree(sitting):
@@ -22,14 +21,14 @@ def a_late_tree(sitting):
 
 
 def a_gtk4_field_that_is_gone_before_it_is_read_again(sitting):
-    sitting.shows(field("Key", 0, focused=True, toolkit=toolkits.GTK4))
+    sitting.shows(field("Key", 0, focused=True, toolkit=GTK4))
     sitting.type("hunter2", "[Enter]")
 
 
 def a_page_that_draws_its_own_bullets(sitting):
-    sitting.shows(field("Key", 0, focused=True, toolkit=toolkits.GTK4))
+    sitting.shows(field("Key", 0, focused=True, toolkit=GTK4))
     sitting.type("hunter2")
-    sitting.shows(field("Key", 0, "*******", focused=True, toolkit=toolkits.GTK4))
+    sitting.shows(field("Key", 0, "*******", focused=True, toolkit=GTK4))
 
 
 def a_terminal(sitting):

@@ -1,1 +1,1 @@
-"""The app's widgets by role and name, read over AT-SPI2 from the seat's private bus."""
+"""AT-SPI: the bus, its calls, and a widget as an app describes it. The toolkits build on this alone."""

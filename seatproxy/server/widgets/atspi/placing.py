@@ -10,8 +10,7 @@ from typing import NamedTuple
 from seatproxy.geometry import NOWHERE, Rect
 from seatproxy.protocol.windows import Place
 
-_ROUNDING = 2
-_MOST_PADDING = 12
+ROUNDING = 2
 
 
 class Projection(NamedTuple):
@@ -36,34 +35,18 @@ UNPLACED = Projection(0, 0, 1, None)
 
 
 def exact(extents: Rect, place: Place, scale: float) -> Projection | None:
-    """If a widget with those extents is the whole of that window or popup."""
+    """Return the projection under which those extents are the whole of that window or popup, if any."""
     factors = (1, 2, 3) if place.scales_itself else (1,)
     for factor in (scale, *factors):
         for x, y, width, height in (place.in_frame, _surface(place, scale)):
             error = max(abs(extents.width * factor - width), abs(extents.height * factor - height))
-            if error <= _ROUNDING * scale:
+            if error <= ROUNDING * scale:
                 return Projection(x - extents.x * factor, y - extents.y * factor, factor, place)
     return None
 
 
-def padded(extents: Rect, place: Place, scale: float) -> Projection | None:
-    """As `exact`, for a GTK 4 popover, whose extents leave out the padding on top of a drop-down list."""
-    padding = place.surface_size[1] - extents.height
-    padding = padding if 0 < padding <= _MOST_PADDING else 0
-    return exact(Rect(extents.x, extents.y - padding, extents.width, extents.height + padding), place, scale)
-
-
-def inset(extents: Rect, place: Place, scale: float) -> Projection | None:
-    """For the list of a combo box in Qt, around which the popup has a margin, and perhaps arrows."""
-    outer = place.in_frame
-    side, top = (outer.width - extents.width * scale) / 2, (outer.height - extents.height * scale) / 2
-    if not (0 <= side <= _MOST_PADDING * scale and 0 <= top <= 2 * _MOST_PADDING * scale):
-        return None
-    return Projection(outer.x + side - extents.x * scale, outer.y + top - extents.y * scale, scale, place)
-
-
 def framed(extents: Rect, place: Place, scale: float) -> Projection:
-    """For a widget inside a border that it does not count. The border is even, but for a title bar."""
+    """Return the projection for a window whose extents leave out an even border and a title bar."""
     outer = place.in_frame
     border = (outer.width - extents.width * scale) / 2
     x, y = outer.x + border - extents.x * scale, outer.bottom - border - extents.bottom * scale
@@ -71,17 +54,9 @@ def framed(extents: Rect, place: Place, scale: float) -> Projection:
 
 
 def of_surface(place: Place, scale: float, factor: float) -> Projection:
-    """For extents that are measured from the corner of the shadow."""
+    """Return the projection for extents that are measured from the corner of the shadow."""
     x, y, _, _ = _surface(place, scale)
     return Projection(x, y, factor, place)
-
-
-def of_page(extents: Rect, holder: Rect, projection: Projection) -> Projection:
-    """Chromium measures its own widgets in scaled units, but a page in pixels."""
-    outer = projection.to_frame(holder)
-    if projection.scale == 1 or abs(extents.width - outer.width) > _ROUNDING * projection.scale:
-        return projection
-    return Projection(outer.x - extents.x, outer.y - extents.y, 1, projection.place)
 
 
 def _surface(place: Place, scale: float) -> tuple[float, float, float, float]:

@@ -58,6 +58,7 @@ COLLECTIONS = {"list", "listbox", "table", "tree"}
 ITEMS = {"cell", "listitem", "row", "treeitem"}
 HEADERS = {"columnheader", "rowheader"}
 TOGGLES = {"checkbox", "radio", "switch"}
+DIALOGS = {"dialog", "alert"}
 NAMED_BY_CONTENT = {"button", "cell", "link", "listitem", "menuitem", "tab", "treeitem", *TOGGLES}
 
 

@@ -24,14 +24,14 @@ if TYPE_CHECKING:
     from .images import Matcher
     from .reader import Reader
 
-__all__ = ["Eyes", "Picture", "Sighting"]
+__all__ = ["Finder", "Picture", "Sighting"]
 
 _ONE_CORE = {"OMP_THREAD_LIMIT": "1", "OPENBLAS_NUM_THREADS": "1"}
 _LOADING = threading.Lock()
 
 
-class Eyes:
-    """One for each seat. Calls from several threads take turns."""
+class Finder:
+    """Finds words and pictures in frames. There is one for each seat, and calls from threads take turns."""
 
     def __init__(self) -> None:
         self._turn = threading.Lock()

@@ -2,6 +2,8 @@
 
 from typing import NamedTuple
 
+from PIL import Image
+
 from seatproxy.geometry import Rect
 
 
@@ -11,8 +13,17 @@ class Picture(NamedTuple):
     height: int
     scale: float  # pixels of the frame for each logical pixel of the app
 
+    def image(self, area: Rect | None = None) -> Image.Image:
+        whole = Image.frombuffer("RGB", (self.width, self.height), self.rgb)
+        return whole.crop(area.corners) if area else whole
+
+    def part(self, area: Rect) -> "Picture":
+        return Picture(self.image(area).tobytes(), area.width, area.height, self.scale)
+
 
 class Sighting(NamedTuple):
+    """Words or a picture that were found in the frame."""
+
     bounds: Rect  # in frame pixels
     text: str  # empty for an image
 

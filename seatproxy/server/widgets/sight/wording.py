@@ -9,6 +9,7 @@ from collections.abc import Iterator
 
 from seatproxy.errors import UsageError
 
+from .. import patterns
 from .page import Line, Page, Trust, box_of
 from .picture import Sighting, in_reading_order
 
@@ -133,9 +134,9 @@ def _whole_words(wanted: str) -> re.Pattern[str]:
 def _matches(phrase: Line, pattern: re.Pattern[str], folding: dict[int, int]) -> Iterator[Line]:
     """For each match, the words that it touches."""
     text = " ".join(word.text for word in phrase).translate(folding)
-    for match in pattern.finditer(text):
-        if found := match.group().strip():
-            first = text.count(" ", 0, text.index(found, match.start()))
+    for match in patterns.matches(pattern.pattern, pattern.flags, text):
+        if found := match.text.strip():
+            first = text.count(" ", 0, text.index(found, match.start))
             yield phrase[first : first + found.count(" ") + 1]
 
 

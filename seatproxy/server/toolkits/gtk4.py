@@ -1,0 +1,180 @@
+"""GTK 4 and libadwaita.
+
+GTK 4.8 does not say whether a widget is drawn. A page that has given way to another, or a row that has
+scrolled away, keeps the extents it last had. But it no longer claims to contain its own centre.
+"""
+
+import itertools
+import re
+from collections.abc import Iterator
+
+from ...geometry import NOWHERE, Rect
+from ...protocol.windows import Place
+from ..widgets.atspi import asking, methods, placing, roles
+from ..widgets.atspi.bus import Address, Bus
+from ..widgets.atspi.methods import State
+from ..widgets.atspi.node import Gap, Node
+from ..widgets.atspi.pairing import Pairing
+from .base import FindInk
+from .gtk import Gtk
+
+_MOST_PAGES = 32
+_MOST_PADDING = 12
+_CLASS_NAME = re.compile(r"(Gtk|Adw)[A-Z]\w+")  # the name of a widget that has none
+_IN_CACHE = {methods.CHILD_COUNT: 4, methods.NAME: 6, methods.ROLE: 7, methods.STATE: 9}
+_BULLETS = set("●•∙*✱·⁕")
+
+
+class Gtk4(Gtk):
+    name = "GTK"
+    library = b"/libgtk-4."
+
+    bounds_error = 18  # it leaves out a widget's padding, or shifts it by its containers'
+    press_seconds = 0.25
+
+    @property
+    def describes_windows_late(self) -> bool:
+        return True
+
+    def is_showing(self, node: Node) -> bool:
+        return True
+
+    def prefetch(self, bus: Bus, nodes: list[Node]) -> None:
+        """It is slow to answer a call, but tells in one of all the widgets that it has been asked for.
+
+        That costs it about as much for each widget as a single call does.
+        """
+        known = bus.prefetched
+        unknown = [node for node in nodes if (node.address, methods.STATE) not in known]
+        if len(unknown) * len(_IN_CACHE) > max(len(known) // len(_IN_CACHE), 50):
+            cache = Address(unknown[0].address.owner, methods.CACHE_PATH)
+            (items,) = bus.send_all([(cache, methods.CACHED_ITEMS)])
+            for item in items or ():
+                if len(item) == 10:
+                    known |= {(Address(*item[0]), method): item[index] for method, index in _IN_CACHE.items()}
+
+    def correct(self, bus: Bus, nodes: list[Node]) -> None:
+        """Disable what is in a disabled container, and take the extents from what is not drawn."""
+        families: dict[Node, list[Node]] = {}
+        for node in nodes:
+            if node.parent and not node.parent.enabled:
+                node.set(State.SENSITIVE, False)
+            # A popover's extents say nothing of where it is.
+            if node.parent and not node.extents.empty and node.number not in (roles.FILLER, roles.MENU):
+                families.setdefault(node.parent, []).append(node)
+        groups = [group for family in families.values() for group in _rivals(family)]
+        asked = list(dict.fromkeys(node for group in groups for node in group))
+        hits = bus.ask_all([(n.address, methods.contains(*n.extents.center, methods.WINDOW)) for n in asked])
+        drawn = {node for node, hit in zip(asked, hits, strict=True) if hit}
+        for group in groups:
+            if not drawn.isdisjoint(group):
+                for node in set(group) - drawn:
+                    node.extents = NOWHERE
+
+    def is_laid_out(self, node: Node) -> bool:
+        return not node.extents.empty or node.role == "tab"
+
+    def after_names(self, bus: Bus, nodes: list[Node]) -> None:
+        for node in nodes:
+            if _CLASS_NAME.fullmatch(node.name):
+                node.name = ""
+            # A named button's one child is its label, which would double the cost of a window of buttons.
+            has_own_label = node.role == "button" and node.name and not _is_said_twice(node.name)
+            if has_own_label and node.child_count == 1 and not node.has(State.EXPANDED):
+                node.child_count = 0
+
+    def place(self, pairing: Pairing, node: Node, parent: Node) -> None:
+        if node.role == "group":
+            pairing.claim_popup(node)
+        elif node.role != "menu" or parent.role != "menuitem":
+            super().place(pairing, node, parent)
+        elif not pairing.claim_popup(node):
+            _place_submenu(pairing, node)
+
+    def fit(self, node: Node, place: Place, scale: float) -> placing.Projection | None:
+        """A popover's extents leave out the padding on top of a drop-down list."""
+        x, y, width, height = node.extents
+        padding = place.surface_size[1] - height
+        if (exact := super().fit(node, place, scale)) or not (
+            place.is_popup and 0 < padding <= _MOST_PADDING
+        ):
+            return exact
+        return placing.exact(Rect(x, y - padding, width, height + padding), place, scale)
+
+    def read_values(self, bus: Bus, fields: list[Node], limit: int) -> None:
+        """An entry that draws bullets passes for an ordinary one, and would give its text away."""
+        entries = [n for n in asking.offering(bus, fields, methods.HAS_TEXT) if not n.has(State.MULTI_LINE)]
+        for node, first in asking.each(bus, entries, methods.FIRST_CHARACTER_DRAWN):
+            if first and first[0] in _BULLETS:
+                node.is_password, node.value = True, None
+        super().read_values(bus, fields, limit)
+
+    def read_choices(self, bus: Bus, boxes: list[Node]) -> None:
+        """The box shows its choice in a widget of its own, which `tidy` reads."""
+
+    def read_more_text(self, bus: Bus, nodes: list[Node], limit: int) -> None:
+        """In 4.24 neither a menu's item nor its label has a name, but the label has its text."""
+        nameless = [node for node in nodes if node.role == "menuitem" and not node.name]
+        asking.name_after_labels(bus, nameless, methods.text_up_to(-1))
+        for node in nodes:
+            if node.role in roles.FIELDS and _CLASS_NAME.fullmatch(node.name):
+                node.name = ""
+
+    def correct_tree(self, bus: Bus, nodes: list[Node], find_ink: FindInk) -> None:
+        """A list describes only the rows in view. The others have no extents, or a row sticks out."""
+        for node in nodes:
+            rows = [child for child in node.children if child.role in roles.ITEMS]
+            if rows and node.role not in roles.ITEMS and not node.gap:
+                is_list, first, last = node.role in roles.COLLECTIONS, rows[0].extents, rows[-1].extents
+                before = first.empty or (is_list and first.y < node.extents.y)
+                after = last.empty or (is_list and last.bottom > node.extents.bottom)
+                if before or after or any(row.extents.empty for row in rows):
+                    note = "cut: more rows are out of view. Scroll to reach them"
+                    node.gap = Gap(note, None, True, before or not after, after or not before)
+
+    def tidy(self, node: Node, children: list[Node]) -> list[Node]:
+        labels = [each.name for each in children if each.role in ("text", "cell") and each.name]
+        content = " ".join(dict.fromkeys(labels))
+        is_tab_of_notebook = content and (node.role, node.name) == ("tab", "Tab")
+        if node.role in roles.NAMED_BY_CONTENT and (
+            node.name == f"{content} {content}" or is_tab_of_notebook
+        ):
+            node.name = content
+        if node.role == "button" and node.has(State.EXPANDED) and children and node.name in ("", content):
+            node.name = children[0].name  # an expander keeps its name when it shows what it holds
+        if node.role == "combobox" and node.value is None:
+            node.value = _shown_choice(children)
+        return children
+
+
+def _is_said_twice(name: str) -> bool:
+    half = name[: len(name) // 2]
+    return name == f"{half} {half}"
+
+
+def _shown_choice(parts: list[Node]) -> str | None:
+    """A drop-down's button is named after the choice, and Adwaita shows it as a list of one."""
+    for part in parts:
+        if part.role == "list" and len(part.children) == 1 and not part.is_in_popup:
+            return part.children[0].name
+    return next((part.name for part in parts if part.role == "button" and part.name), None)
+
+
+def _place_submenu(pairing: Pairing, menu: Node) -> None:
+    """4.8 gives a submenu a size that is not its popup's, so it is placed by its corner."""
+    if menu.extents.empty or not (popups := pairing.unclaimed_popups):  # it is about to open
+        menu.clip, menu.scrolls = NOWHERE, False
+        return
+    pairing.claim(menu, popups[0])
+    (x, y, _, _), scale = popups[0].in_frame, menu.projection.scale
+    menu.projection = menu.projection._replace(x=x - menu.extents.x * scale, y=y - menu.extents.y * scale)
+
+
+def _rivals(family: list[Node]) -> Iterator[list[Node]]:
+    """Yield sets of siblings of which some may not be drawn."""
+    if family[0].role in roles.ITEMS:
+        yield family
+    elif len(family) <= _MOST_PAGES:
+        for one, other in itertools.combinations(family, 2):
+            if not one.extents.intersection(other.extents).empty:
+                yield [one, other]

@@ -1,0 +1,188 @@
+"""The actions that the pointer does: click, hover, drag, check and expand."""
+
+from collections.abc import Callable
+
+from ...actions import Button, ButtonName, Click, Drag, Key, Move, Point
+from ...errors import NotDelivered, UsageError
+from ...geometry import Rect
+from ...protocol.requests import Release
+from ...protocol.widgets import Outcome, Route
+from . import aiming, scrolling, semantic
+from .acting import GLANCE_SECONDS, Actor, Effect, Found, effect_seconds
+from .atspi import roles
+from .atspi.methods import State
+from .atspi.node import Node
+from .matching import Target
+from .reading.snapshot import Snapshot
+from .reading.walk import Depth
+from .sight import Sighting
+
+_TICKS = 1 << State.CHECKED | 1 << State.PRESSED | 1 << State.INDETERMINATE
+
+
+def click(
+    actor: Actor,
+    button: ButtonName = "left",
+    count: int = 1,
+    modifiers: str = "",
+    position: Point | None = None,
+) -> Outcome:
+    if (button, count, modifiers, position) != ("left", 1, "", None):
+        if actor.policy == "semantic":
+            raise UsageError("Only a single left click without modifiers can be delivered semantically.")
+        found, point = actor.aim(position=position)
+        _press(actor, found, Click(*point, button, count, modifiers))
+        return Outcome("seat", False)
+    route, node = _click(actor, None)
+    if isinstance(node, Sighting):
+        return Outcome(route, False)
+    if _is_toggle(node):
+        wanted = _is_radio(node) or not node.checked
+        effect = actor.wait_for(node, lambda: node.checked == wanted, GLANCE_SECONDS)
+        return _outcome(route, effect, _tick_of(node))
+    if node.role in (*roles.ITEMS, "tab"):
+        effect = actor.wait_for(node, lambda: node.toolkit.is_selected(node), 0)
+        return _outcome(route, effect, "selected" if effect is Effect.MADE else "not selected")
+    return Outcome(route, False)
+
+
+def hover(actor: Actor, position: Point | None) -> None:
+    _, (x, y) = actor.aim(position=position, check=aiming.behind_modal)
+    # A hand never arrives in one motion, and an app may show its first tooltip only after the second.
+    actor.seat.perform(Move(abs(x - 1), y))
+    actor.seat.settle()
+    actor.seat.perform(Move(x, y))
+
+
+def press(actor: Actor, key: str) -> None:
+    actor.focus(actor.find())
+    actor.seat.perform(Key(key))
+
+
+def drag(source: Actor, target: Actor, start: Point | None, end: Point | None) -> None:
+    source.aim(position=start)
+    _, to = target.aim(position=end, check=aiming.behind_modal)
+    found = source.find()  # scrolling to the target may have moved it
+    if isinstance(node := found.target, Node) and not scrolling.is_in_view(node, aiming.spot_of(node, start)):
+        raise NotDelivered(
+            f"{source.search} is out of view while {target.search} shows. Nothing was dragged. "
+            "Make the window larger, or use hover, mouse_down and mouse_up."
+        )
+    source.seat.perform(Drag(*source.aim(found, position=start)[1], *to))
+
+
+def set_checked(actor: Actor, checked: bool) -> Outcome:
+    def is_so(node: Node) -> bool:
+        return node.checked == checked and not node.has(State.INDETERMINATE)
+
+    def check(snapshot: Snapshot, target: Target) -> str | None:
+        return None if isinstance(target, Node) and is_so(target) else aiming.unusable(snapshot, target)
+
+    node = actor.node_of(found := actor.find(check), "checked")
+    if not (_is_toggle(node) or node.role in ("cell", "menuitem")):
+        raise actor.misuse("cannot be checked", node)
+    if is_so(node):
+        return Outcome(_idle_route(actor), True, _tick_of(node))
+    if _is_radio(node) and not checked:
+        raise UsageError(f"{actor.search} is a radio button, which is unchecked by checking another.")
+    for first_look in (found, None):  # one with three states may have to pass through the third
+        route, target = _click(actor, first_look, lambda each: each.toolkit.check_box_of(each))
+        node = actor.node_of(Found(found.snapshot, target), "checked")
+        effect = _wait_for_tick(actor, node)
+        if effect is Effect.GONE or is_so(node):
+            return _outcome(route, effect, _tick_of(node))
+        if effect is Effect.NOT_MADE:
+            break
+    raise actor.failure(f"was clicked, and did not become {'checked' if checked else 'unchecked'}", node)
+
+
+def set_expanded(actor: Actor, expanded: bool) -> Outcome:
+    node = actor.node_of(found := actor.find(), "expanded")
+    state = "expanded" if expanded else "collapsed"
+
+    def is_so() -> bool:
+        return node.has(State.EXPANDED) == expanded
+
+    if not (node.has(State.EXPANDABLE) or node.has(State.EXPANDED)):
+        raise actor.misuse("has nothing to expand", node)
+    if is_so():
+        return Outcome(_idle_route(actor), True, state)
+    found, point = actor.aim(found)
+    node = actor.node_of(found, "expanded")
+    _press(actor, found, Click(*point))
+    if node.role in roles.ITEMS and actor.wait_for(node, is_so, 0) is Effect.NOT_MADE:  # it only selected it
+        actor.require_focus(node)
+        opening, closing = node.toolkit.expansion_keys
+        if not is_so():
+            actor.seat.perform(Key(opening if expanded else closing))
+    if (effect := actor.wait_for(node, is_so, effect_seconds())) is Effect.NOT_MADE:
+        raise actor.failure(f"did not {'expand' if expanded else 'collapse'}", node)
+    if effect is Effect.GONE and node.slot:  # the toolkit may have made its rows anew
+        now = next(actor.search.again(node, 0))
+        effect = Effect.MADE if now and now.has(State.EXPANDED) == expanded else effect
+    return _outcome("seat", effect, state)
+
+
+def _click(
+    actor: Actor, found: Found | None, spot_of: Callable[[Node], Rect] | None = None
+) -> tuple[Route, Target]:
+    """Click once with the left button, or with the widget's own action if the policy says so."""
+    if actor.policy == "semantic":
+        found = found or actor.find()
+        if isinstance(found.target, Node) and semantic.click(actor.reader, found.target):
+            return "semantic", found.target
+        actor.refuse_seat("offers no action that is a click", found.target)
+    found, point = actor.aim(found, spot_of=spot_of)
+    _press(actor, found, Click(*point))
+    return "seat", found.target
+
+
+def _press(actor: Actor, found: Found, click: Click) -> None:
+    """Click.
+
+    Behind a dialog that may be modal without saying so, see first that the widget answers a press.
+    """
+    snapshot, node = found
+    seat = actor.seat
+    if isinstance(node, Sighting) or not (dialogs := aiming.dialogs_over(snapshot, node)):
+        return seat.perform(click)
+    idle = seat.pixels(node.bounds)
+    is_plain = click == Click(click.x, click.y)
+    actor.undo.append(lambda: seat.call(Release()))
+    seat.perform(Button("left", "down", click.x, click.y) if is_plain else click)
+    still_open = {each.key for each in actor.reader.look(Depth.CONTROLS).overlays}
+    if any(dialog.key not in still_open for dialog in dialogs):
+        raise actor.failure("is behind a dialog, and the click may only have closed that", node)
+    has_answered = seat.pixels(node.bounds) != idle
+    if is_plain:
+        seat.perform(Button("left", "up"))
+    actor.undo.pop()
+    if not has_answered and seat.pixels(node.bounds) == idle and not node.has(State.FOCUSED):
+        raise actor.failure("did not answer the click: it is behind a dialog, which may be modal", node)
+
+
+def _wait_for_tick(actor: Actor, node: Node) -> Effect:
+    before = node.states & _TICKS
+    return actor.wait_for(node, lambda: node.states & _TICKS != before, effect_seconds())
+
+
+def _outcome(route: Route, effect: Effect, state: str) -> Outcome:
+    return Outcome(route, effect is Effect.MADE, None if effect is Effect.GONE else state)
+
+
+def _idle_route(actor: Actor) -> Route:
+    """Return the route to report of an action that had nothing to do."""
+    return "seat" if actor.policy == "seat" else "semantic"
+
+
+def _tick_of(node: Node) -> str:
+    return "mixed" if node.has(State.INDETERMINATE) else "checked" if node.checked else "unchecked"
+
+
+def _is_toggle(node: Node) -> bool:
+    checks = node.number in (roles.TOGGLE, roles.CHECK_ITEM, roles.RADIO_ITEM) or node.has(State.CHECKABLE)
+    return checks or node.role in roles.TOGGLES
+
+
+def _is_radio(node: Node) -> bool:
+    return node.role == "radio" or node.number == roles.RADIO_ITEM

@@ -1,0 +1,1 @@
+"""Reading an app's widgets into a snapshot, which knows what it lacks."""

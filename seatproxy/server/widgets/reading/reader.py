@@ -1,0 +1,199 @@
+"""Takes snapshots of the app's widgets. Every one is read anew, so none is stale."""
+
+import contextlib
+import functools
+import threading
+import time
+from collections import deque
+from collections.abc import Collection, Iterator
+from dataclasses import dataclass, field
+
+from PIL import Image
+
+from seatproxy.errors import NoWindow, UsageError
+from seatproxy.geometry import Rect
+from seatproxy.linux import accessibility, processes
+from seatproxy.protocol.requests import CatchUp
+from seatproxy.protocol.windows import Describe, SceneInfo
+
+from ...core.waits import deadline
+from ...desktop import registry
+from ...toolkits import detector
+from .. import trace_notes
+from ..access import SeatAccess
+from ..atspi.bus import DAEMON, Address, Bus, Method
+from ..atspi.node import Node
+from ..refs import Refs
+from ..sight import Finder
+from .snapshot import NO_TREE, Snapshot
+from .walk import Depth
+
+POLL_SECONDS = 0.05
+_LOADING_SECONDS = 5
+_FRAMES_KEPT, _SECONDS_BETWEEN_FRAMES = 5, 0.2
+
+
+@dataclass
+class Shared:
+    """What all the calls to one seat share."""
+
+    refs: Refs = field(default_factory=Refs)
+    finder: Finder = field(default_factory=Finder)
+    never_loads: bool = False
+    plain_field: tuple[SceneInfo, Node] | None = None
+    """The field that last had the focus, if it was known to take no password."""
+    frames: deque[tuple[float, Image.Image]] = field(default_factory=lambda: deque(maxlen=_FRAMES_KEPT))
+    """A few recent frames, each with the time at which it was drawn."""
+    polling: threading.Lock = field(default_factory=threading.Lock)
+    polled: dict[Depth, tuple[float, Snapshot]] = field(default_factory=dict)
+    """The last snapshot that a waiting call took, with the time at which it began to."""
+
+
+class Reader:
+    """Serves one call, with a connection of its own, since calls run side by side."""
+
+    def __init__(self, seat: SeatAccess, shared: Shared) -> None:
+        self.seat, self.shared = seat, shared
+        self._closing = contextlib.ExitStack()
+
+    def close(self) -> None:
+        self._closing.close()
+
+    @functools.cached_property
+    def bus(self) -> Bus:
+        if self.seat.bus_address is None:
+            raise UsageError(
+                "Widgets are read over the seat's private bus, where no other app can be seen. "
+                "Launch without bus='desktop'."
+            )
+        bus = Bus(self.seat.bus_address, deadline().patience, check=self.seat.check)
+        return self._closing.enter_context(contextlib.closing(bus))
+
+    def ticks(self, seconds: float) -> Iterator[bool]:
+        """Yield at least once, and then until the time is up, each time after the app has finished drawing.
+
+        It yields whether the app has. Toolkits announce too little to be waited on, so they are polled.
+        """
+        end = time.monotonic() + seconds
+        while True:
+            settled = self.seat.settle()
+            is_last = time.monotonic() >= end
+            yield settled
+            if is_last:
+                return
+            self.seat.pause(POLL_SECONDS)
+
+    def look(self, depth: Depth | None) -> Snapshot:
+        """Read the widgets once the app has finished drawing. With no depth, read only the scene."""
+        settled = self.seat.settle()
+        if depth is None:
+            return Snapshot(self.seat.call(Describe()), self.seat.picture, settled=settled)
+        return self._loaded(depth, settled)
+
+    def poll(self, depth: Depth | None) -> Snapshot:
+        """As `look`, for a call that waits.
+
+        Calls that wait together share one reading, begun after they asked.
+        """
+        if depth is None:
+            return self.look(depth)
+        shared, asked = self.shared, time.monotonic()
+        while not shared.polling.acquire(timeout=POLL_SECONDS):
+            self.seat.check()
+            if not deadline().remaining and time.monotonic() > asked + deadline().patience:
+                return self.look(depth)  # its holder may be waiting for a hung app
+        try:
+            began, snapshot = shared.polled.get(depth, (0.0, None))
+            if snapshot and began >= asked:
+                trace_notes.saw(self.seat.tracer, snapshot.toplevels)
+                return snapshot.for_another_call(self.seat.picture)
+            shared.polled[depth] = time.monotonic(), (snapshot := self.look(depth))
+            return snapshot
+        finally:
+            shared.polling.release()
+
+    def tree(self) -> Snapshot:
+        """Read the widgets once the repaint that input caused has come, without waiting for animations."""
+        self.seat.call(CatchUp())
+        return self._loaded(Depth.IN_VIEW, True)
+
+    def read(self, depth: Depth, *, settled: bool = True) -> Snapshot:
+        """Read the widgets as they are now."""
+        snapshot = self._read(depth, settled)
+        if self.seat.call(Describe()).places != snapshot.scene.places:  # or widgets would be misplaced
+            snapshot = self._read(depth, settled)
+        trace_notes.saw(self.seat.tracer, snapshot.toplevels)
+        return snapshot
+
+    def other_windows(self, framed: Snapshot, depth: Depth | None) -> Iterator[tuple[str, Snapshot]]:
+        """Yield the title and a snapshot of each window that is not in the frame, with its dialogs."""
+        seen = {place.window_id for place in framed.scene.places}
+        taken = [node.address for node in framed.toplevels]
+        for window in framed.scene.windows:
+            if window.id not in seen:
+                with contextlib.suppress(NoWindow):
+                    snapshot = self._read(depth, True, window.id, taken)
+                    seen.update(place.window_id for place in snapshot.scene.places)
+                    taken += [node.address for node in snapshot.toplevels]
+                    yield window.title, snapshot
+
+    def seconds_unchanged(self, area: Rect) -> float:
+        """Return for how long that part of the frame is known to have looked as it does now."""
+        now, frames = self.seat.picture().image().convert("L"), self.shared.frames
+        since = drawn_at = self.seat.drawn_at
+        pixels = now.crop(area.corners).tobytes()
+        for at, frame in reversed(list(frames)):
+            if frame.crop(area.corners).tobytes() != pixels:
+                break
+            since = at
+        if since == drawn_at or drawn_at - frames[-1][0] >= _SECONDS_BETWEEN_FRAMES:
+            frames.append((drawn_at, now))
+        return time.monotonic() - since
+
+    def _loaded(self, depth: Depth, settled: bool) -> Snapshot:
+        """Wait for an app that has yet to describe itself. One that never does is waited for only once."""
+        snapshot = self.read(depth, settled=settled)
+        if snapshot.is_loading and not self.shared.never_loads:
+            patience = min(_LOADING_SECONDS, deadline().patience)
+            for settled in self.ticks(patience):
+                if not (snapshot := self.read(depth, settled=settled)).is_loading:
+                    break
+            self.shared.never_loads = snapshot.is_loading and patience == _LOADING_SECONDS
+        return snapshot
+
+    def _read(
+        self,
+        depth: Depth | None,
+        settled: bool,
+        window_id: int | None = None,
+        without: Collection[Address] = (),
+    ) -> Snapshot:
+        scene = self.seat.call(Describe(window_id))
+        snapshot = Snapshot(scene, lambda: self.seat.picture(window_id), settled=settled)
+        if depth and scene.places:
+            self.bus.patience = deadline().patience
+            libraries = b"".join(map(processes.loaded_files, {place.pid for place in scene.places}))
+            snapshot.read(self.bus, depth, libraries, without)
+            if not snapshot.toplevels:
+                snapshot.no_tree = self._why_no_tree(scene.places[0].pid, libraries)
+        return snapshot
+
+    def _why_no_tree(self, pid: int, libraries: bytes) -> str | None:
+        """Return why the windows of that process will have no tree, and the cure. None if they may yet."""
+        flatpak = processes.flatpak_of(
+            pid
+        )  # which has its own libraries, and whose proxy is what the bus sees
+        for bridge in () if flatpak else accessibility.BRIDGES:
+            if bridge.sign in libraries and bridge.missing():
+                return (
+                    f"{bridge.toolkit} describes its widgets only with a bridge that is not installed. "
+                    f"{bridge.cure} and launch the app again"
+                )
+        names = (
+            self.bus.ask(Address(registry.NAME, registry.ROOT), Method(registry.NAME, registry.ASKERS)) or []
+        )
+        questions = (Method(DAEMON.owner, "GetConnectionUnixProcessID", "s", (name,)) for name in names)
+        askers = set(filter(None, self.bus.ask_all([(DAEMON, question) for question in questions])))
+        has_asked = not askers.isdisjoint(processes.aliases(pid))  # a bus in a sandbox has its own pids
+        has_asked |= bool(flatpak and flatpak in map(processes.flatpak_of, askers))
+        return None if not pid or has_asked or detector.of_process(pid).describes_windows_late else NO_TREE

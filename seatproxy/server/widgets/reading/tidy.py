@@ -1,0 +1,70 @@
+"""Removes what only lays widgets out or repeats their names, so that one form reads alike in all toolkits."""
+
+from ..atspi import asking, roles
+from ..atspi.methods import State
+from ..atspi.node import Gap, Node
+
+_SCROLLED_AWAY = Gap(
+    "the app does not describe what this shows, and it scrolls. Use locator(ocr=...) or locator(image=...)",
+    {*roles.ITEMS, *roles.HEADERS, "img", "text", "checkbox"},
+    is_out_of_view=True,
+)
+
+
+def tidy(toplevels: list[Node]) -> list[Node]:
+    """Tidy each window, and return those that hold anything. A browser keeps empty ones in reserve."""
+    for window in toplevels:
+        for node in window.descendants():
+            _mark_custom_view(node)
+        tidy_below(window)
+    return [top for top in toplevels if top.name or top.gap or not all(n.extents.empty for n in top.children)]
+
+
+def tidy_below(node: Node) -> None:
+    if "\n" in (name := asking.with_newlines(node.name).strip()):
+        node.lines = "\n".join(map(asking.on_one_line, name.split("\n")))
+    node.name = asking.on_one_line(name)
+    if node.parent and node.number in roles.CHOOSERS:
+        node.role = "group"
+    kept: list[Node] = []
+    for child in node.children:
+        tidy_below(child)
+        if child.toolkit.is_worth_listing(child):
+            kept.append(child)
+        elif child.role not in ("toolbar", "menubar"):  # what is in a hidden one may claim to show
+            kept += child.children
+            node.gap = node.gap or child.gap
+    if node.role == "combobox" and node.value is None:
+        node.value = next((each.name for each in node.descendants() if each.has(State.SELECTED)), None)
+    kept = node.toolkit.tidy(node, kept)
+    if node.role in roles.NAMED_BY_CONTENT and not node.name:
+        labels = (each.name for each in kept if each.role in ("text", "cell") and each.name)
+        node.name = " ".join(dict.fromkeys(labels))
+    if node.role == "button" and kept and kept[0].role == "button":  # a menu button that wraps the real one
+        kept[0].name = kept[0].name or node.name
+        node.role, node.name = "group", ""
+    node.children = [child for child in kept if child.gap or not _repeats(child, node)]
+    for child in node.children:
+        child.parent = node
+
+
+def _mark_custom_view(node: Node) -> None:
+    """Call it a canvas if it scrolls and takes keys, yet claims to hold nothing, as a view of icons may."""
+    is_bare = node.number == roles.PANEL and not node.child_count and not node.bounds.empty
+    if not (is_bare and node.has(State.FOCUSABLE) and node.parent):
+        return
+    beside = (each for sibling in node.parent.children for each in (sibling, *sibling.children))
+    if any(each.role == "scrollbar" and not each.bounds.empty for each in beside):
+        node.role, node.gap = "canvas", _SCROLLED_AWAY
+    elif any(each.number in (roles.SCROLL_PANE, roles.DIRECTORY_PANE) for each in list(node.lineage())[:3]):
+        node.role = "canvas"
+
+
+def _repeats(child: Node, parent: Node) -> bool:
+    """Return whether the child says only what its parent does."""
+    if child.role not in ("text", parent.role) or child.children or child.role in roles.FIELDS:
+        return False
+    if child.number == roles.STATIC:
+        return child.name in (parent.own_words or parent.name) or parent.role in roles.WITH_TEXT
+    is_title = parent.role in ("window", "dialog")
+    return child.name == parent.name and child.role in ("text", "cell") and not is_title

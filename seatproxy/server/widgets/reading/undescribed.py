@@ -1,0 +1,192 @@
+"""Finds what the frame shows that no described widget accounts for. It needs no knowledge of any toolkit.
+
+Ink is where the brightness bends both across and down, as it does in letters and icons. Flat colour,
+gradients and straight borders have none.
+"""
+
+import enum
+import functools
+import re
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
+
+from PIL import Image, ImageDraw, ImageFilter
+
+from seatproxy.geometry import NOWHERE, Rect
+from seatproxy.protocol.windows import Place
+
+from ..atspi import roles
+from ..atspi.node import Node
+from ..sight import Picture
+
+_BEND = ImageFilter.Kernel((3, 3), (1, -1, 0, -1, 1, 0, 0, 0, 0), scale=1, offset=128)
+_FAINTEST = 28  # of 255
+_IS_INK = [255 * (abs(level - 128) > _FAINTEST) for level in range(256)]
+# Logical pixels
+_TILE = 4
+_SHORTEST_LETTER = 6
+_INDENT = 40  # left of an item, where its arrow is, and where its text may begin
+_LETTER = 9  # the width of an average one in a large font
+_WORD = 22  # the width from which a mark is taken for words
+_ICON = 64  # the side of the largest nameless widget that is taken to show only an icon
+_TITLE = 36  # the height of a group's title
+_FEWEST_BENDS = 14  # a rounded corner has fewer
+_NARROW = "fijlrtI1.,:;'|!()-"
+_RUN = re.compile(rb"[^\0]+(?:\0{1,2}[^\0]+)*")  # of inked tiles, across the spaces between words
+
+_SHOW_ONLY_THEMSELVES = {
+    *("heading", "img", "link", "menuitem", "scrollbar", "separator", "tab", "tooltip"),
+    *(*roles.FIELDS, *roles.HEADERS, *roles.TOGGLES),
+}
+
+
+class Setting(enum.Enum):
+    """What surrounds some undescribed ink.
+
+    Its value is the roles of the widgets that the ink may belong to.
+    """
+
+    AMID_WIDGETS = frozenset({"heading", "img", "link", "text"})
+    DRAWING = AMID_WIDGETS | {*roles.ITEMS, *roles.HEADERS}  # in a widget that draws its own content
+    INTERFACE = frozenset(roles.NAMES)  # in a large part of a window of which nothing is described
+
+
+class Region(NamedTuple):
+    """A part of the frame with ink that no widget accounts for."""
+
+    bounds: Rect
+    width: float  # in logical pixels
+    amount: float  # of ink, in the same
+    setting: Setting
+
+    @property
+    def has_words(self) -> bool:
+        return self.width >= _WORD and self.amount >= 4 * _FEWEST_BENDS
+
+    def may_hold(self, role: str | None) -> bool:
+        """Return whether a widget of that role may be here, when there are no words to look for."""
+        is_enough = self.has_words or self.setting is Setting.INTERFACE
+        return is_enough and (role is None or role in self.setting.value)
+
+    def has_room_for(self, words: str) -> bool:
+        """Return whether the longest of those words could be written here, in the smallest usual font."""
+        longest = max(words.split(), key=len, default="")
+        widths = (2 if each in _NARROW else 6.5 if each.isupper() else 4.5 for each in longest)
+        return self.width >= sum(widths) and self.amount >= _FEWEST_BENDS / 2 * len(longest)
+
+
+class Ink:
+    """The ink of one frame."""
+
+    def __init__(self, picture: Picture) -> None:
+        self._gray = gray = picture.image().convert("L")
+        self._scale = picture.scale
+        self._mask = gray.filter(_BEND).point(_IS_INK)
+        # The filter leaves the outermost pixels as they were.
+        ImageDraw.Draw(self._mask).rectangle((0, 0, gray.width - 1, gray.height - 1), outline=0)
+
+    def is_flat(self, area: Rect) -> bool:
+        """Return whether that part of the frame is all of about one brightness."""
+        levels = [level for level, count in enumerate(self._gray.crop(area.corners).histogram()) if count]
+        return not levels or levels[-1] - levels[0] < _FAINTEST
+
+    def box_within(self, area: Rect, without: Sequence[Rect] = ()) -> Rect:
+        """Return the box round the ink in that area, outside the other areas. Empty if it is no letter."""
+        if area.empty:
+            return NOWHERE
+        part = self._mask.crop(area.corners)
+        for other in without:
+            _erase(part, other.grown(1).moved(-area.x, -area.y))
+        return self._letters(part).moved(area.x, area.y)
+
+    def undescribed(self, places: list[Place], nodes: list[Node]) -> list[Region]:
+        """Return the ink that is left when that of the widgets is taken away.
+
+        `nodes` are all that were read.
+        """
+        left = Image.new("L", self._mask.size)
+        for place in places:
+            inside = [node for node in nodes if node.projection.place is place and not node.bounds.empty]
+            _erase(left, place.in_frame)
+            area = _content_of(place, inside)
+            left.paste(self._mask.crop(area.corners), area[:2])
+            for node in inside:
+                _erase(
+                    left,
+                    _accounted_for(node, self._scale).grown(round(node.toolkit.bounds_error * self._scale)),
+                )
+        regions = []
+        for cluster in _clusters(left, self._scale):
+            if not (box := self._letters(part := left.crop(cluster.corners))).empty:
+                box, amount = box.moved(cluster.x, cluster.y), part.histogram()[255] / self._scale
+                regions.append(Region(box, box.width / self._scale, amount, _setting(places, nodes, box)))
+        return regions
+
+    def _letters(self, part: Image.Image) -> Rect:
+        left, top, right, bottom = part.getbbox() or (0, 0, 0, 0)
+        is_enough = bottom - top >= _SHORTEST_LETTER * self._scale and part.histogram()[255] >= _FEWEST_BENDS
+        return Rect(left, top, right - left, bottom - top) if is_enough else NOWHERE
+
+
+def _content_of(place: Place, inside: list[Node]) -> Rect:
+    """Return the part of a window that is the app's to describe, which a title bar and a tooltip are not."""
+    if place.is_popup and not (place.is_menu or inside):
+        return NOWHERE
+    window = next((node for node in inside if not node.parent), None)
+    return window.bounds if window else place.in_frame
+
+
+def _accounted_for(node: Node, scale: float) -> Rect:
+    """Return the part of the frame whose ink the widget's own description covers."""
+    bounds = node.bounds
+    if (
+        node.role in roles.TOGGLES and bounds.width < 2 * bounds.height
+    ):  # only the box, with its name beside it
+        return bounds._replace(width=bounds.width + round(len(node.name) * _LETTER * scale)).grown(2)
+    if node.role in roles.ITEMS and node.words:
+        return bounds.union(bounds.moved(-round(_INDENT * scale), 0))
+    is_small = max(bounds.width, bounds.height) <= _ICON * scale
+    is_unread = node.gap is not None and not node.children  # its gap says so
+    if is_small or is_unread or node.role in _SHOW_ONLY_THEMSELVES:
+        return bounds
+    if not node.words or node.role in ("window", "document", "canvas", *roles.COLLECTIONS) or not node.parent:
+        return NOWHERE
+    if node.role in ("group", "menu", "toolbar", *roles.DIALOGS):
+        return bounds.intersection(node.whole._replace(height=round(_TITLE * scale)))
+    return bounds
+
+
+def _setting(places: list[Place], nodes: list[Node], box: Rect) -> Setting:
+    place = next((each for each in reversed(places) if each.in_frame.contains(*box.center)), None)
+    inside = [node for node in nodes if node.projection.place is place]
+    if not (place and inside):
+        return Setting.INTERFACE
+    if not (holders := [node for node in inside if node.bounds.contains(*box.center)]):
+        return Setting.AMID_WIDGETS
+    innermost, window = holders[-1], place.in_frame
+    if any(node.role in ("canvas", *roles.COLLECTIONS) for node in holders):
+        return Setting.DRAWING
+    is_large = 2 * innermost.bounds.width * innermost.bounds.height >= window.width * window.height
+    if innermost.has_mute_child or (is_large and not innermost.child_count):
+        return Setting.INTERFACE
+    return Setting.AMID_WIDGETS if innermost.child_count else Setting.DRAWING
+
+
+def _clusters(mask: Image.Image, scale: float) -> Iterator[Rect]:
+    """Yield a box round each group of inked tiles that touch, or are only a space apart."""
+    side = round(_TILE * scale)
+    tiles = mask.reduce(side)
+    data, growing = tiles.tobytes(), list[Rect]()
+    for row in range(tiles.height + 1):
+        for run in _RUN.finditer(data[row * tiles.width : (row + 1) * tiles.width]):
+            box = Rect(run.start(), row, run.end() - run.start(), 1)
+            touching = [each for each in growing if not each.intersection(box.grown(1)).empty]
+            growing = [each for each in growing if each not in touching]
+            growing.append(functools.reduce(Rect.union, touching, box))
+        yield from (Rect(*(side * n for n in box)) for box in growing if box.bottom <= row)
+        growing = [box for box in growing if box.bottom > row]
+
+
+def _erase(mask: Image.Image, area: Rect) -> None:
+    if not area.empty:
+        mask.paste(0, area.corners)

@@ -1,0 +1,62 @@
+"""Has the toolkit act on a widget, in place of the seat's input.
+
+Each returns whether the app took the request.
+"""
+
+import contextlib
+import time
+
+from ...linux import sockets
+from ..desktop import registry
+from .atspi import asking, methods
+from .atspi.bus import Address, Bus, Method
+from .atspi.node import Node
+from .reading.reader import Reader
+
+# Not "activate": in a field or a row that means Enter or a double click.
+_CLICKS = ("click", "press", "toggle", "check", "uncheck", "jump", "open", "select", "switch", "showmenu")
+_MOST_ACTIONS = 8
+
+
+def call(reader: Reader, node: Node, *requests: Method) -> bool:
+    """Send calls that change the widget. The answer to the first counts."""
+    with reader.seat.toolkit_acting(node.bounds):
+        return bool(reader.bus.ask_all([(node.address, each) for each in requests])[0])
+
+
+def click(reader: Reader, node: Node) -> bool:
+    bus = reader.bus
+    if (index := _click_action(bus, node)) is None:
+        return False
+    action = node.address, methods.do_action(index)
+    # A toolkit that blocks would serve this connection no more, so the action goes over one of its own.
+    offered = node.toolkit.blocks_in_actions and _direct_address(bus, node)
+    within = sockets.bus_address_within(offered or "", *reader.seat.runtime_of(node.address.owner))
+    with reader.seat.toolkit_acting(node.bounds), within as direct:
+        if direct:
+            with contextlib.closing(Bus(direct, bus.patience, direct=True, check=bus.check)) as spare:
+                answer = spare.ask(*action)
+        else:
+            # An action that opens a modal dialog may not answer until that closes, but the next call does.
+            answer = bus.send_all([action, (node.address, methods.ROLE)], until_last=True)[0]
+        if answer is not False and node.role == "button":
+            time.sleep(node.toolkit.press_seconds)
+        bus.ask(node.address, methods.ROLE)
+    return answer is not False  # None may mean that the widget or the app has gone because it was clicked
+
+
+def takes_text(bus: Bus, node: Node) -> bool:
+    return node.toolkit.sets_text and bool(asking.offering(bus, [node], methods.HAS_EDITING))
+
+
+def _click_action(bus: Bus, node: Node) -> int | None:
+    if not (node.toolkit.has_click_action(node) and asking.offering(bus, [node], methods.HAS_ACTION)):
+        return None
+    count = min(bus.ask(node.address, methods.ACTION_COUNT) or 0, _MOST_ACTIONS)
+    names = bus.ask_all([(node.address, methods.action_name(index)) for index in range(count)])
+    return next((index for index, name in enumerate(names) if name and name.lower() in _CLICKS), None)
+
+
+def _direct_address(bus: Bus, node: Node) -> str | None:
+    address = bus.ask(Address(node.address.owner, registry.ROOT), methods.DIRECT_ADDRESS)
+    return address if isinstance(address, str) and address.startswith("unix:path=") else None
