@@ -92,7 +92,8 @@ def sit_at(desk, process, file):
 @contextlib.contextmanager
 def recording(desk, file, command, *options, env=None):
     arguments = [sys.executable, "-m", "seatproxy", "record", "-o", file, *options, "--", *command]
-    env = desk.env | {"LEDGER": str(file.with_name("recorded.jsonl"))} | (env or {})
+    own = {"LEDGER": str(file.with_name("recorded.jsonl")), "TMPDIR": str(file.parent)}
+    env = desk.env | own | (env or {})
     pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE, "text": True}
     with subprocess.Popen(arguments, env=env, cwd=file.parent, **pipes) as process:
         try:

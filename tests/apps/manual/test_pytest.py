@@ -56,7 +56,8 @@ def test_what_a_person_records_does_what_the_sample_does(reader, blocks):
     commands, sample = blocks
     record, replay = commands.text.splitlines()
     file, letter = reader.folder / "test_save.py", "Dear all,\nit is done."
-    with hosts.desk() as desk, reader.started(record, desk.env) as recorder:
+    keeping = {"TMPDIR": str(reader.folder)}  # the app's home outlasts the recording
+    with hosts.desk() as desk, reader.started(record, desk.env | keeping) as recorder:
         person = sit_at(desk, recorder, file)
         app = person.app
         person.click(app.locator("textbox"))
