@@ -12,7 +12,7 @@ from ...protocol.locators import Query, Words
 from ...protocol.widgets import Outcome
 from ...protocol.windows import Describe
 from . import aiming, clicking, patterns, query
-from .acting import GLANCE_SECONDS, Actor, Effect, action, effect_seconds
+from .acting import GLANCE_SECONDS, Actor, Effect, Found, action, effect_seconds
 from .atspi import roles
 from .atspi.methods import State
 from .atspi.node import Node
@@ -26,14 +26,14 @@ _OPTIONS = ("menuitem", *roles.ITEMS)
 _MNEMONIC = re.compile(r"\([_&]?[A-Z0-9]\)|[_&~](?=\w)")
 _ARROW = 16  # the width of a combo box's arrow, in logical pixels
 
-_Offer = Callable[[Snapshot], list[Node]]
+Offer = Callable[[Snapshot], list[Node]]
 """Gives the items to choose from."""
 
 
 class _ItemSearch(Search):
     """Finds the item with some name among those on offer."""
 
-    def __init__(self, reader: Reader, called: str, name: Words, offered: _Offer, role: str) -> None:
+    def __init__(self, reader: Reader, called: str, name: Words, offered: Offer, role: str) -> None:
         super().__init__(reader, (Query(role),))
         self._called, self._name, self.offered = called, name, offered
 
@@ -71,36 +71,70 @@ class _ItemSearch(Search):
 
 
 def choose(reader: Reader, path: list[str]) -> None:
-    def item(depth: int, offered: _Offer) -> _ItemSearch:
-        called = f"menu({', '.join(map(repr, path[: depth + 1]))})"
-        return _ItemSearch(reader, called, Words(path[depth]), offered, "menuitem")
+    with action(Search(reader, (Query("menu"),)), "seat") as first:
+        actor, found = _follow(first, path)
+        _confirm(actor, found.snapshot, actor.node_of(found, "chosen"))
 
-    with action(item(0, _in_open_menus), "seat") as first:
-        seat = first.seat
-        offered: _Offer = _in_open_menus
-        seat.hold_input()
-        if not (open_now := first.search.look()).targets:
-            first.close_menus(open_now.snapshot)
-            offered = functools.partial(_openers, Words(path[0]))
-        first.undo.append(first.close_all_menus)
-        for depth in range(len(path)):
-            actor = first.on(item(depth, offered))
-            found, point = actor.aim()
-            snapshot, node = found.snapshot, actor.node_of(found, "chosen")
-            offered = _new_since(snapshot, _MENU_ITEMS)
-            if 0 < depth < len(path) - 1 and node.role == "menu":
-                seat.perform(Move(*point))  # which opens most submenus, and a click may close them again
-                if any(offered(each.snapshot) for each in actor.search.looks(GLANCE_SECONDS)):
-                    continue
-            seat.perform(Click(*point))
-        _confirm(actor, snapshot, node)
+
+def open_menu(first: Actor, path: list[str], require_menu: Callable[[Actor, Node], None]) -> Offer:
+    """Open the menu at that path, and return what gives its items. With no path, open nothing.
+
+    `require_menu` is given each item before it is clicked, and raises if that would do more than open a menu.
+    """
+    if not path:
+        return lambda snapshot: _in_open_menus(snapshot) or _in_menu_bar(snapshot)
+    _, found = _follow(first, path, require_menu)
+    return _new_since(found.snapshot, _MENU_ITEMS)
+
+
+def open_list(actor: Actor, found: Found) -> tuple[Node, Offer]:
+    """Open a combo box. Returns the box as it was just before, and what gives its items."""
+    is_a_menu_open = found.snapshot.has_open_menu
+    if is_a_menu_open:
+        actor.close_menus(found.snapshot)
+    found, point = actor.aim(None if is_a_menu_open else found, spot_of=_arrow_of)
+    box = actor.node_of(found, "chosen from")
+    actor.undo.append(lambda: close_list(actor, box))
+    actor.seat.perform(Click(*point))
+    return box, _new_since(found.snapshot, _OPTIONS)
+
+
+def _follow(
+    first: Actor, path: list[str], require_menu: Callable[[Actor, Node], None] | None = None
+) -> tuple[Actor, Found]:
+    """Click each item of the path. Returns the last item's actor, and the look from before its click."""
+
+    def item(depth: int, offered: Offer) -> _ItemSearch:
+        called = f"menu({', '.join(map(repr, path[: depth + 1]))})"
+        return _ItemSearch(first.reader, called, Words(path[depth]), offered, "menuitem")
+
+    seat = first.seat
+    offered: Offer = _in_open_menus
+    seat.hold_input()
+    if not (open_now := item(0, offered).look()).targets:
+        first.close_menus(open_now.snapshot)
+        offered = functools.partial(_openers, Words(path[0]))
+    first.undo.append(first.close_all_menus)
+    for depth in range(len(path)):
+        actor = first.on(item(depth, offered))
+        found, point = actor.aim()
+        node = actor.node_of(found, "chosen")
+        offered = _new_since(found.snapshot, _MENU_ITEMS)
+        if require_menu:
+            require_menu(actor, node)
+        if depth and (require_menu or (depth < len(path) - 1 and node.role == "menu")):
+            seat.perform(Move(*point))  # which opens most submenus, and a click may close them again
+            if any(offered(each.snapshot) for each in actor.search.looks(GLANCE_SECONDS)):
+                continue
+        seat.perform(Click(*point))
+    return actor, found
 
 
 def select(actor: Actor, option: Words) -> Outcome:
-    search, seat = actor.search, actor.seat
+    search = actor.search
     box = actor.node_of(found := actor.find(), "chosen from")
 
-    def item(offered: _Offer) -> _ItemSearch:
+    def item(offered: Offer) -> _ItemSearch:
         return _ItemSearch(actor.reader, f"the option {option!r} of {search}", option, offered, "listitem")
 
     def inside(snapshot: Snapshot) -> list[Node]:
@@ -113,15 +147,9 @@ def select(actor: Actor, option: Words) -> Outcome:
         return _click_in_list(actor.on(chooser), box)
     if box.role != "combobox":
         raise actor.misuse("is no combo box or list", box)
-    is_a_menu_open = found.snapshot.has_open_menu
-    if is_a_menu_open:
-        actor.close_menus(found.snapshot)
-    found, point = actor.aim(None if is_a_menu_open else found, spot_of=_arrow_of)
-    box = actor.node_of(found, "chosen from")
+    box, offered = open_list(actor, found)
     before = _choice(box)
-    actor.undo.append(lambda: _close_list(actor, box))
-    seat.perform(Click(*point))
-    chosen = _pick(actor, item(_new_since(found.snapshot, _OPTIONS)), option)
+    chosen = _pick(actor, item(offered), option)
     for now in search.again(box, effect_seconds()):
         choice = _choice(now) if now else None
         is_chosen = bool(now and chosen in (choice, *(each.name for each in now.children)))
@@ -176,7 +204,7 @@ def _pick(actor: Actor, chooser: _ItemSearch, option: Words) -> str:
     return actor.node_of(found, "chosen").name
 
 
-def _close_list(actor: Actor, box: Node) -> None:
+def close_list(actor: Actor, box: Node) -> None:
     """A list that the toolkit does not place may be no menu to the seat. Its box says that it is open."""
     if (
         not box.toolkit.places_popups
@@ -214,17 +242,21 @@ def _in_open_menus(snapshot: Snapshot) -> list[Node]:
     ]
 
 
-def _openers(name: Words, snapshot: Snapshot) -> list[Node]:
-    """Return the menu bar's items and, unless one has that name, the buttons: a menu may be behind one."""
+def _in_menu_bar(snapshot: Snapshot) -> list[Node]:
     bars = [node for node in snapshot.nodes if node.role == "menubar"]
     usable = [bar for bar in bars if not aiming.behind_modal(snapshot, bar)]
-    items = [item for bar in (usable or bars)[-1:] for item in bar.children]
+    return [item for bar in (usable or bars)[-1:] for item in bar.children]
+
+
+def _openers(name: Words, snapshot: Snapshot) -> list[Node]:
+    """Return the menu bar's items and, unless one has that name, the buttons: a menu may be behind one."""
+    items = _in_menu_bar(snapshot)
     return (
         items if _named(name, items) else items + [node for node in snapshot.nodes if node.role == "button"]
     )
 
 
-def _new_since(before: Snapshot, kinds: tuple[str, ...]) -> _Offer:
+def _new_since(before: Snapshot, kinds: tuple[str, ...]) -> Offer:
     known = {node.key for node in before.nodes if not node.bounds.empty or node.role not in _OPTIONS}
     return lambda snapshot: [node for node in snapshot.nodes if node.role in kinds and node.key not in known]
 

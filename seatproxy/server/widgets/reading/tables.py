@@ -46,6 +46,18 @@ class Table:
                 return there
         return found[0]
 
+    def cells(self, rows: range, columns: range) -> list[list[Node]]:
+        """Return a block of cells, row by row. They are read together."""
+        self.cell(rows[-1], columns[-1])  # which raises if the table is smaller
+        grid = self._grid
+        if grid.size:
+            found = self._read([(row + grid.header_rows, grid.columns[n]) for row in rows for n in columns])
+        else:
+            found = [cell for row in rows for cell in self._listed[row][columns.start : columns.stop]]
+        if missing := len(rows) * len(columns) - len(found):
+            raise NoCell(f"does not describe {missing:,} of those cells. They may be hidden or merged")
+        return [found[start : start + len(columns)] for start in range(0, len(found), len(columns))]
+
     def _number_of(self, column: int | str) -> int:
         if isinstance(column, int):
             return column
