@@ -1,6 +1,7 @@
 """The apps that are recorded.
 
-Each function launches one, and yields a name for each state that it puts it in.
+Each function launches one, and yields a name for each state that it puts it in. A recording is named
+after its key in SCENES, without any "+" and what follows, and that state.
 """
 
 import functools
@@ -31,6 +32,17 @@ def controls(toolkit, folder):
     with launched(toolkit, folder, "controls") as driven:
         driven.app.locator("button", "Apply").wait_for()
         yield driven.app, "controls"
+
+
+def hazards(toolkit, folder):
+    with launched(toolkit, folder, "hazards") as driven:
+        app = driven.app
+        app.locator("slider").first.wait_for()
+        if toolkit == "qt6":
+            app.locator("button", "Second").click()
+            app.wait_for_window("second")
+            app.wait_for_window("hazards").activate()
+        yield app, "hazards"
 
 
 def quick(folder):
@@ -81,7 +93,11 @@ def script(name):
 
 SCENES = {
     **{name: functools.partial(form, name) for name in ("gtk3", "gtk4", "qt6", "chromium", "firefox")},
-    **{f"{name}-": functools.partial(controls, name) for name in ("gtk3", "gtk4", "qt5-x11", "chromium")},
+    **{
+        f"{name}+controls": functools.partial(controls, name)
+        for name in ("gtk3", "gtk4", "qt5-x11", "chromium")
+    },
+    **{f"{name}+hazards": functools.partial(hazards, name) for name in ("gtk3", "gtk4", "qt6", "chromium")},
     "quick": quick,
     "swing": swing,
     "calc": calc,
