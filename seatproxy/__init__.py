@@ -41,6 +41,7 @@ if TYPE_CHECKING:
     from .client.locator import Locator, Outcome
     from .client.named import connect
     from .client.window import Window
+    from .protocol.audit import Finding
 
 __all__ = [
     "AlreadyRunning",
@@ -51,6 +52,7 @@ __all__ = [
     "CompositorError",
     "Error",
     "ExpectationFailed",
+    "Finding",
     "Frame",
     "LaunchConfig",
     "Locator",
@@ -81,6 +83,7 @@ __all__ = [
 # Loaded on first use: the seat process and the pytest plugin import this package and need none of it.
 _MODULE_OF = {
     "App": "client.app",
+    "Finding": "protocol.audit",
     "Frame": "client.frame",
     "LaunchConfig": "client.config",
     "Locator": "client.locator",

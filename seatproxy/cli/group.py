@@ -4,7 +4,7 @@ import sys
 
 import click
 
-from . import doctor, eval, guarded, inputs, inspect, looking, record, seats, signals, tools, widgets
+from . import audit, doctor, eval, guarded, inputs, inspect, looking, record, seats, signals, tools, widgets
 
 
 class _Group(click.Group):
@@ -22,7 +22,7 @@ class _Group(click.Group):
         *(looking.screenshot, looking.windows, looking.clipboard, guarded.observe, guarded.act),
         *inputs.COMMANDS,
         *widgets.COMMANDS,  # after the actions, since its click takes the place of theirs
-        inspect.inspect,
+        *(audit.audit, inspect.inspect),
         *(doctor.doctor, eval.evaluate, record.record, tools.mcp, tools.trace, tools.watch),
     ],
     context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},

@@ -13,6 +13,7 @@ from .. import actions
 from ..actions import Action, ButtonName
 from ..errors import Timeout, UsageError
 from ..protocol import requests
+from ..protocol.audit import Audit, Finding
 from ..protocol.locators import Ref
 from ..protocol.messages import Quit
 from ..protocol.requests import AppInfo, Capture, Perform
@@ -201,6 +202,26 @@ class AppCalls(Handle, Generic[W, L]):
     def tree(self) -> str:
         """Return an outline of the widgets in the frame: role, name, value, state, a ref, and bounds."""
         return self._client.call(Tree())
+
+    @blocking
+    def audit(
+        self,
+        *,
+        tab: bool = False,
+        screenshot: str | os.PathLike[str] | None = None,
+        timeout: float | None = None,
+    ) -> list[Finding]:
+        """Compare the tree with the pixels, and return the faults, with whatever could not be checked.
+
+        `tab` also presses Tab round the window. `screenshot` is a file for a picture with them marked.
+        """
+        from .marking import marked
+
+        frame = self._client.capture(Capture(True), None)[0] if screenshot else None  # before Tab scrolls
+        findings = self._client.call(Audit(tab, timeout=seconds(timeout)))
+        if frame and screenshot:
+            marked(frame, findings).save(screenshot)
+        return findings
 
     @blocking
     def menu(self, *path: str, timeout: float | None = None) -> None:

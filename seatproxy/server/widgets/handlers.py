@@ -5,12 +5,14 @@ from typing import Any
 from msgspec import structs
 
 from ...protocol import widgets as requests
+from ...protocol.audit import Audit
 from ...protocol.listing import ListMatches, ListWidgets, ReadWidgets
 from ...protocol.messages import Request
 from ..tracing.tracer import Step
 from . import (
     acting,
     assertions,
+    audit,
     clicking,
     content,
     filling,
@@ -33,6 +35,8 @@ def serve(reader: Reader, request: Request[Any], step: Step) -> object:
             menus.choose(reader, request.path)
         case requests.Tree():
             return listing.as_text(reader, (snapshot := reader.tree()).toplevels, snapshot.remarks())
+        case Audit():
+            return audit.run(reader, tab=request.tab)
         case ListWidgets():
             return listing.as_data(reader, reader.tree())
         case ReadWidgets():

@@ -11,6 +11,7 @@ from typing import TYPE_CHECKING, Any
 
 import trio
 
+from ...protocol.audit import Audit
 from ...protocol.listing import ListWidgets, ReadWidgets
 from ...protocol.locators import spell
 from ...protocol.messages import Request
@@ -30,6 +31,7 @@ class WidgetRequests:
         self._threads = trio.CapacityLimiter(math.inf)  # or a call would wait past its deadline for a thread
         for kind in (Tree, ListWidgets, ReadWidgets, MayTakeAPassword):
             router.serve(kind, self._in_thread)
+        router.serve(Audit, self._audit)
         router.serve(Menu, self._menu, needs_app=False)
         for on_widget in OnWidget.__subclasses__():
             router.serve(on_widget, self._on_widget, needs_app=False)
@@ -51,6 +53,10 @@ class WidgetRequests:
             Reader(SeatAccess(self._router, self._session, self._tracer), shared)
         ) as reader:
             yield reader
+
+    async def _audit(self, request: Audit) -> object:
+        async with self._tracer.step("audit", {"tab": request.tab}):
+            return await self._in_thread(request)
 
     async def _menu(self, request: Menu) -> object:
         async with self._tracer.step("menu", {"path": request.path}) as step:

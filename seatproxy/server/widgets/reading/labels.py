@@ -37,14 +37,14 @@ def _read_labels(bus: Bus, nodes: list[Node]) -> None:
     """Give each control the label that the app relates to it, or else the text to its left or above it."""
     texts = [node for node in nodes if node.role == "text" and node.name]
     controls = [node for node in nodes if _is_control(node)]
-    related = dict(_related(bus, texts, controls))
+    relations = dict(related(bus, texts, controls))
     for control in controls:
         is_labelled_by_name = control.toolkit.names_are_labels and control.role != "button"
         own_name = control.name if control.role in roles.TOGGLES or is_labelled_by_name else ""
-        _, label = related.get(control, (None, own_name))
+        _, label = relations.get(control, (None, own_name))
         # A label that wraps its field may have the field's value in it, which the field's name has not.
         control.label = plain((own_name or label) if control.toolkit.names_are_labels else label)
-    taken = {address for address, _ in related.values()}
+    taken = {address for address, _ in relations.values()}
     free = [text for text in texts if text.address not in taken and not text.whole.empty]
     waiting = [n for n in controls if not n.label and (n.role in _BOXES or not n.name) and not n.whole.empty]
     leaves = [node for node in nodes if node.role in _BOXES or not node.children]
@@ -70,7 +70,7 @@ def _is_named_by_choice(node: Node) -> bool:
     return node.role == "combobox" and not node.stands_for and node.value in (None, node.name)
 
 
-def _related(bus: Bus, texts: list[Node], controls: list[Node]) -> Iterator[tuple[Node, tuple[Address, str]]]:
+def related(bus: Bus, texts: list[Node], controls: list[Node]) -> Iterator[tuple[Node, tuple[Address, str]]]:
     """Yield each control that has a label, with the label's address and text. Either end may tell of it."""
     by_address = {each.stands_for or each.address: each for each in controls}
     by_address |= {

@@ -85,10 +85,17 @@ class Ink:
         # The filter leaves the outermost pixels as they were.
         ImageDraw.Draw(self._mask).rectangle((0, 0, gray.width - 1, gray.height - 1), outline=0)
 
+    def is_blank(self, area: Rect) -> bool:
+        """Return whether nothing at all is drawn in that part of the frame, however faintly."""
+        return self._contrast(area) < 4
+
     def is_flat(self, area: Rect) -> bool:
         """Return whether that part of the frame is all of about one brightness."""
+        return self._contrast(area) < _FAINTEST
+
+    def _contrast(self, area: Rect) -> int:
         levels = [level for level, count in enumerate(self._gray.crop(area.corners).histogram()) if count]
-        return not levels or levels[-1] - levels[0] < _FAINTEST
+        return levels[-1] - levels[0] if levels else 0
 
     def box_within(self, area: Rect, without: Sequence[Rect] = ()) -> Rect:
         """Return the box round the ink in that area, outside the other areas. Empty if it is no letter."""

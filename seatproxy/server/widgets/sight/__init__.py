@@ -18,6 +18,7 @@ from seatproxy.errors import MissingProgram
 from seatproxy.geometry import Rect
 
 from . import wording
+from .page import Page
 from .picture import Picture, Sighting
 
 if TYPE_CHECKING:
@@ -35,6 +36,11 @@ class Finder:
 
     def __init__(self) -> None:
         self._turn = threading.Lock()
+
+    def read(self, picture: Picture) -> Page:
+        """Return all the words in the picture."""
+        with self._turn:
+            return self._reader.read(picture)
 
     def find_text(self, picture: Picture, wanted: str | re.Pattern[str]) -> list[Sighting]:
         """In reading order. A string matches whole words, and a pattern is searched for in each phrase."""
