@@ -3,7 +3,8 @@
 from collections.abc import Iterator
 
 from ...errors import Error, Refused
-from . import outline
+from ...protocol.locators import Cell
+from . import acting, menus, outline
 from .atspi import roles
 from .atspi.node import Node, flattened
 from .matching import Target
@@ -14,6 +15,8 @@ from .sight import Sighting
 
 _SHOW_THEIR_NAME = {"heading", "img", "menu", "text", "tooltip", *roles.NAMED_BY_CONTENT, *roles.HEADERS}
 _BULLETS = set("•◦▪■")
+_CELL_BORDER = 2
+_ICON = 18  # logical pixels. Wider ink may be words
 
 
 class UnknownText(Exception):
@@ -40,6 +43,14 @@ def text_of(search: Search, snapshot: Snapshot, target: Target) -> str:
             return whole
     except Error as reason:
         raise UnknownText(f"The text of {search} is not known: {reason}.") from None
+    if node.hides_choice:
+        with acting.action(search, "seat") as actor:
+            actor.seat.hold_input()
+            if (choice := menus.choice_in_list(actor, node)) is not None:
+                return choice
+    if _is_blank_cell(node) and node.bounds.empty and isinstance(search.steps[-1], Cell):
+        with acting.action(search, "seat") as actor:  # only its pixels can show that it is empty
+            snapshot, node = (found := actor.in_view()).snapshot, actor.node_of(found, "read")
     if any(each.is_text_cut or (each.gap and each.gap.can_be_read) for each in _parts(node)):
         snapshot, node = search.whole(node) or (snapshot, node)
     if reason_text := _why_unknown(snapshot, node):
@@ -75,6 +86,12 @@ def _own_text(node: Node) -> str:
     )
 
 
+def _is_blank_cell(node: Node) -> bool:
+    """Return whether it is a cell that tells nothing. It may yet hold a widget, or a drawing."""
+    is_drawn = node.role == "cell" and node.toolkit.draws_cells
+    return is_drawn and node.value is None and not (node.name or node.children)
+
+
 def _parts(node: Node) -> list[Node]:
     return [node] if _has_own_text(node) else flattened([node])
 
@@ -87,6 +104,10 @@ def _why_unknown(snapshot: Snapshot, node: Node) -> str | None:
             return "it is too long to be read in time"
         if part.gap and not (part is node and _has_own_text(node) and part.gap.is_out_of_view):
             return f"{part.role} {outline.quoted(part.name)}: {part.gap.note}"
+    if _is_blank_cell(node):
+        ink = snapshot.ink.box_within(node.bounds.grown(-_CELL_BORDER))
+        if ink.width > _ICON * snapshot.picture.scale:
+            return snapshot.why_undescribed(ink)
     if not _has_own_text(node):
         for region in snapshot.undescribed:
             if region.has_words and node.bounds.contains(*region.bounds.center):

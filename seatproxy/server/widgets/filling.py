@@ -48,6 +48,19 @@ def fill(actor: Actor, found: Found, field: Node, text: str) -> Outcome:
     return _Field(actor, found, field).fill(text)
 
 
+def text_in(actor: Actor, field: Node) -> str:
+    """Read all of the field's text anew."""
+    texts.read_value(actor.reader.bus, field)
+    return field.value or ""
+
+
+def replace_text(actor: Actor, field: Node, text: str) -> None:
+    """Put text back into a field that has the focus, and close the list of completions that this may open."""
+    if actor.has_focus(field):
+        actor.seat.perform(Key("ctrl+a"), replacing(text))
+        actor.close_menus()
+
+
 def decimal_sign(actor: Actor, field: Node) -> str:
     """Return the sign that the field writes its number with, or else that of the app's locale."""
     spinner = _spinner_of(field) or field

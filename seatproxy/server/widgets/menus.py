@@ -11,7 +11,7 @@ from ...geometry import Rect
 from ...protocol.locators import Query, Words
 from ...protocol.widgets import Outcome
 from ...protocol.windows import Describe
-from . import aiming, clicking, patterns, query
+from . import aiming, clicking, filling, patterns, query
 from .acting import GLANCE_SECONDS, Actor, Effect, Found, action, effect_seconds
 from .atspi import roles
 from .atspi.methods import State
@@ -19,6 +19,7 @@ from .atspi.node import Node
 from .matching import Matches
 from .reading.reader import Reader
 from .reading.snapshot import Snapshot
+from .reading.walk import Depth
 from .search import Search
 
 _MENU_ITEMS = ("menuitem", "menu", "button", *roles.TOGGLES)  # a popover's are buttons
@@ -145,6 +146,8 @@ def select(actor: Actor, option: Words) -> Outcome:
     if box.role in roles.COLLECTIONS:
         (chooser := item(inside)).scroll_until_listed()
         return _click_in_list(actor.on(chooser), box)
+    if box.role == "textbox" and box.editable and not (box.is_password or box.has(State.MULTI_LINE)):
+        return _complete(actor, found, option, item(_new_since(found.snapshot, _OPTIONS)))
     if box.role != "combobox":
         raise actor.misuse("is no combo box or list", box)
     box, offered = open_list(actor, found)
@@ -152,10 +155,48 @@ def select(actor: Actor, option: Words) -> Outcome:
     chosen = _pick(actor, item(offered), option)
     for now in search.again(box, effect_seconds()):
         choice = _choice(now) if now else None
+        if now and now.hides_choice:
+            choice = choice_in_list(actor, now)
         is_chosen = bool(now and chosen in (choice, *(each.name for each in now.children)))
         if is_chosen or not now or not before or choice != before:
             return Outcome("seat", is_chosen, chosen if is_chosen else choice or None)
     raise actor.failure(f"did not change when {option!r} was chosen", now or box)
+
+
+def choice_in_list(actor: Actor, box: Node) -> str | None:
+    """Open a combo box that does not tell its choice, and return the item that is selected in its list."""
+    snapshot = actor.reader.look(Depth.IN_VIEW)
+    same = next((each for each in snapshot.nodes if each.key == box.key), None)
+    if not same or snapshot.has_open_menu or aiming.unusable(snapshot, same):
+        return None
+    (x, y, width, height), arrow = same.bounds, round(2 * _ARROW * same.projection.scale)
+    # With no choice the box is blank, but its list may select the first item as it opens.
+    if same.bounds == same.whole and snapshot.ink.is_flat(
+        Rect(x + height // 8, y + height // 4, width - arrow, height // 2)
+    ):
+        return ""
+    box, offered = open_list(actor, Found(snapshot, same))
+    looks = (offered(actor.reader.read(Depth.IN_VIEW)) for _ in actor.reader.ticks(effect_seconds()))
+    selected = {each.name for each in next(filter(None, looks), []) if each.name and each.has(State.SELECTED)}
+    actor.undo.pop()()
+    return selected.pop() if len(selected) == 1 else None
+
+
+def _complete(actor: Actor, found: Found, option: Words, chooser: _ItemSearch) -> Outcome:
+    """Type the option into an entry, and click it in the list of completions that this opens."""
+    entry = actor.node_of(found, "chosen from")
+    if option.flags is not None:
+        raise actor.misuse("offers options only for text that is typed, so give a string", entry)
+    typist, before = actor.on(actor.search), filling.text_in(actor, entry)
+    actor.undo.append(lambda: filling.replace_text(typist, entry, before))
+    actor.undo.append(actor.close_menus)
+    filling.fill(typist, found, entry, option.source)
+    found, point = actor.on(chooser).aim()
+    chosen = actor.node_of(found, "chosen").name
+    actor.seat.perform(Click(*point))
+    del actor.undo[-2:]
+    now = next(actor.search.again(entry, 0))
+    return Outcome("seat", bool(now and now.value == chosen), now.value if now else None)
 
 
 def _confirm(actor: Actor, before: Snapshot, item: Node) -> None:
@@ -218,7 +259,9 @@ def _arrow_of(box: Node) -> Rect:
     """Return the place of a combo box's arrow. One that takes text opens nowhere else."""
     whole = box.whole
     width = min(whole.width, round(_ARROW * box.projection.scale))
-    return Rect(whole.right - width, whole.y, width, whole.height)
+    entry = next((each.whole for each in box.descendants() if each.role == "textbox"), whole)
+    is_at_left = not entry.empty and entry.x - whole.x - (whole.right - entry.right) >= width / 2
+    return Rect(whole.x if is_at_left else whole.right - width, whole.y, width, whole.height)
 
 
 def _choice(box: Node) -> str:
@@ -229,7 +272,7 @@ def _named(name: Words, items: list[Node]) -> list[Node]:
     """Return the items with just that name or, if there is none, with that name spelled more loosely."""
     if name.flags is not None:
         return [item for item in items if patterns.equal(name, item.name)]
-    for form in (str, _spelling, _gist):
+    for form in (patterns.composed, _spelling, _gist):
         if found := [item for item in items if form(item.name or item.description) == form(name.source)]:
             return found
     return []
@@ -262,7 +305,7 @@ def _new_since(before: Snapshot, kinds: tuple[str, ...]) -> Offer:
 
 
 def _spelling(name: str) -> str:
-    return " ".join(_MNEMONIC.sub("", name).replace("…", "...").split())
+    return " ".join(_MNEMONIC.sub("", patterns.composed(name)).replace("…", "...").split())
 
 
 def _gist(name: str) -> str:

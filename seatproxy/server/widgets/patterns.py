@@ -5,6 +5,7 @@ would freeze the whole seat, so the `regex` package runs them.
 """
 
 import re
+import unicodedata
 from collections.abc import Iterator
 from typing import NamedTuple
 
@@ -20,13 +21,19 @@ class Match(NamedTuple):
     text: str
 
 
+def composed(text: str) -> str:
+    """Return the text with each accent joined to its letter. Text that looks the same then is the same."""
+    return unicodedata.normalize("NFC", text)
+
+
 def equal(wanted: Words, text: str) -> bool:
     """Return whether the text is that string, or has a match for that pattern."""
-    return wanted.source == text if wanted.flags is None else found_in(wanted, text)
+    return composed(wanted.source) == composed(text) if wanted.flags is None else found_in(wanted, text)
 
 
 def found_in(wanted: Words, text: str) -> bool:
-    return wanted.source in text if wanted.flags is None else any(matches(wanted.source, wanted.flags, text))
+    source, text = composed(wanted.source), composed(text)
+    return source in text if wanted.flags is None else any(matches(source, wanted.flags, text))
 
 
 def matches(pattern: str, flags: int, text: str) -> Iterator[Match]:

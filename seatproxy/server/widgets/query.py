@@ -19,7 +19,7 @@ _CONTROLS = {*roles.FIELDS, "button", "menu", "menubar", "menuitem", "radio", "t
 def matches(query: Query, node: Node) -> bool:
     if query.role not in (None, node.role):
         return False
-    if not all(patterns.equal(wanted, getattr(node, trait)) for trait, wanted in _traits(query)):
+    if not all(_has(node, trait, wanted) for trait, wanted in _traits(query)):
         return False
     # By itself, text would also match everything that holds the widget that was meant.
     return not query.text or (holds if len(query.given()) > 1 else _says)(node, query.text)
@@ -65,6 +65,11 @@ def _traits(query: Query) -> list[tuple[str, Words]]:
     if query.label and query.label.flags is None:
         given["label"] = Words(labels.plain(query.label.source))
     return list(given.items())
+
+
+def _has(node: Node, trait: str, wanted: Words) -> bool:
+    others = node.other_labels if trait == "label" else ()
+    return any(patterns.equal(wanted, each) for each in (getattr(node, trait), *others))
 
 
 def _says(node: Node, text: Words) -> bool:

@@ -60,10 +60,14 @@ class Node:
     slot: str = ""  # its place in its parent, where a toolkit makes a new object each time it is asked
     panes: list[Node] = field(default_factory=list)  # other views of it, such as a sheet's frozen rows
     stands_for: Address | None = None  # a hidden widget that has its label, id and description
-    # These three are empty until `labels.read` is asked for them, but for a nameless control's description.
+    check_box: Node | None = None  # the widget in it or beside it that checks a list's item
+    is_mirrored: bool = False  # it is known to be laid out from right to left
+    hides_choice: bool = False  # a combo box that tells its choice only while its list is open
+    # These are empty until `labels.read` is asked for them, but for a nameless control's description.
     id: str = ""
     description: str = ""
     label: str = ""
+    other_labels: tuple[str, ...] = ()  # it is found by these too, such as the heads of its row and column
 
     @property
     def key(self) -> tuple[str, ...]:
@@ -90,6 +94,8 @@ class Node:
 
     @property
     def checked(self) -> bool:
+        if self.check_box:
+            return self.check_box.checked
         return self.has(State.CHECKED) or (self.number == roles.TOGGLE and self.has(State.PRESSED))
 
     @property
