@@ -281,6 +281,9 @@ class TestOnADesktop:
     )
     def test_the_persons_use_refuses(self, desktop, use, event):
         desk, _, seat = desktop
+        if event == "key_up":  # their keys reach only a window that they have chosen
+            desk.xdotool("click", 1)
+            seat.probe.wait_for("release")
         seen = observe(seat)
         desk.xdotool(*use.split())
         seat.probe.wait_for(event)
