@@ -7,23 +7,22 @@ open.
 
 import contextlib
 import enum
+import math
 import time
 from collections.abc import Callable, Iterator
 from typing import NamedTuple
 
-from PIL import ImageChops
-
 from ...actions import Click, Drag, Key, Move, Point
-from ...errors import AppExited, Error, MissingProgram, NotDelivered, SeatClosed, UsageError
+from ...errors import AppExited, Error, NotDelivered, SeatClosed, UsageError
 from ...geometry import Rect
 from ...protocol.widgets import Policy
-from ...protocol.windows import ActivateWindow, Describe
+from ...protocol.windows import ActivateWindow, Describe, SceneInfo
 from ..core.call_log import log
 from ..core.waits import deadline
-from . import aiming, scrolling, semantic
+from . import aiming, evidence, numbers, scrolling, semantic, tracks
 from .atspi import methods, roles
 from .atspi.methods import State
-from .atspi.node import Node
+from .atspi.node import Node, flattened
 from .matching import Target
 from .reading.reader import POLL_SECONDS
 from .reading.snapshot import Snapshot
@@ -34,10 +33,13 @@ from .sight import Sighting
 GLANCE_SECONDS = 1.0  # to wait for an effect that need not come. A tree may trail its pixels
 _EFFECT_SECONDS = 5.0  # for one that must
 _MOST_MENUS = 8
-_MOVING_SECONDS = 0.05  # in which a widget that is moving has moved
+_ASIDE = 8  # pixels past a widget's edge, where a release is no click
+_NO_SEAT = "delivery='semantic' rules out seat input"
 
 
 class Found(NamedTuple):
+    """A locator's one match, with the snapshot that it is in."""
+
     snapshot: Snapshot
     target: Target
 
@@ -57,11 +59,13 @@ class _Obstacle(NamedTuple):
 
 
 def effect_seconds() -> float:
+    """Return how long to wait for an effect that must come."""
     return min(_EFFECT_SECONDS, deadline().patience)
 
 
 @contextlib.contextmanager
 def action(search: Search, policy: Policy) -> Iterator["Actor"]:
+    """Give an actor for one action. Afterwards release the input, and first undo the action if it failed."""
     seat, undo = search.reader.seat, list[Callable[[], object]]()
     try:
         yield Actor(search, policy, undo)
@@ -92,9 +96,10 @@ class Actor:
 
     def find(self, check: Check = aiming.unusable) -> Found:
         """Wait until there is one match that passes the check, and return it with the input held."""
-        return self._until(lambda found: _waited_out(check(*found)))
+        return self._until(lambda found: _Obstacle(reason) if (reason := check(*found)) else None)
 
     def node_of(self, found: Found, verb: str) -> Node:
+        """Return the widget. Raises that it "cannot be `verb`" if it was found by sight."""
         if isinstance(found.target, Sighting):
             raise UsageError(f"{self.search} is found by sight, so it cannot be {verb}.")
         return found.target
@@ -111,54 +116,55 @@ class Actor:
 
         `found` is a look that was just taken. `spot_of` gives the part of the widget to press.
         """
-        scroller, aims = scrolling.Scroller(self.reader), list[aiming.Aim]()
+        scroller, latest = scrolling.Scroller(self.reader), aiming.Aim((0, 0))
 
-        def obstacle(found: Found) -> _Obstacle | None:
-            snapshot, node = found
+        def obstacle_of(found: Found) -> _Obstacle | None:
+            nonlocal latest
+            snapshot, target = found
             if self.policy == "semantic":
-                raise self.failure("cannot be reached through its toolkit, and " + _NO_SEAT, node)
-            if reason := check(snapshot, node):
+                raise self.failure(f"cannot be reached through its toolkit, and {_NO_SEAT}", target)
+            if reason := check(snapshot, target):
                 return _Obstacle(reason)
-            if isinstance(node, Sighting):
-                x, y = node.bounds[:2]
-                aims.append(
-                    aiming.Aim(
-                        (x + int(position[0]), y + int(position[1])) if position else node.bounds.center
-                    )
-                )
+            if isinstance(target, Sighting):
+                latest = aiming.aim_at_sighting(target, position)
                 return None
-            if aiming.is_outside_open_menu(snapshot, node):
-                return _Obstacle("outside an open menu", lambda: self.close_menus(snapshot))
-            spot = spot_of(node) if spot_of else aiming.spot_of(node, position)
-            if not scrolling.is_in_view(node, spot):
-                return _Obstacle("scrolled out of view", lambda: scroller.step(snapshot, node, spot))
-            try:
-                aims.append(aiming.aim(self.reader.bus, snapshot, node, spot))
-            except aiming.Covered as cover:
-                middle = spot.intersection(node.bounds).center
-                place = aiming.place_at(snapshot, middle)
-                is_tooltip = (
-                    place and place.is_popup and not place.is_menu
-                )  # it stays until the pointer moves
-                return _Obstacle(
-                    str(cover), (lambda: self.seat.perform(Move(*middle))) if is_tooltip else None
-                )
+            spot = spot_of(target) if spot_of else aiming.spot_of(target, position)
+            if isinstance(result := self._aim_at(snapshot, target, spot, scroller), _Obstacle):
+                return result
+            latest = result
             return None
 
-        found = self._until(obstacle, found, lambda found: self._why_not_there(found, aims[-1]))
-        return found, aims[-1].point
+        found = self._until(obstacle_of, found, lambda found: self._why_not_there(found, latest))
+        return found, latest.point
 
     def in_view(self) -> Found:
         """Scroll until the widget shows, whatever covers it, and return it once it is at rest."""
         scroller = scrolling.Scroller(self.reader)
 
-        def obstacle(found: Found) -> _Obstacle | None:
+        def obstacle_of(found: Found) -> _Obstacle | None:
             snapshot, node = found
             if isinstance(node, Sighting) or scrolling.is_in_view(node, node.whole):
                 return None
             return _Obstacle("scrolled out of view", lambda: scroller.step(snapshot, node, node.whole))
 
-        return self._until(obstacle, None, lambda found: None if self._is_at_rest(found) else "moving")
+        return self._until(obstacle_of, None, self._why_not_there)
+
+    def _aim_at(
+        self, snapshot: Snapshot, node: Node, spot: Rect, scroller: scrolling.Scroller
+    ) -> aiming.Aim | _Obstacle:
+        """Return where to press that part of the widget, or else what is in the way."""
+        if aiming.is_outside_open_menu(snapshot, node):
+            return _Obstacle("outside an open menu", lambda: self.close_menus(snapshot))
+        if not scrolling.is_in_view(node, spot):
+            return _Obstacle("scrolled out of view", lambda: scroller.step(snapshot, node, spot))
+        try:
+            return aiming.aim(self.reader.bus, snapshot, node, spot)
+        except aiming.Covered as cover:
+            middle = spot.intersection(node.bounds).center
+            on_top = aiming.place_at(snapshot, middle)
+            if on_top and on_top.is_popup and not on_top.is_menu:  # a tooltip stays until the pointer moves
+                return _Obstacle(str(cover), lambda: self.seat.perform(Move(*middle)))
+            return _Obstacle(str(cover))
 
     def _until(
         self,
@@ -166,156 +172,143 @@ class Actor:
         found: Found | None = None,
         last_check: Callable[[Found], str | None] = lambda _: None,
     ) -> Found:
-        """Look until nothing is in the way. `last_check` may take time and move the pointer."""
+        """Look until nothing is in the way, and return that look with the input held.
+
+        `found` serves as the first look. `last_check` may take time and move the pointer, so it is made only
+        when there is no other obstacle. The last look is the first that begins after the deadline.
+        """
         search, end = self.search, time.monotonic() + deadline().remaining
         log(f"waiting for {search}")
-
-        def passive(snapshot: Snapshot, target: Target) -> str | None:
-            obstacle = obstacle_of(Found(snapshot, target))
-            return obstacle.reason if obstacle and not obstacle.remove else None
-
         while True:
             self.seat.hold_input()
             is_last = time.monotonic() >= end
-            if not found:
-                matches = search.look()
-                if (target := search.one(matches)) is None:
-                    search.refuse_stale_ref(matches)
-                    if is_last:
-                        raise search.no_match(matches)
-                found = Found(matches.snapshot, target) if target else None
-            obstacle = obstacle_of(found) if found else None
-            if found and not obstacle and not (obstacle := _waited_out(last_check(found))):
-                return found
-            if found and obstacle:
+            obstacle = None
+            if found := found or self._look(must_match=is_last):
+                if not (obstacle := obstacle_of(found)):
+                    if not (reason := last_check(found)):
+                        return found
+                    obstacle = _Obstacle(reason)
                 log(f"it is {obstacle.reason}")
                 if is_last:
                     raise search.still(obstacle.reason, found.target)
             if obstacle and obstacle.remove:
                 obstacle.remove()
             else:
-                if not self.seat.has_acted:  # as another call's input may be what it waits for
-                    self.seat.release_input()
-                self.seat.pause(POLL_SECONDS)
-                search.wait(passive, end - time.monotonic())
+                self._wait_for_the_app(obstacle_of, end)
             found = None
 
-    def _why_not_there(self, found: Found, aim: aiming.Aim) -> str | None:
-        if not self._is_at_rest(found):
-            return "moving"
-        if aim.doubt and isinstance(found.target, Node) and not self._is_drawn_there(found.target, aim.point):
-            return aim.doubt
+    def _look(self, *, must_match: bool) -> Found | None:
+        """Return the one match that there is now. With none, return None, or raise if there must be one."""
+        matches = self.search.look()
+        if (target := self.search.one(matches)) is not None:
+            return Found(matches.snapshot, target)
+        self.search.refuse_stale_ref(matches)
+        if must_match:
+            raise self.search.no_match(matches)
         return None
 
-    def _is_at_rest(self, found: Found) -> bool:
-        """Return whether the widget is still where it was found, after long enough for a move to show."""
-        snapshot, target = found
-        pause = 0.0 if snapshot.settled else _MOVING_SECONDS
-        if isinstance(target, Sighting):
-            if pause:
-                self.seat.pause(pause)
-            return not pause or target in self.search.look().targets
-        if lag := target.toolkit.lag_seconds:
-            pause = max(pause, lag - self.reader.seconds_unchanged(target.bounds))
-        if pause > 0:
-            log("waiting to see that it is at rest")
-            self.seat.pause(pause)
-        now = self.reader.bus.ask(target.address, methods.extents(target.toolkit.origin))
-        is_same = now is not None and Rect(*now) == target.told_extents
-        return is_same and self.seat.call(Describe()).places == snapshot.scene.places
+    def _wait_for_the_app(self, obstacle_of: Callable[[Found], _Obstacle | None], end: float) -> None:
+        """Wait until there is a match with no obstacle but one that can be removed. Raises at `end`."""
 
-    def _is_drawn_there(self, node: Node, point: tuple[int, int]) -> bool:
-        """Ask the pixels: its name is drawn in its bounds, or just those light up under the pointer."""
-        before = self.seat.picture()
-        area = node.bounds.grown(round(node.toolkit.bounds_error * before.scale))
-        with contextlib.suppress(MissingProgram, UsageError):
-            if node.name and self.reader.shared.finder.find_text(before.part(area), node.name):
-                return True
-        self.seat.perform(Move(0, 0))
-        self.seat.settle()
-        before = self.seat.picture()
-        self.seat.perform(Move(*point))
-        self.seat.settle()
-        if (after := self.seat.picture())[1:] != before[1:]:
-            return False
-        left, top, right, bottom = ImageChops.difference(before.image(), after.image()).getbbox() or (
-            0,
-            0,
-            0,
-            0,
-        )
-        lit, own = Rect(left, top, right - left, bottom - top), node.bounds
-        return (
-            not lit.empty
-            and area.grown(2).intersection(lit) == lit
-            and 2 * lit.width * lit.height > own.width * own.height
-        )
+        def check(snapshot: Snapshot, target: Target) -> str | None:
+            obstacle = obstacle_of(Found(snapshot, target))
+            return obstacle.reason if obstacle and not obstacle.remove else None
+
+        if not self.seat.has_acted:  # another call's input may be what this one waits for
+            self.seat.release_input()
+        self.seat.pause(POLL_SECONDS)
+        self.search.wait(check, end - time.monotonic())
+
+    def _why_not_there(self, found: Found, aim: aiming.Aim | None = None) -> str | None:
+        """Return "moving", or the aim's doubt if the pixels do not settle it. None if the widget is there."""
+        if not evidence.is_at_rest(self.search, *found):
+            return "moving"
+        if aim and aim.doubt and isinstance(found.target, Node):
+            return None if evidence.is_drawn_at(self.reader, found.target, aim.point) else aim.doubt
+        return None
 
     # The keyboard
 
-    def focus(self, found: Found, *, by_click: bool = False) -> None:
-        """Give the widget the focus, without a click that would also activate it. Raises unless it has it."""
+    def focus(self, found: Found) -> None:
+        """Give the widget the focus, without a click that would also activate it. Raises unless it has it.
+
+        A row or a cell is clicked, which makes it the current one. So is a match by sight.
+        """
         snapshot, node = found
         if isinstance(node, Sighting):
             return self.seat.perform(Click(*self.aim(found)[1]))
-        if node is snapshot.toplevels[-1] or (node.role not in roles.ITEMS and self.has_focus(node)):
-            return self.seat.mark(node.bounds)
-        if by_click or node.role in roles.ITEMS:
+        if node.role in roles.ITEMS:
             self.seat.perform(Click(*self.aim(found)[1]))
+        elif node is snapshot.toplevels[-1] or self.has_focus(node):
+            return self.seat.mark(node.bounds)
         elif not self._grab_focus(snapshot, node):
-            found, (x, y) = self.aim(found)
-            if node.role in (*roles.WITH_TEXT, "document", *roles.COLLECTIONS):
-                self.seat.perform(Click(x, y))
-            else:  # a press takes the focus, and a release elsewhere makes it no click
-                bounds = found.target.bounds
-                aside = bounds.y - 8 if bounds.y >= 8 else min(bounds.bottom + 8, snapshot.scene.size[1] - 1)
-                self.seat.perform(Drag(x, y, x, aside))
+            self._focus_by_pointer(found)
         self.require_focus(node)
 
     def require_focus(self, node: Node) -> None:
-        """Wait until keys would go to the widget."""
+        """Wait until keys would go to the widget. Raises if they would not."""
         if self.wait_for(node, lambda: self.has_focus(node), effect_seconds()) is not Effect.MADE:
             raise self.failure("did not take the focus, so no key was sent", node)
 
     def has_focus(self, node: Node) -> bool:
         """Return whether its window is the active one, and it or a part of it has the focus there."""
-        place, scene = node.projection.place, self.seat.call(Describe())
-        if (
-            place
-            and not place.is_popup
-            and not any(n.active and n.id == place.window_id for n in scene.windows)
-        ):
+        if _inactive_window_of(node, self.seat.call(Describe())) is not None:
             return False
-        holder = next((each for each in node.lineage() if each.role in roles.COLLECTIONS), node)
-        parts = [holder, node, *(node.descendants() if node.role not in roles.COLLECTIONS else node.children)]
-        answers = self.reader.bus.ask_all([(part.address, methods.STATE) for part in parts])
-        holder_has_it, *own = (methods.has_state(states, State.FOCUSED) for states in answers)
+        # Where the current item always says that it has the focus, only the list's own word counts.
+        items_are_believed = not node.toolkit.calls_current_item_focused
+        if node.role in roles.COLLECTIONS:
+            return self._any_has([node, *(node.children if items_are_believed else ())], State.FOCUSED)
+        says_so = self._any_has(flattened([node]), State.FOCUSED)
         if node.role not in roles.ITEMS:
-            return any(
-                own[:1]
-                if node is holder
-                and node.toolkit.calls_current_item_focused
-                and node.role in roles.COLLECTIONS
-                else own
-            )
-        if holder_has_it:
-            return any(own) or methods.has_state(answers[1], State.SELECTED)
-        return any(own) and not node.toolkit.calls_current_item_focused
+            return says_so
+        holder = next((each for each in node.lineage() if each.role in roles.COLLECTIONS), node)
+        if self._any_has([holder], State.FOCUSED):
+            return says_so or self._any_has([node], State.SELECTED)
+        return says_so and items_are_believed
+
+    def _any_has(self, nodes: list[Node], state: State) -> bool:
+        """Ask the app whether one of those widgets is in that state now."""
+        answers = self.reader.bus.ask_all([(node.address, methods.STATE) for node in nodes])
+        return any(methods.has_state(states, state) for states in answers)
 
     def _grab_focus(self, snapshot: Snapshot, node: Node) -> bool:
-        place = node.projection.place
-        if (
-            place
-            and not place.is_popup
-            and not any(n.active and n.id == place.window_id for n in snapshot.scene.windows)
-        ):
-            self.seat.call(ActivateWindow(place.window_id))
+        """Activate the widget's window and ask the toolkit to focus the widget. Returns whether it agreed."""
+        if (window_id := _inactive_window_of(node, snapshot.scene)) is not None:
+            self.seat.call(ActivateWindow(window_id))
         return semantic.call(self.reader, node, methods.GRAB_FOCUS)
 
-    def close_menus(self, snapshot: Snapshot | None = None) -> None:
-        """Press Escape as often as there are menus open.
+    def _focus_by_pointer(self, found: Found) -> None:
+        """Press the widget in a way that gives it the focus and does no more."""
+        found, (x, y) = self.aim(found)
+        node = self.node_of(found, "focused")
+        if node.role in (*roles.WITH_TEXT, "document", *roles.COLLECTIONS):
+            self.seat.perform(Click(x, y))
+        elif node.role == "slider":
+            self._click_thumb(node)
+        else:  # a press takes the focus, and a release elsewhere makes it no click
+            above, below = node.bounds.y - _ASIDE, node.bounds.bottom + _ASIDE
+            aside = above if above >= 0 else min(below, found.snapshot.scene.size[1] - 1)
+            self.seat.perform(Drag(x, y, x, aside))
 
-        Those inside a window are known from the snapshot.
+    def _click_thumb(self, slider: Node) -> None:
+        """Click a slider on its thumb, as a press anywhere else moves it. Raises if it has moved even so."""
+        before = tracks.read_range(self.reader.bus, slider)
+        if math.isnan(before.value):
+            raise self.failure("does not tell its value, so a press for the focus might move it", slider)
+        track = tracks.Track(slider, before)
+        self.seat.perform(Click(*track.point(track.offset_of(before.value))))
+        self.seat.settle()
+        if not numbers.same(now := tracks.read_range(self.reader.bus, slider).value, before.value):
+            raise self.failure(
+                f"moved from {before.value:.15g} to {now:.15g} as it was given the focus", slider
+            )
+
+    # Menus
+
+    def close_menus(self, snapshot: Snapshot | None = None) -> None:
+        """Press Escape until no menu is open.
+
+        The seat does not know of menus that are drawn inside a window. They count if the snapshot has one.
         """
         in_window = bool(snapshot and any(each.role == "menu" for each in snapshot.overlays))
         for _ in range(_MOST_MENUS):
@@ -332,7 +325,7 @@ class Actor:
     # Reading back
 
     def wait_for(self, node: Node, condition: Callable[[], bool], seconds: float) -> Effect:
-        """Read the widget's states anew until the condition holds."""
+        """Read the widget's states anew until the condition holds, the widget goes or the time is up."""
         with contextlib.suppress(AppExited, SeatClosed):
             for _ in self.reader.ticks(seconds):
                 node.states = methods.state_bits(self.reader.bus.ask(node.address, methods.STATE))
@@ -350,14 +343,21 @@ class Actor:
             raise self.failure(f"{reason}, and {_NO_SEAT}", node)
 
     def failure(self, what: str, target: Target) -> NotDelivered:
+        """Return the error for an action that the app did not take. `what` follows the locator."""
         return NotDelivered(f"{self.search} {what}:{self.search.listing([target])}")
 
     def misuse(self, what: str, target: Target) -> UsageError:
+        """Return the error for an action that such a widget cannot take. `what` follows the locator."""
         return UsageError(f"{self.search} {what}:{self.search.listing([target])}")
 
 
-_NO_SEAT = "delivery='semantic' rules out seat input"
-
-
-def _waited_out(reason: str | None) -> _Obstacle | None:
-    return _Obstacle(reason) if reason else None
+def _inactive_window_of(node: Node, scene: SceneInfo) -> int | None:
+    """Return the id of the widget's window, unless that is the active one or the widget is in a popup."""
+    place = node.projection.place
+    if (
+        not place
+        or place.is_popup
+        or any(each.active and each.id == place.window_id for each in scene.windows)
+    ):
+        return None
+    return place.window_id

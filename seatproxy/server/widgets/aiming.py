@@ -44,6 +44,7 @@ def unusable(snapshot: Snapshot, target: Node | Sighting) -> str | None:
 
 
 def behind_modal(snapshot: Snapshot, target: Node | Sighting) -> str | None:
+    """Return "behind a modal dialog" if the seat or the tree knows of one that blocks the target."""
     if isinstance(target, Sighting):
         place = place_at(snapshot, target.bounds.center)
         is_blocked = bool(place and place.is_blocked)
@@ -101,7 +102,7 @@ def aim(bus: Bus, snapshot: Snapshot, node: Node, spot: Rect) -> Aim:
     """Return a point in the spot at which a click reaches the widget. Some of the spot must be in view."""
     x, y, width, height = spot.intersection(node.bounds)
     points = list(dict.fromkeys((x + int(width * a), y + int(height * b)) for b in _SHARES for a in _SHARES))
-    if node.role in (*roles.ITEMS, "tab"):  # where a button or a check box in it would take the click
+    if node.role in (*roles.ITEMS, "tab", "textbox"):  # where a button or a link in it would take the click
         controls = [each.bounds for each in node.descendants() if each.role in _CONTROLS]
         points.sort(key=lambda point: any(box.contains(*point) for box in controls))
     doubtful, covers = [], []
@@ -115,6 +116,12 @@ def aim(bus: Bus, snapshot: Snapshot, node: Node, spot: Rect) -> Aim:
     if not doubtful:
         raise covers[0]
     return doubtful[0]
+
+
+def aim_at_sighting(sighting: Sighting, position: Point | None) -> Aim:
+    """Return the middle of what was seen, or the point at that position from its corner."""
+    x, y, _, _ = sighting.bounds
+    return Aim((x + int(position[0]), y + int(position[1])) if position else sighting.bounds.center)
 
 
 def _doubt_at(bus: Bus, snapshot: Snapshot, node: Node, point: tuple[int, int]) -> str | None:
@@ -179,9 +186,10 @@ def _holder_elsewhere(node: Node, point: tuple[int, int]) -> Node | None:
 
 
 def _blocks(dialog: Node) -> bool:
-    """Not every toolkit says that a dialog is modal. One that has taken the focus counts as such."""
+    """Return whether the dialog is modal. Not every toolkit says, so one that has the focus counts."""
     return dialog.has(State.MODAL) or any(each.has(State.FOCUSED) for each in (dialog, *dialog.descendants()))
 
 
 def _after(nodes: list[Node], node: Node) -> list[Node]:
+    """Return those that come after that one. Empty if it is not among them."""
     return nodes[nodes.index(node) + 1 :] if node in nodes else []

@@ -1,0 +1,68 @@
+"""The last checks before a widget is pressed, which take time: that it is at rest, and that it is drawn."""
+
+import contextlib
+
+from PIL import ImageChops
+
+from ...actions import Move
+from ...errors import MissingProgram, UsageError
+from ...geometry import NOWHERE, Rect
+from ...protocol.windows import Describe
+from ..core.call_log import log
+from .atspi import methods
+from .atspi.node import Node
+from .matching import Target
+from .reading.reader import Reader
+from .reading.snapshot import Snapshot
+from .search import Search
+from .sight import Sighting
+
+_MOVING_SECONDS = 0.05  # in which a widget that is moving has moved
+
+
+def is_at_rest(search: Search, snapshot: Snapshot, target: Target) -> bool:
+    """Return whether the target is still where the snapshot has it, after long enough for a move to show."""
+    reader, seat = search.reader, search.reader.seat
+    if isinstance(target, Sighting):
+        if snapshot.settled:
+            return True
+        seat.pause(_MOVING_SECONDS)
+        return target in search.look().targets
+    pause = 0.0 if snapshot.settled else _MOVING_SECONDS
+    if lag := target.toolkit.lag_seconds:
+        pause = max(pause, lag - reader.seconds_unchanged(target.bounds))
+    if pause > 0:
+        log("waiting to see that it is at rest")
+        seat.pause(pause)
+    extents = reader.bus.ask(target.address, methods.extents(target.toolkit.origin))
+    is_in_place = extents is not None and Rect(*extents) == target.told_extents
+    return is_in_place and seat.call(Describe()).places == snapshot.scene.places
+
+
+def is_drawn_at(reader: Reader, node: Node, point: tuple[int, int]) -> bool:
+    """Return whether the pixels show the widget in its bounds: by its name, or by lighting up there.
+
+    It may move the pointer to the point.
+    """
+    picture = reader.seat.picture()
+    area = node.bounds.grown(round(node.toolkit.bounds_error * picture.scale))
+    with contextlib.suppress(MissingProgram, UsageError):
+        if node.name and reader.shared.finder.find_text(picture.part(area), node.name):
+            return True
+    lit = _lit_by_pointer(reader, point)
+    stays_inside = area.grown(2).intersection(lit) == lit
+    return stays_inside and 2 * lit.width * lit.height > node.bounds.width * node.bounds.height
+
+
+def _lit_by_pointer(reader: Reader, point: tuple[int, int]) -> Rect:
+    """Move the pointer from the frame's corner to the point, and return the box round what that changes."""
+    seat, pictures = reader.seat, []
+    for place in ((0, 0), point):
+        seat.perform(Move(*place))
+        seat.settle()
+        pictures.append(seat.picture().image())
+    before, after = pictures
+    if before.size != after.size or not (corners := ImageChops.difference(before, after).getbbox()):
+        return NOWHERE
+    left, top, right, bottom = corners
+    return Rect(left, top, right - left, bottom - top)
