@@ -1,6 +1,7 @@
 """Waits for a locator's matches, reads on where a first reading is not enough, and words the errors."""
 
 import contextlib
+import itertools
 import time
 from collections.abc import Callable, Iterator
 
@@ -23,48 +24,58 @@ _PASSING_DOUBT_SECONDS = 1.0  # for which a count is tried again, as a tree may 
 
 
 class _OutOfTime(Exception):
-    pass
+    """The call's deadline came in the middle of a reading."""
 
 
 class Search:
-    """Serves one call."""
+    """Finds one locator's matches, as often as one call needs."""
 
     def __init__(self, reader: Reader, steps: Steps) -> None:
         self.reader = reader
         self.steps = steps
         self._depth = _depth_for(steps)
         self._read_on_after = 0.0
+        # Reading those traits changes the nodes, which another call could be matching at that moment.
+        self._may_share = not any(isinstance(step, Query) and _needs_traits(step) for step in steps)
 
     def __str__(self) -> str:
         return spell(self.steps)
 
     def match(self, snapshot: Snapshot) -> Matches:
+        """Return the matches in that snapshot."""
         return matching.follow(self.reader, snapshot, self.steps)
 
     def look(self, *, complete: bool = False, waiting: bool = False) -> Matches:
         """Return the matches now.
 
         What the first reading left out is read too if there is no match, or if `complete` asks for them all.
+        A call that is `waiting` may share its reading with others that wait.
         """
-        matches = self.match((self.reader.poll if waiting else self.reader.look)(self._depth))
-        is_due = complete or matches.is_order_unknown or time.monotonic() >= self._read_on_after
-        if matches.can_read_on and is_due and (complete or not matches.targets):
-            began, depth = time.monotonic(), self._depth
-            matches = self._read_on(matches, complete)
-            if not matches.targets:  # so that a wait spends at most half its time on that
-                self._depth, self._read_on_after = depth, 2 * time.monotonic() - began
+        read = self.reader.poll if waiting and self._may_share else self.reader.look
+        matches = self.match(read(self._depth))
+        is_due = matches.is_order_unknown or time.monotonic() >= self._read_on_after
+        if not (matches.can_read_on and (complete or (is_due and not matches.targets))):
+            return matches
+        began, depth = time.monotonic(), self._depth
+        matches = self._read_on(matches, complete)
+        if not matches.targets:
+            # Go back to quick looks for as long as that took, so that a wait soon sees what appears.
+            now = time.monotonic()
+            self._depth, self._read_on_after = depth, now + (now - began)
         return matches
 
     def looks(self, seconds: float | None = None, *, complete: bool = False) -> Iterator[Matches]:
-        """Yield at least one look, and then more for that long, or until the call's deadline."""
+        """Yield at least one look, and then more for that long, or until the call's deadline.
+
+        The last look is the first that begins after that time, or one that ends well after it. The very first
+        is not given up on for ending late, as it may have spent the time waiting for the app to load.
+        """
         end = time.monotonic() + (deadline().remaining if seconds is None else seconds)
-        is_first = True
-        while True:
-            is_last = time.monotonic() >= end
+        for earlier_looks in itertools.count():
+            began = time.monotonic()
             yield self.look(complete=complete, waiting=not self.reader.seat.has_acted)
-            if is_last or (not is_first and time.monotonic() >= end + POLL_SECONDS):
+            if began >= end or (earlier_looks and time.monotonic() >= end + POLL_SECONDS):
                 return
-            is_first = False
             self.reader.seat.pause(POLL_SECONDS)
 
     def whole(self, node: Node) -> tuple[Snapshot, Node] | None:
@@ -106,49 +117,53 @@ class Search:
         raise self.still(reason, target) if target else self.no_match(matches)
 
     def count(self) -> int:
+        """Return the number of matches. Raises if there may be more than were found."""
         for matches in self.looks(min(_PASSING_DOUBT_SECONDS, deadline().remaining), complete=True):
             if not (reason := self.why_there_may_be_more(matches)):
                 return len(matches.targets)
             if any(gap.is_out_of_view for _, gap in matches.gaps):
                 break
-        found = (
-            f"{len(matches.targets):,} of the widgets that were read match"
-            if matches.targets
-            else "Nothing that was read matches"
-        )
+        found = "Nothing that was read matches"
+        if matches.targets:
+            found = f"{len(matches.targets):,} of the widgets that were read match"
         raise Error(f"{found} {self}, but that proves nothing: {reason}.")
 
     def wait_until_gone(self) -> None:
+        """Wait until nothing matches, and nothing that was not read could."""
         log(f"waiting for {self} to go")
         for matches in self.looks():
-            if (
-                not (reason := None if matches.targets else self.why_there_may_be_more(matches))
-                and not matches.targets
-            ):
+            reason = None
+            if matches.targets:
+                log(f"{len(matches.targets)} still there")
+            elif reason := self.why_there_may_be_more(matches):
+                log(f"it may still be there: {reason}")
+            else:
                 return
-            log(f"it may still be there: {reason}" if reason else f"{len(matches.targets)} still there")
         after = f"after {deadline().seconds:g} s"
         if reason:
             raise Timeout(f"{self} could not be shown to be gone {after}: {reason}.")
         raise Timeout(f"{self} was still there {after}:{self.listing(matches.targets)}")
 
     def why_there_may_be_more(self, matches: Matches) -> str | None:
-        """With no match in the frame, the app's other windows count too."""
+        """Return why those may not be all the matches, or None if they are.
+
+        With no match in the frame, the app's other windows are searched too.
+        """
         if (reason := absence.why_there_may_be_more(self.reader, matches)) or matches.targets:
             return reason
         for title, snapshot in self.reader.other_windows(matches.snapshot, self._depth):
-            there, window = (
-                self.match(snapshot),
-                f"the window {outline.quoted(title)}, which is not in the frame",
-            )
-            if there.targets:
+            window = f"the window {outline.quoted(title)}, which is not in the frame"
+            if (there := self.match(snapshot)).targets:
                 return f"there is a match in {window}"
             if reason := absence.why_there_may_be_more(self.reader, there):
                 return f"in {window}, {reason}"
         return None
 
     def again(self, node: Node, seconds: float) -> Iterator[Node | None]:
-        """Yield the same widget from each new look. What it was found by may have changed."""
+        """Yield the same widget from each new reading for that long, or None if it has gone.
+
+        The locator is not followed again, as the action may have changed what the widget was found by.
+        """
         for _ in self.reader.ticks(seconds):
             snapshot = self.reader.read(self._depth or Depth.IN_VIEW)
             if isinstance(self.steps[-1], Cell):
@@ -159,16 +174,18 @@ class Search:
     # Errors
 
     def listing(self, targets: list[Target] | list[Node]) -> str:
+        """Return a line for each of the first few targets, to end an error message with."""
         return refs.listing(self.reader.shared.refs, targets)
 
     def still(self, reason: str | None, target: Target) -> Timeout:
+        """Return the error for a target that was still `reason`, such as "disabled", at the deadline."""
         return Timeout(f"{self} was still {reason} after {deadline().seconds:g} s:{self.listing([target])}")
 
     def no_match(self, matches: Matches) -> NoMatch:
         return NoMatch(f"Nothing matched {self} within {deadline().seconds:g} s.{self.candidates(matches)}")
 
     def refuse_stale_ref(self, matches: Matches) -> None:
-        """A ref names a widget that was there, so it is not waited for."""
+        """Raise if the locator starts with a ref whose widget has gone. It will not come back."""
         if isinstance(first := self.steps[0], Ref):
             search = Search(self.reader, (first,))
             if not (alone := search.match(matches.snapshot)).targets:
@@ -179,47 +196,59 @@ class Search:
                 )
 
     def candidates(self, matches: Matches) -> str:
-        """Say what comes nearest to the first step that found nothing."""
+        """Say, to end an error message with, what comes nearest to the first step that found nothing."""
         if matches.no_cell:
             return f" {matches.no_cell}."
         if matches.is_order_unknown:
             return f" The order of its matches is not known: {self.why_there_may_be_more(matches)}."
-        snapshot, before = matches.snapshot, Matches(matches.snapshot)
-        for end, step in enumerate(self.steps, 1):  # noqa: B007
-            if not (further := matching.follow(self.reader, snapshot, self.steps[:end])).targets:
-                break
-            before = further
-        outer = f" Nothing matched even its {step}." if end < len(self.steps) else ""
+        before, (step, *later) = self._follow_while_matching(matches.snapshot)
+        outer = f" Nothing matched even its {step}." if later else ""
         if isinstance(step, Ref):
             known = matching.known(self.reader, step)
             step = Query(known.role, Words(known.name))
         if not isinstance(step, Query):
             return f" Before {step} it matched {len(before.targets)}:{self.listing(before.targets)}"
-        nearest: list[Target] = []
-        remarks: list[str] = []
         with contextlib.suppress(NoWindow):
-            if step.ocr:
-                nearest += self.reader.shared.finder.nearest_text(snapshot.picture, step.ocr.value)
-            elif not step.by_sight:
-                inside = [node for holder in before.nodes for node in holder.descendants()]
-                nearest += query.nearest(step, inside or snapshot.nodes)
-                gaps = [f"{n.role} {outline.quoted(n.name)}: {n.gap.note}" for n in snapshot.nodes if n.gap]
-                remarks = [*gaps[:_LISTED], *snapshot.remarks()]
+            return outer + self._nearest(step, before)
+        return outer
+
+    def _follow_while_matching(self, snapshot: Snapshot) -> tuple[Matches, Steps]:
+        """Return the matches before the first step that finds nothing, and the steps from that one on."""
+        before = Matches(snapshot)
+        for index in range(len(self.steps) - 1):
+            if not (further := matching.follow(self.reader, snapshot, self.steps[: index + 1])).targets:
+                return before, self.steps[index:]
+            before = further
+        return before, self.steps[-1:]
+
+    def _nearest(self, step: Query, before: Matches) -> str:
+        """List what comes nearest to the step inside the matches before it, and note what was not read."""
+        snapshot, nearest, remarks = before.snapshot, list[Target](), list[str]()
+        if step.ocr:
+            nearest += self.reader.shared.finder.nearest_text(snapshot.picture, step.ocr.value)
+        elif not step.by_sight:
+            inside = [node for holder in before.nodes for node in holder.descendants()]
+            nearest += query.nearest(step, inside or snapshot.nodes)
+            gaps = [f"{n.role} {outline.quoted(n.name)}: {n.gap.note}" for n in snapshot.nodes if n.gap]
+            remarks = [*gaps[:_LISTED], *snapshot.remarks()]
         notes = "".join(f"\nNote: {remark}." for remark in remarks)
-        return outer + (f" The nearest are:{self.listing(nearest)}" if nearest else "") + notes
+        return (f" The nearest are:{self.listing(nearest)}" if nearest else "") + notes
+
+    # Reading on
 
     def _read_on(self, matches: Matches, complete: bool) -> Matches:
+        """Read ever more until there is a match or, if `complete`, until no gap is left that can be read."""
         with contextlib.suppress(_OutOfTime):
-            while (
-                matches.can_read_on and self._depth is not Depth.WHOLE and (complete or not matches.targets)
-            ):
+            while matches.can_read_on and self._depth is not Depth.WHOLE:
                 deeper = Depth.IN_VIEW if self._depth is Depth.CONTROLS else Depth.WHOLE
                 log("reading what was left out")
                 matches, self._depth = self.match(self._look_in_time(deeper)), deeper
+                if matches.targets and not complete:
+                    break
         return matches
 
     def _look_in_time(self, depth: Depth) -> Snapshot:
-        """A whole reading may take seconds, so it is given up at the call's deadline."""
+        """Take a snapshot, but raise _OutOfTime at the call's deadline. A whole one may take seconds."""
         bus, check, end = self.reader.bus, self.reader.bus.check, time.monotonic() + deadline().patience
 
         def check_time() -> None:
@@ -244,8 +273,11 @@ def _depth_for(steps: Steps) -> Depth | None:
         return Depth.IN_VIEW
     last = finders[-1]
     has_cell = any(isinstance(step, Cell) for step in finders)
-    return (
-        Depth.CONTROLS
-        if has_cell or (isinstance(last, Query) and query.seeks_a_control(last))
-        else Depth.IN_VIEW
-    )
+    if has_cell or (isinstance(last, Query) and query.seeks_a_control(last)):
+        return Depth.CONTROLS
+    return Depth.IN_VIEW
+
+
+def _needs_traits(step: Query) -> bool:
+    """Return whether the step asks for what `labels.read` adds to a snapshot."""
+    return bool(step.label or step.id or step.description)
