@@ -15,7 +15,7 @@ _CANDIDATE = re.compile(rf"[-+]?(?:\d|[.,](?=\d))(?:[.,]?\d|[{_SPACES}]\d{{3}}(?
 
 
 def decimal_sign(env: Mapping[str, str]) -> str:
-    """Return that of the locale that the environment asks for."""
+    """Return the decimal sign of the locale that the environment asks for."""
     return _sign_of(next(filter(None, map(env.get, ("LC_ALL", "LC_NUMERIC", "LANG"))), "C"))
 
 
@@ -23,8 +23,8 @@ def sign_shown(shown: str, value: float | None, expected: str) -> str:
     """Return the decimal sign with which a widget writes its value, for an app need not follow its locale."""
     for sign in (expected, _other(expected)):
         if value is not None and (number := _find(shown, sign)) is not None:
-            last_digit = 10.0 ** int(number.as_tuple().exponent)
-            if abs(float(number) - value) <= last_digit / 2:
+            last_digit = float(f"1e{number.as_tuple().exponent}")
+            if abs(float(number) - value) <= last_digit / 2 < math.inf:
                 return sign
     return expected
 
@@ -42,6 +42,7 @@ def find(text: str, sign: str) -> Decimal | None:
 
 
 def write(value: float, sign: str) -> str:
+    """Return the number as a person would type it: with that decimal sign, no groups and no exponent."""
     return f"{Decimal(repr(value)).normalize():f}".replace(".", sign)
 
 
@@ -56,6 +57,7 @@ def _find(text: str, sign: str) -> Decimal | None:
 
 
 def _parse(text: str, sign: str) -> Decimal | None:
+    """Return the number that the whole text is with exactly that decimal sign, or None."""
     between = f"[{_other(sign)}{_SPACES}]"
     whole = rf"\d*|[1-9]\d{{0,2}}(?:{between}\d{{2,3}})*{between}\d{{3}}"  # India has groups of two
     form = rf"([-+]?)({whole})(?:[{sign}](\d*))?([eE][-+]?\d{{1,3}})?"

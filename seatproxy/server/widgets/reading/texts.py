@@ -26,8 +26,11 @@ def read(bus: Bus, nodes: list[Node], limit: int) -> None:
 
 
 def read_value(bus: Bus, field: Node) -> None:
-    """Read all of one field's text anew."""
+    """Read all of one field's text anew. Its value is None if the app answers with an error."""
+    bus.failed.discard(field.address)
     field.toolkit.read_values(bus, [field], WHOLE)
+    if field.address in bus.failed:
+        field.value = None
 
 
 def read_decimal_signs(bus: Bus, spinners: list[Node], expected: str) -> None:
