@@ -1,0 +1,69 @@
+"""Judges an action's claims by the pixels. Each function returns a verdict, and why."""
+
+import enum
+
+from seatproxy import Rect
+
+from .screen import changed, plain, read, spells
+
+_ROW = 15  # pixels above and below the pointer, in which the words of a one-line widget lie
+_SHOW_THEIR_NAMES = ("button", "checkbox", "radio", "switch", "menu", "menuitem", "tab", "listitem")
+
+
+class Verdict(enum.StrEnum):
+    CONFIRMED = "confirmed"
+    UNCONFIRMED = "unconfirmed"  # the pixels say nothing either way
+    SUSPECT = "suspect"
+    FAILED = "failed"  # the call raised
+
+
+def of_press(before, after, widget, point):
+    """Judge whether the pointer was on the widget: its name is drawn there, or what is there answered."""
+    if point is None:
+        return Verdict.UNCONFIRMED, "the trace has no point"
+    if not widget.bounds.grown(2).contains(*point):
+        return Verdict.SUSPECT, f"pressed at {point}, outside where it was"
+    area = widget.bounds
+    if area.height < 3 * _ROW:
+        area = area.intersection(area._replace(y=point[1] - _ROW, height=2 * _ROW))
+    words = read(before, area) if widget.role in _SHOW_THEIR_NAMES and widget.name else []
+    if spells(words, widget.name):
+        return Verdict.CONFIRMED, "its name is drawn under the pointer"
+    if others := [word.text for word in plain(words) if word.text.lower() not in widget.name.lower()]:
+        return Verdict.SUSPECT, f"under the pointer is {' '.join(others)!r}"
+    if before.size == after.size and changed(before, after).empty:
+        return Verdict.SUSPECT, "its name is not drawn there, and nothing changed"
+    return Verdict.UNCONFIRMED, "it draws no name"
+
+
+def of_text(before, after, widget, text):
+    """Judge whether the widget now shows the text."""
+    if spells(read(after, widget.bounds), text):
+        return Verdict.CONFIRMED, "it shows the text"
+    if changed(before, after, widget.bounds).empty:
+        return Verdict.SUSPECT, f"it looks as it did, and not like {text!r}"
+    # A frame, an arrow or a caret can spoil the reading, so leave those out.
+    inner = widget.bounds.grown(-3)
+    for area in (
+        inner,
+        inner._replace(width=max(inner.width - 24, 1)),
+        changed(before, after, inner).grown(2),
+    ):
+        if spells(read(after, area), text):
+            return Verdict.CONFIRMED, "it shows the text"
+    return Verdict.SUSPECT, f"{text!r} is not read in it"
+
+
+def of_look(before, after, widget):
+    """Judge whether the widget looks different. The pointer and the focus should be the same in both."""
+    if changed(before, after, widget.bounds).empty:
+        return Verdict.SUSPECT, "it looks as it did"
+    return Verdict.CONFIRMED, "it looks different"
+
+
+def of_sighting(words, text, point):
+    """Judge whether the pointer was on one of the places where that word was read."""
+    boxes: list[Rect] = [word.bounds.grown(4) for word in words if text in word.text]
+    if point and any(box.contains(*point) for box in boxes):
+        return Verdict.CONFIRMED, "the word is under the pointer"
+    return Verdict.SUSPECT, f"pressed at {point}, where the word was not read"

@@ -1,0 +1,144 @@
+"""What an app shows at one moment: the widgets that its tree claims, and the words that its pixels hold.
+
+The words come from plain Tesseract, and not from seatproxy's own reader, so the two share no layout code.
+"""
+
+import difflib
+import json
+import re
+import threading
+from dataclasses import dataclass
+from pathlib import Path
+from typing import NamedTuple
+
+import tesserocr
+from PIL import Image, ImageChops, ImageOps, ImageStat
+
+from seatproxy import Rect
+
+_STRING = r'"(?:[^"\\]|\\.)*"'
+_LINE = re.compile(
+    rf"(?P<indent> *)(?P<role>[a-z]+)(?: (?P<name>{_STRING}))?(?: value=(?P<value>{_STRING}))?"
+    rf"(?: description=(?P<description>{_STRING}))?(?P<states>[a-z ]*) \[(?P<ref>e\d+)\] "
+    r"\((?P<x>-?\d+),(?P<y>-?\d+) (?P<width>\d+)x(?P<height>\d+)\)"
+)
+_SURE = 90  # Tesseract's confidence, of 100
+_threads = threading.local()
+
+
+@dataclass
+class Widget:
+    depth: int
+    role: str
+    name: str
+    value: str
+    description: str
+    states: list[str]
+    ref: str
+    bounds: Rect
+
+    @property
+    def words(self):
+        return self.name or self.description
+
+    def __str__(self):
+        return f"{self.role} {self.words!r}"
+
+
+class Word(NamedTuple):
+    text: str
+    bounds: Rect
+    is_sure: bool
+
+
+class Screen:
+    def __init__(self, app):
+        self.outline = app.tree()
+        self.image = app.capture().image
+        self.widgets = parse(self.outline)
+
+    def in_front(self):
+        """Return the enabled widgets of the last window or dialog."""
+        starts = [at for at, each in enumerate(self.widgets) if each.role in ("window", "dialog", "alert")]
+        holders = [self.widgets[at] for at in starts]
+        holders = [each for each in holders if not each.depth or each.role == "dialog"]
+        return [
+            each for each in (self.inside(holders[-1]) if holders else []) if "disabled" not in each.states
+        ]
+
+    def inside(self, holder):
+        after = self.widgets[self.widgets.index(holder) + 1 :]
+        return after[: next((at for at, each in enumerate(after) if each.depth <= holder.depth), None)]
+
+    def new_since(self, before):
+        known = {each.ref for each in before.widgets}
+        return [each for each in self.widgets if each.ref not in known and "disabled" not in each.states]
+
+
+def parse(outline):
+    """Return the widgets of a printed tree that are in view."""
+    return [
+        Widget(
+            len(line["indent"]) // 2,
+            line["role"],
+            *(json.loads(line[part] or '""') for part in ("name", "value", "description")),
+            line["states"].split(),
+            line["ref"],
+            Rect(*(int(line[part]) for part in ("x", "y", "width", "height"))),
+        )
+        for line in map(_LINE.fullmatch, outline.splitlines())
+        if line
+    ]
+
+
+def read(image, area=None):
+    """Return the words in a picture, or in a part of it."""
+    area = (area or Rect(0, 0, *image.size)).intersection(Rect(0, 0, *image.size))
+    if area.empty:
+        return []
+    gray, zoom, margin = image.crop(area.corners).convert("L"), 3 if area.height < 100 else 2, 10
+    if ImageStat.Stat(gray).median[0] < 128:
+        gray = ImageOps.invert(gray)
+    gray = gray.resize((gray.width * zoom, gray.height * zoom), Image.Resampling.BICUBIC)
+    tesseract = _tesseract()
+    tesseract.SetPageSegMode(tesserocr.PSM.SINGLE_BLOCK if area.height < 45 else tesserocr.PSM.SPARSE_TEXT)
+    tesseract.SetImage(ImageOps.expand(gray, margin, ImageStat.Stat(gray).median[0]))
+    tesseract.Recognize()
+    words, level = [], tesserocr.RIL.WORD
+    for word in tesserocr.iterate_level(tesseract.GetIterator(), level):
+        if not word.Empty(level):
+            left, top, right, bottom = ((edge - margin) // zoom for edge in word.BoundingBox(level))
+            box = Rect(area.x + left, area.y + top, right - left, bottom - top)
+            words.append(Word(word.GetUTF8Text(level), box, word.Confidence(level) >= _SURE))
+    return words
+
+
+def plain(words):
+    """Return those that were read surely and are three letters or more, without their punctuation."""
+    found = [(re.fullmatch(r"([A-Za-z]{3,})[.:,]*", word.text), word) for word in words if word.is_sure]
+    return [word._replace(text=match[1]) for match, word in found if match]
+
+
+def spells(words, text):
+    """Return whether the words are about that text, or hold it. A long text may be cut short."""
+    seen, wanted = (re.sub(r"[\W_]", "", each).lower() for each in ("".join(w.text for w in words), text))
+    if wanted.isdigit() or len(wanted) < 3:
+        return bool(wanted) and wanted in seen
+    wanted = wanted[:16]
+    parts = (seen[at : at + len(wanted)] for at in range(len(seen)))
+    return any(difflib.SequenceMatcher(None, part, wanted).ratio() >= 0.75 for part in parts)
+
+
+def changed(before, after, area=None):
+    """Return the box round the pixels that differ, within an area. Empty if none do."""
+    area = area or Rect(0, 0, *after.size)
+    difference = ImageChops.difference(before.crop(area.corners), after.crop(area.corners))
+    left, top, right, bottom = difference.getbbox() or (0, 0, 0, 0)
+    return Rect(area.x + left, area.y + top, right - left, bottom - top)
+
+
+def _tesseract():
+    if not hasattr(_threads, "tesseract"):
+        models = max(Path("/usr/share").glob("tesseract-ocr/*/tessdata"))
+        _threads.tesseract = tesserocr.PyTessBaseAPI(str(models), "eng")
+    return _threads.tesseract
