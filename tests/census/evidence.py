@@ -22,6 +22,8 @@ def of_press(before, after, widget, point):
     if point is None:
         return Verdict.UNCONFIRMED, "the trace has no point"
     if not widget.bounds.grown(2).contains(*point):
+        if spells(read(after, widget.bounds._replace(y=point[1] - _ROW, height=2 * _ROW)), widget.name):
+            return Verdict.CONFIRMED, "it was scrolled, and its name is drawn under the pointer"
         return Verdict.SUSPECT, f"pressed at {point}, outside where it was"
     area = widget.bounds
     if area.height < 3 * _ROW:
@@ -31,7 +33,7 @@ def of_press(before, after, widget, point):
         return Verdict.CONFIRMED, "its name is drawn under the pointer"
     if others := [word.text for word in plain(words) if word.text.lower() not in widget.name.lower()]:
         return Verdict.SUSPECT, f"under the pointer is {' '.join(others)!r}"
-    if before.size == after.size and changed(before, after).empty:
+    if widget.role != "combobox" and before.size == after.size and changed(before, after).empty:
         return Verdict.SUSPECT, "its name is not drawn there, and nothing changed"
     return Verdict.UNCONFIRMED, "it draws no name"
 

@@ -70,6 +70,14 @@ class Screen:
         after = self.widgets[self.widgets.index(holder) + 1 :]
         return after[: next((at for at, each in enumerate(after) if each.depth <= holder.depth), None)]
 
+    def is_misread(self, word):
+        """Return whether the widget there has the word but for its case, or for an l that was read as I."""
+        there = " ".join(
+            f"{n.name} {n.value}" for n in self.widgets if n.bounds.contains(*word.bounds.center)
+        )
+        read_as, told = (text.lower().replace("l", "i") for text in (word.text, there))
+        return word.text not in there and read_as in told
+
     def new_since(self, before):
         known = {each.ref for each in before.widgets}
         return [each for each in self.widgets if each.ref not in known and "disabled" not in each.states]

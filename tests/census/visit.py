@@ -2,6 +2,7 @@
 
 import collections
 import contextlib
+import functools
 import json
 import random
 import re
@@ -18,6 +19,7 @@ from .screen import Screen, Widget, plain, read
 
 TIMEOUT = 4  # of one call
 _WORDS = 15  # the most that are asked about on one screen
+_SLIVER = 8  # pixels. A widget of which less shows does not count as visible
 _SCREENS = 3  # on which words are asked about
 _UNSAFE = re.compile(
     r"quit|exit|close|delete|remove|trash|erase|clear|reset|kill|terminat|shut|log ?out|burn|print|"
@@ -27,6 +29,7 @@ _UNSAFE = re.compile(
 )
 _HAS_FIELDS = re.compile(r"preferences|options|settings|configure(?! (key|tool|noti))", re.IGNORECASE)
 _OPENS_A_DIALOG = re.compile(r"(\.\.\.|…)$|about|find|properties", re.IGNORECASE)
+_AGREES = re.compile(r"^(ok|close|continue|skip|i agree)$", re.IGNORECASE)
 _FIELDS = ("textbox", "checkbox", "combobox", "tab", "spinbutton", "radio", "switch", "slider", "listitem")
 _ITEMS = ("menuitem", "menu", "button")
 _OPTIONS = ("menuitem", "listitem", "cell", "treeitem")
@@ -60,8 +63,7 @@ class _Visit:
         self.misplaced = set()
 
     def run(self):
-        with contextlib.suppress(seatproxy.Timeout):
-            self.app.wait_idle(TIMEOUT)
+        self.rest()
         screen = Screen(self.app)
         screen.image.save(self.folder / "first.png")
         (self.folder / "first.txt").write_text(screen.outline)
@@ -73,8 +75,7 @@ class _Visit:
             if not self.result["has_tree"]:
                 return self.use_by_sight(words)
             self.use_fields(3)
-            if len(self.app.windows) > 1:  # a greeting
-                self.go_back({self.app.windows[0].id})
+            self.pass_greeting()
             self.use_menus()
             self.use_buttons(4)
             self.use_fields(6)
@@ -94,6 +95,7 @@ class _Visit:
         self.screens += 1
         began, words = time.monotonic(), read(screen.image)
         fresh = list({word.text: word for word in plain(words) if word.text not in self.asked}.values())
+        fresh = [word for word in fresh if not screen.is_misread(word)]
         for word in self.chance.sample(fresh, min(_WORDS, len(fresh))):
             self.asked.add(word.text)
             self.result["words"] += 1
@@ -107,6 +109,14 @@ class _Visit:
         return words
 
     # Where to go
+
+    def pass_greeting(self):
+        screen = Screen(self.app)
+        if any(each.role in ("alert", "dialog") for each in screen.widgets):
+            buttons = [each for each in screen.in_front() if each.role == "button"]
+            if agreeing := [each for each in buttons if _AGREES.search(each.name)]:
+                self.click(screen, agreeing[-1])
+                self.rest()
 
     def use_fields(self, most):
         """Use that many fields of the window in front, with each role taking its turn."""
@@ -174,8 +184,7 @@ class _Visit:
                     self.use_what_opened(screen)
 
     def use_what_opened(self, before):
-        with contextlib.suppress(seatproxy.Timeout):
-            self.app.wait_idle(TIMEOUT)
+        self.rest()
         screen = Screen(self.app)
         if any(each.role in ("window", "dialog", *_FIELDS) for each in screen.new_since(before)):
             self.ask_about_words(screen)
@@ -197,7 +206,12 @@ class _Visit:
             each
             for each in widgets
             if each.role in roles and each.ref not in self.tried and not _UNSAFE.search(each.words)
+            if min(each.bounds.width, each.bounds.height) >= _SLIVER
         ]
+
+    def rest(self):
+        with contextlib.suppress(seatproxy.Timeout):
+            self.app.wait_idle(TIMEOUT)
 
     @contextlib.contextmanager
     def coming_back(self):
@@ -231,6 +245,8 @@ class _Visit:
         )
 
     def choose(self, screen, item):
+        if sum((each.role, each.words) == (item.role, item.words) for each in screen.widgets) > 1:
+            return self.click(screen, item)
         return self.press("menu", screen, item, lambda: self.app.menu(item.words, timeout=TIMEOUT))
 
     def press(self, verb, screen, widget, call):
@@ -274,39 +290,31 @@ class _Visit:
 
     def toggle(self, screen, box):
         """Toggle it, and back. The pointer and the focus are on it both times, so only its state differs."""
-        locator = self.locator(screen, box)
-        there, back = (
-            (locator.uncheck, locator.check) if "checked" in box.states else (locator.check, locator.uncheck)
-        )
-        if not self.press(there.__name__, screen, box, lambda: there(timeout=TIMEOUT)) or box.role == "radio":
+        there, back = ("uncheck", "check") if "checked" in box.states else ("check", "uncheck")
+
+        def call(verb, screen, box):
+            return lambda: getattr(self.locator(screen, box), verb)(timeout=TIMEOUT)
+
+        if not self.press(there, screen, box, call(there, screen, box)) or box.role == "radio":
             return
         toggled = Screen(self.app)
         if now := next((each for each in toggled.in_front() if each.ref == box.ref), None):
-
-            def judge(after):
-                return evidence.of_look(toggled.image, after, now)
-
-            self.act(back.__name__, toggled, now, lambda: back(timeout=TIMEOUT), judge)
+            judge = functools.partial(evidence.of_look, toggled.image, widget=now)
+            self.act(back, toggled, now, call(back, toggled, now), judge)
 
     def select(self, screen, box):
-        """Open the list to learn its options, close it, and have another option selected."""
+        """Open the list to learn its options, and have another option selected."""
         locator, arrow = self.locator(screen, box), (box.bounds.width - 8, box.bounds.height // 2)
         if not self.press("click", screen, box, lambda: locator.click(position=arrow, timeout=TIMEOUT)):
             return
         names = [each.name for each in Screen(self.app).new_since(screen) if each.role in _OPTIONS]
-        if not names:
-            return
-        self.app.press_key("Escape")
-        others = [name for name in names if names.count(name) == 1 and name not in ("", box.value, box.name)]
-        if others:
-            option = self.chance.choice(others)
-            self.enter(
-                "select_option",
-                Screen(self.app),
-                box,
-                option,
-                lambda: locator.select_option(option, timeout=TIMEOUT),
-            )
+        plain_names = [name for name in names if name and not _OPENS_A_DIALOG.search(name)]
+        if options := [name for name in plain_names if names.count(name) == 1]:
+            option = self.chance.choice([name for name in options if name != box.value] or options)
+            call = functools.partial(locator.select_option, option, timeout=TIMEOUT)
+            self.enter("select_option", screen, box, option, call)
+        elif names:
+            self.app.press_key("Escape")
 
     def click_word(self, screen, word):
         def call():
@@ -323,7 +331,10 @@ class _Visit:
         """Make the call, and note the verdict. Returns whether the call succeeded."""
         if time.monotonic() > self.end:
             raise _OutOfTime
-        note = {"subject": f"{verb} {widget}", "named": bool(widget.words)}
+        note = {
+            "subject": re.sub(r"home-\w{8}", "home", f"{verb} {widget}")[:80],
+            "named": bool(widget.words),
+        }
         self.result["actions"].append(note)
         note |= {"verdict": Verdict.UNCONFIRMED, "why": "the app ended"}
         try:
