@@ -67,3 +67,7 @@ class SetWindowState(Request[None]):
 
 class CloseWindow(Request[None]):
     id: int
+
+
+class DismissMenus(Request[None]):
+    """Close the open Wayland menus, as a click outside the app would."""

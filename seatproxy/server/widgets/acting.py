@@ -16,7 +16,7 @@ from ...actions import Click, Drag, Key, Move, Point
 from ...errors import AppExited, Error, NotDelivered, SeatClosed, UsageError
 from ...geometry import Rect
 from ...protocol.widgets import Policy
-from ...protocol.windows import ActivateWindow, Describe, SceneInfo
+from ...protocol.windows import ActivateWindow, Describe, DismissMenus, SceneInfo
 from ..core.call_log import log
 from ..core.waits import deadline
 from . import aiming, evidence, numbers, scrolling, semantic, tracks
@@ -306,10 +306,12 @@ class Actor:
     # Menus
 
     def close_menus(self, snapshot: Snapshot | None = None) -> None:
-        """Press Escape until no menu is open.
+        """Dismiss the open menus, and press Escape for any that the seat cannot dismiss.
 
+        Escape comes last because an app may pass it on, from a drop-down list to the dialog that holds it.
         The seat does not know of menus that are drawn inside a window. They count if the snapshot has one.
         """
+        self.seat.call(DismissMenus())
         in_window = bool(snapshot and any(each.role == "menu" for each in snapshot.overlays))
         for _ in range(_MOST_MENUS):
             if not self.reader.look(Depth.CONTROLS if in_window else None).has_open_menu:

@@ -10,6 +10,7 @@ from ...protocol.windows import (
     ActivateWindow,
     CloseWindow,
     Describe,
+    DismissMenus,
     Place,
     ResizeWindow,
     SceneInfo,
@@ -49,6 +50,7 @@ class Windows:
         router.serve(ResizeWindow, self._resize)
         router.serve(SetWindowState, self._set_state)
         router.serve(CloseWindow, self._close)
+        router.serve(DismissMenus, self._dismiss_menus)
 
     async def _describe(self, request: Describe) -> SceneInfo:
         await self._wait_for_modality(_MODALITY_SECONDS)
@@ -115,6 +117,13 @@ class Windows:
             self._tracer.acts()
             with self._session.frames_wanted():
                 yield Resizing(self._session, self._repaint, self._find(window_id))
+
+    async def _dismiss_menus(self, _: DismissMenus) -> None:
+        async with self._performer.turn():
+            menus = [popup for popup in self._scene.popups if popup.grabbing]
+            self._scene.dismiss_menus()
+            if menus:
+                await self._session.answered(menus[0].surface.resource.link.ping)
 
     async def _close(self, request: CloseWindow) -> None:
         step = self._tracer.step("close", {"title": self._find(request.id).title})

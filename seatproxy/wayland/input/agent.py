@@ -121,9 +121,7 @@ class Agent:
         self.aim()
         self._activate_window_under_pointer()
         if not seat.pointer.surface and not seat.drag:
-            for popup in reversed(seat.scene.popups.copy()):
-                if popup.grabbing:
-                    popup.dismiss()
+            seat.scene.dismiss_menus()
         if button not in self.hand.buttons:
             self.hand.buttons.append(button)
             seat.pointer.button(button, True)

@@ -153,6 +153,12 @@ class Scene:
                 self.on_active_change()
         self.changed()
 
+    def dismiss_menus(self) -> None:
+        """Tell the app to close each popup that holds a grab, from the top down."""
+        for popup in reversed(self.popups.copy()):
+            if popup.grabbing:
+                popup.dismiss()
+
     def activate(self, window: Window) -> None:
         """Make a window the active one or, if it is blocked, the modal dialog that blocks it."""
         before, order = self.active, self._by_recency.copy()
