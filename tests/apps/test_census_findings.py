@@ -23,3 +23,23 @@ def test_a_failed_choice_closes_the_list_and_leaves_its_dialog_open(dialog):
         box.select_option("Plum", timeout=1)
     assert "listitem" not in dialog.tree()
     assert box.select_option("Pear").verified
+
+
+@pytest.fixture(scope="module")
+def swing():
+    with seatproxy.launch(["java", FORMS / "Frames.java"], home="temporary", timeout=60) as app:
+        app.locator("group", "Upper").wait_for()
+        yield app
+
+
+def test_an_item_is_chosen_from_a_menu_that_is_already_open_inside_a_swing_window(swing):
+    swing.menu("File")
+    swing.menu("Rename", timeout=5)
+    swing.wait_for_window("Renamed")
+
+
+def test_a_field_is_filled_in_the_upper_internal_frame_and_not_in_the_lower(swing):
+    swing.locator("combobox").press("Shift_L")  # so that neither has the focus
+    with pytest.raises(seatproxy.Timeout, match="covered"):
+        swing.locator("group", "Lower").locator("textbox").fill("under", timeout=1)
+    assert swing.locator("group", "Upper").locator("textbox").fill("over", timeout=5).verified

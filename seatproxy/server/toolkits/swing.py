@@ -22,6 +22,7 @@ from .base import FindInk, Stacking, Toolkit
 _ITEM_OF = {"table": "cell", "list": "listitem", "tree": "treeitem", "treeitem": "treeitem"}
 _REACH = 1200  # how far a menu may be from where it is said to be
 _AT_ONCE = 64
+_INTERNAL_FRAME = 28  # its AT-SPI role
 
 
 class Swing(Toolkit):
@@ -99,10 +100,17 @@ class Swing(Toolkit):
         return children
 
     def stacking(self, bus: Bus, node: Node, point: tuple[int, int], rivals: list[Node]) -> Stacking:
-        """A menu that is drawn in the window lies over all else there."""
+        """A menu that is drawn in the window lies over all else. Of internal frames, the first is on top."""
         if _is_in_menu(node) or not rivals:
             return Stacking.ON_TOP
-        return Stacking.COVERED if any(map(_is_in_menu, rivals)) else Stacking.UNKNOWN
+        if any(map(_is_in_menu, rivals)):
+            return Stacking.COVERED
+        return Stacking.ON_TOP if _is_in_a_frame_above(node, rivals) else Stacking.UNKNOWN
+
+    def is_overlay(self, node: Node) -> bool:
+        """An open menu is drawn in its window if it fits there, and then the seat knows nothing of it."""
+        is_open = node.number == roles.POPUP_MENU or node.has(State.SELECTED)
+        return (node.role == "menu" and is_open) or super().is_overlay(node)
 
     def opening_editor(self, cell: Node) -> list[Action] | None:
         return [Key("F2")]
@@ -116,6 +124,15 @@ class _SwingGrid(Grid):
 
 def _is_in_menu(node: Node) -> bool:
     return any(each.role == "menu" for each in list(node.lineage())[1:])
+
+
+def _is_in_a_frame_above(node: Node, rivals: list[Node]) -> bool:
+    """Return whether the widget is in an internal frame, and each rival is listed after that frame."""
+    if not (frame := next((each for each in node.lineage() if each.number == _INTERNAL_FRAME), None)):
+        return False
+    order = list(node.window.descendants())
+    later = set(order[order.index(frame) + 1 :]) - set(frame.descendants()) if frame in order else set()
+    return later.issuperset(rivals)
 
 
 def _is_header(node: Node, parent: Node) -> bool:
