@@ -17,7 +17,7 @@ class Program(NamedTuple):
 
     @property
     def name(self):
-        return self.command[0].lower()
+        return Path(self.command[-1]).name.lower()
 
 
 def programs():

@@ -2,8 +2,6 @@
 
 import enum
 
-from seatproxy import Rect
-
 from .screen import changed, plain, read, spells
 
 _ROW = 15  # pixels above and below the pointer, in which the words of a one-line widget lie
@@ -63,9 +61,12 @@ def of_look(before, after, widget):
     return Verdict.CONFIRMED, "it looks different"
 
 
-def of_sighting(words, text, point):
-    """Judge whether the pointer was on one of the places where that word was read."""
-    boxes: list[Rect] = [word.bounds.grown(4) for word in words if text in word.text]
-    if point and any(box.contains(*point) for box in boxes):
-        return Verdict.CONFIRMED, "the word is under the pointer"
+def of_sighting(before, word, point):
+    """Judge whether the pointer was on that word, or on the same word in another place."""
+    if point:
+        around = word.bounds._replace(
+            x=point[0] - word.bounds.width // 2, y=point[1] - word.bounds.height // 2
+        )
+        if word.bounds.grown(2).contains(*point) or spells(read(before, around.grown(6)), word.text):
+            return Verdict.CONFIRMED, "the word is under the pointer"
     return Verdict.SUSPECT, f"pressed at {point}, where the word was not read"

@@ -15,7 +15,7 @@ from seatproxy import AppExited, Error, ExpectationFailed, NotDelivered, SeatClo
 
 from . import evidence
 from .evidence import Verdict
-from .screen import Screen, Widget, plain, read
+from .screen import Screen, Widget, changed, plain, read
 
 TIMEOUT = 4  # of one call
 _WORDS = 15  # the most that are asked about on one screen
@@ -33,6 +33,7 @@ _AGREES = re.compile(r"^(ok|close|continue|skip|i agree)$", re.IGNORECASE)
 _FIELDS = ("textbox", "checkbox", "combobox", "tab", "spinbutton", "radio", "switch", "slider", "listitem")
 _ITEMS = ("menuitem", "menu", "button")
 _OPTIONS = ("menuitem", "listitem", "cell", "treeitem")
+_LISTS = ("list", "listbox", "tree", "table")
 _TEXTS = ("zebra", "harbor", "meadow", "pepper")
 
 
@@ -198,8 +199,9 @@ class _Visit:
             if word.text in [each.text for each in plain(read(screen.image, word.bounds.grown(4)))]:
                 with self.coming_back():
                     self.click_word(screen, word)
-                    self.ask_about_words(Screen(self.app))
-                    self.app.press_key("Escape")
+                    self.ask_about_words(after := Screen(self.app))
+                    if changed(screen.image, after.image).height > 2 * word.bounds.height:  # a menu opened
+                        self.app.press_key("Escape")
 
     def untried(self, widgets, roles):
         return [
@@ -307,7 +309,10 @@ class _Visit:
         locator, arrow = self.locator(screen, box), (box.bounds.width - 8, box.bounds.height // 2)
         if not self.press("click", screen, box, lambda: locator.click(position=arrow, timeout=TIMEOUT)):
             return
-        names = [each.name for each in Screen(self.app).new_since(screen) if each.role in _OPTIONS]
+        opened, known = Screen(self.app), {each.ref for each in screen.widgets}
+        lists = [n for n in opened.widgets if n.role in _LISTS and n.ref in known]
+        rows = [row for each in lists for row in opened.inside(each)]
+        names = [each.name for each in opened.new_since(screen) if each.role in _OPTIONS and each not in rows]
         plain_names = [name for name in names if name and not _OPENS_A_DIALOG.search(name)]
         if options := [name for name in plain_names if names.count(name) == 1]:
             option = self.chance.choice([name for name in options if name != box.value] or options)
@@ -321,7 +326,7 @@ class _Visit:
             self.app.locator(ocr=word.text).first.click(timeout=3 * TIMEOUT)
 
         def judge(_):
-            return evidence.of_sighting(read(screen.image), word.text, self.last_point())
+            return evidence.of_sighting(screen.image, word, self.last_point())
 
         self.act(
             "click by sight", screen, Widget(0, "text", word.text, "", "", [], "", word.bounds), call, judge
