@@ -45,12 +45,17 @@ _LONGEST_TURN_SECONDS = 50e-6
 
 def run(setup: Setup) -> None:
     sys.setswitchinterval(_LONGEST_TURN_SECONDS)
+    # Until trio listens for it, the signal is only noted: an exception in the middle of trio would crash it.
+    early_signals: list[int] = []
+    signal.signal(signal.SIGTERM, lambda number, _: early_signals.append(number))
     loop = Loop()
-    trio.run(_run, setup, clock=loop, instruments=[loop])
+    trio.run(_run, setup, early_signals, clock=loop, instruments=[loop])
 
 
-async def _run(setup: Setup) -> None:
+async def _run(setup: Setup, early_signals: list[int]) -> None:
     with trio.open_signal_receiver(signal.SIGTERM, signal.SIGINT, signal.SIGHUP) as signals:
+        if early_signals:
+            return
         async with trio.open_nursery() as nursery:
             session = Session(setup, nursery)
             router, tracer, recorder, ending = _assemble(session)

@@ -1,6 +1,8 @@
 """The relay waits in trio's place, and neither starves the other."""
 
 import select
+import subprocess
+import sys
 import time
 
 import pytest
@@ -64,3 +66,16 @@ def test_its_fault_ends_the_run():
     with pytest.raises(ExceptionGroup) as raised:
         run(trio.sleep_forever, lambda *_: 1 / 0)
     assert raised.group_contains(ZeroDivisionError)
+
+
+def test_a_server_that_is_told_to_end_while_trio_starts_ends_without_a_word():
+    program = """if True:
+        import signal, sys
+        from seatproxy.server import control
+
+        signal.signal(signal.SIGTERM, lambda *_: sys.exit(1))  # as while the seat is set up
+        control.Loop.start_clock = lambda _: signal.raise_signal(signal.SIGTERM)
+        control.run(None)
+    """
+    ended = subprocess.run([sys.executable, "-c", program], capture_output=True, text=True, check=False)
+    assert (ended.returncode, ended.stderr) == (0, "")
