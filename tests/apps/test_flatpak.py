@@ -249,7 +249,6 @@ def test_a_portals_file_dialog_opens_on_the_seat_and_gives_only_what_the_app_can
         app.wait_for_window("Which file")
         expect(app.locator(role="button", name="Cancel")).to_be_visible()
         app.press_key("ctrl+l")
-        app.capture()  # GTK now leaves "Recent" for a folder, and empties the field once that has loaded
         app.type_text(f"{path}\n")
 
     command = run(f"--filesystem={tmp_path}/granted", PROBE, "/app/probes/chooser.py")

@@ -10,6 +10,7 @@ from collections.abc import AsyncIterator, Awaitable, Callable
 
 from seatproxy.errors import AppHung
 from seatproxy.linux import workload
+from seatproxy.wayland.input.keynames import parse_chord
 from seatproxy.wayland.scene.windows import Window
 
 from ..capture.repaint import Repaint
@@ -21,6 +22,8 @@ from ..toolkits.base import Signs, Toolkit
 
 _CHECKING_SECONDS = 0.18  # a file dialog may enable its button 150 ms after the last key
 _QUEUE_SECONDS, _LOOK_SECONDS = 0.25, 0.002
+_CTRL, _ALT = parse_chord("ctrl+alt")
+_EDITING = frozenset(parse_chord("a+c+v+x+z") + parse_chord("Home+End+Left+Right+BackSpace+Delete"))
 
 
 class Pacing:
@@ -30,6 +33,7 @@ class Pacing:
         self._sync = sync
         self._window: Window | None = None  # the last that was ready for keys
         self._typed_at = -math.inf
+        self._follows_a_command = False
         self.toolkit = Toolkit(Signs())  # of that window
 
     async def before_any_input(self) -> None:
@@ -39,7 +43,7 @@ class Pacing:
             raise AppHung(f"{session.name} is hung: it has not shown which of its windows take input.")
 
     async def before_keys(self) -> None:
-        """A new window drops keys until a widget has the focus, and one that is opening gets none."""
+        """Wait for a new window, which drops keys until a widget has the focus, or for one that opens."""
         session = self._session
         if session.scene.active is not self._window or session.proxy.frames.window_is_opening():
             await self._sync()
@@ -48,6 +52,17 @@ class Pacing:
             self._window = window = session.scene.active
             self._typed_at = -math.inf
             self.toolkit = detector.of_process(window.pid if window else 0)
+
+    def note_chord(self, keysyms: list[int]) -> None:
+        """Note whether the keys that were just pressed are a command, other than one that only edits text."""
+        *held, key = keysyms
+        self._follows_a_command |= _ALT in held or (_CTRL in held and key not in _EDITING)
+
+    async def before_text(self) -> None:
+        """Wait for the app to carry out an earlier command, which may open or empty the field."""
+        if self._follows_a_command:
+            self._follows_a_command = False
+            await self._repaint.catch_up()
 
     async def after_keys(self, *, text: bool) -> None:
         """Waits until an app that drops queued keys has worked through its queue."""

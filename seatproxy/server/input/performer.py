@@ -144,6 +144,8 @@ class Performer:
         if isinstance(action, actions.Click):
             await self._pacing.before_confirming()
         elif isinstance(action, actions.Text) or (isinstance(action, actions.Key) and action.state != "up"):
+            if isinstance(action, actions.Text):
+                await self._pacing.before_text()
             await self._pacing.before_keys()
         await handover.let_the_app_finish(session)
         pastes_primary = getattr(action, "button", None) == "middle" or isinstance(action, actions.Key)
@@ -241,6 +243,7 @@ class Performer:
             version = self._session.scene.version  # what a key does is drawn before its release
             await self._chord(keysyms, state)
             await self._sync_since(version)
+        self._pacing.note_chord(keysyms)
         await self._pacing.after_keys(text=False)
 
     async def _chord(self, keysyms: list[int], state: str) -> None:

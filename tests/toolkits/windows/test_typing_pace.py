@@ -1,4 +1,4 @@
-"""Keys that follow each other at once are not lost to a dialog that opens, checks its text, or closes."""
+"""Keys that follow each other at once are not lost to a dialog that opens, loads, checks, or closes."""
 
 from pathlib import Path
 
@@ -16,6 +16,7 @@ def test_keys_wait_for_a_dialog_as_a_person_does(tmp_path, transport):
         app.type_text("one\ntwo")
         assert log.read_text() == "[one]two"
         app.press_key("F2")
+        app.press_key("ctrl+l")
         app.type_text("three")
         app.press_key("Enter")
         app.press_key("4")

@@ -20,6 +20,7 @@ class Dialog(Gtk.Window):
         self.checked = None
         self.entry.connect("changed", lambda entry: GLib.timeout_add(150, self.check, entry.get_text()))
         self.entry.connect("activate", self.confirm)
+        self.connect("key-press-event", self.reload)
         self.add(self.entry)
         self.show_all()
         GLib.idle_add(self.load, time.process_time() + 0.2)
@@ -29,6 +30,15 @@ class Dialog(Gtk.Window):
             return True
         self.entry.set_sensitive(True)
         self.entry.grab_focus()
+
+    def reload(self, _, event):
+        """Ctrl+L empties the field, but only once some work is done."""
+
+        def work(until):
+            return time.process_time() < until or self.entry.set_text("")
+
+        if event.keyval == Gdk.KEY_l and event.state & Gdk.ModifierType.CONTROL_MASK:
+            GLib.idle_add(work, time.process_time() + 0.1)
 
     def check(self, text):
         self.checked = text
