@@ -35,7 +35,7 @@ CHILDREN = _required(_call("Accessible", "GetChildren"))
 INDEX = _call("Accessible", "GetIndexInParent")
 RELATIONS = _call("Accessible", "GetRelationSet")
 ATTRIBUTES = _call("Accessible", "GetAttributes")
-INTERFACES = _call("Accessible", "GetInterfaces")
+INTERFACES = _required(_call("Accessible", "GetInterfaces"))
 CACHED_ITEMS = _call("Cache", "GetItems")
 TOOLKIT = _get("Application", "ToolkitName")
 DIRECT_ADDRESS = _call("Application", "GetApplicationBusAddress")
@@ -79,7 +79,7 @@ def child_at_point(x: int, y: int, origin: int) -> Method:
 
 
 def cell_at(row: int, column: int) -> Method:
-    return _call("Table", "GetAccessibleAt", "ii", row, column)
+    return _required(_call("Table", "GetAccessibleAt", "ii", row, column))
 
 
 def row_of(index: int) -> Method:
