@@ -35,6 +35,7 @@ from tests.unit.trees import recordings
 from tests.unit.trees.recordings import question_key, widget_key
 
 TIMEOUT = 0.1
+_INPUT_SECONDS = 0.01
 _COMMANDS = ("Set", "Do", "Grab", "Scroll", "Select", "Deselect", "Clear")  # how their names begin
 _literal = functools.cache(ast.literal_eval)
 
@@ -114,9 +115,9 @@ class Player:
         question = methods.extents(node.toolkit.origin)
         self.answer(node, question, tuple(Rect(*self.ask(node.address, question)).moved(dx, dy)))
 
-    def install_ocr(self, *words):
-        """From now on OCR reads those words, and no others, in whatever it is shown."""
-        self.shared.finder = _Ocr(words)
+    def install_ocr(self, *words, doubted=()):
+        """From now on OCR reads those words in whatever it is shown, and may have misread the doubted."""
+        self.shared.finder = _Ocr(words, doubted)
 
     # The app's side
 
@@ -176,8 +177,10 @@ class _Seat(SeatAccess):
                 return SimpleNamespace(settled=player.is_settled)
             case requests.Perform() | requests.Release() | requests.Paste():
                 for action in getattr(request, "actions", [request]):
+                    player.now += _INPUT_SECONDS
                     player.input.append(action)
                     player.react(action)
+                    self.check()  # as the seat waits for the app to read each
         return None
 
     def check(self):
@@ -214,15 +217,12 @@ class _NoOcr:
 
 
 class _Ocr:
-    def __init__(self, words):
-        self._words = words
+    def __init__(self, words, doubted):
+        self.find_text = functools.partial(_sightings, words)
+        self.doubtful_text = functools.partial(_sightings, doubted)
+        self.nearest_text = functools.partial(_sightings, ())
 
-    def find_text(self, picture, wanted):
-        whole = Rect(0, 0, picture.width, picture.height)
-        is_wanted = wanted.__eq__ if isinstance(wanted, str) else wanted.search
-        return [Sighting(whole, each) for each in self._words if is_wanted(each)]
 
-    def doubtful_text(self, picture, wanted):
-        return []
-
-    nearest_text = doubtful_text
+def _sightings(words, picture, wanted):
+    is_wanted = wanted.__eq__ if isinstance(wanted, str) else wanted.search
+    return [Sighting(Rect(0, 0, picture.width, picture.height), each) for each in words if is_wanted(each)]

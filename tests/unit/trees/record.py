@@ -5,10 +5,13 @@ that layer seldom needs new recordings, it also stores the answer to every plain
 """
 
 import contextlib
+import io
 import re
 import sys
 import tempfile
 from pathlib import Path
+
+from PIL import Image
 
 from seatproxy.client.handles import client_of
 from seatproxy.errors import Error
@@ -64,6 +67,7 @@ class Recorder(Player):
             (address, method)
             for address, method in dict.fromkeys(calls)
             if question_key(method) not in answers.setdefault(widget_key(address), {})
+            or method.member == "GetAccessibleAtPoint"  # a browser's first answer is only a guess
         ]
         for (address, method), answer in zip(new, self._bus.send_all(new), strict=True):
             answers[widget_key(address)][question_key(method)] = _literal_of(answer)
@@ -80,6 +84,7 @@ def record(app, name, source):
     with contextlib.closing(Bus(sockets.bus_address(f"{client.path}/bus/socket"), _SECONDS)) as bus:
         recorder = Recorder(name, recording, bus)
         _read(recorder)
+        _paint_over_paths(recorder)
         recording.other_views = _other_views(app, view.scene)
         with recorder.reader(_SECONDS) as reader:
             for _, snapshot in reader.other_windows(reader.read(Depth.IN_VIEW), Depth.IN_VIEW):
@@ -99,6 +104,17 @@ def _read(recorder):
     while waiting := [each for each in waiting if each not in asked][: _MOST_WIDGETS - len(asked)]:
         asked.update(waiting)
         waiting = _ask_everything(recorder, [each for each in waiting if each.owner.startswith(":")])
+
+
+def _paint_over_paths(recorder):
+    """Blank the fields of the frame that show a path of this machine, as a browser's address bar does."""
+    view = recorder.recording.view
+    image = view.picture().image().copy()
+    with recorder.reader(_SECONDS) as reader:
+        for node in reader.read(Depth.IN_VIEW).nodes:
+            if "/xxx" in node.words and not node.children and not node.bounds.empty:
+                image.paste("white", node.bounds.corners)
+    recorder.recording.view = View.of(view.scene, image)
 
 
 def _use(reader, snapshot):
@@ -154,7 +170,7 @@ def _counted(recorder, widget, interfaces):
         yield methods.CHILDREN
         yield from map(methods.child_at, range(count))
     if "Text" in interfaces:
-        yield from map(methods.text_up_to, (recorder.ask(widget, methods.LENGTH) or 0, -1))
+        yield from map(methods.text_up_to, (0, recorder.ask(widget, methods.LENGTH) or 0, -1))
     if "Action" in interfaces:
         yield from map(methods.action_name, range(min(recorder.ask(widget, methods.ACTION_COUNT) or 0, 8)))
     if "Selection" in interfaces:
@@ -163,7 +179,7 @@ def _counted(recorder, widget, interfaces):
 
 def _view(app):
     frame = app.capture()
-    return View.of(client_of(app).call(Describe()), frame.png())
+    return View.of(client_of(app).call(Describe()), Image.open(io.BytesIO(frame.png())))
 
 
 def _other_views(app, scene):

@@ -27,9 +27,9 @@ class View(msgspec.Struct):
     webp: str  # lossless, in base 64
 
     @classmethod
-    def of(cls, scene, png):
+    def of(cls, scene, image):
         packed = io.BytesIO()
-        Image.open(io.BytesIO(png)).convert("RGB").save(packed, "WEBP", lossless=True)
+        image.convert("RGB").save(packed, "WEBP", lossless=True)
         return cls(scene, base64.b64encode(packed.getvalue()).decode())
 
     def picture(self):
