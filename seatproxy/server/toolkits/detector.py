@@ -11,7 +11,7 @@ from .base import Signs, Toolkit
 
 
 def of_process(pid: int) -> Toolkit:
-    """The toolkit of a running process. It is looked up anew each time, as apps load libraries late."""
+    """Return the toolkit of a running process. It is looked up each time, as apps load libraries late."""
     return detect(Signs(libraries=processes.loaded_files(pid)))
 
 

@@ -12,6 +12,6 @@ class Sdl(Toolkit):
 
     @classmethod
     def recognises(cls, signs: Signs) -> bool:
-        """A GTK app may load SDL for its sound. An SDL app loads GTK only to draw its title bar."""
+        """Recognise SDL, but not in a GTK app that loads it for sound. A title bar's GTK does not count."""
         is_gtk_app = b"/libgtk-" in signs.libraries and b"/libdecor-gtk" not in signs.libraries
         return super().recognises(signs) and not is_gtk_app

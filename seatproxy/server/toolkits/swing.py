@@ -42,7 +42,7 @@ class Swing(Toolkit):
         return b"/libatk-wrapper" in self.signs.libraries
 
     def as_keys(self, text: str) -> str:
-        """AWT cuts a keysym to 16 bits, so it is given the two halves of a surrogate pair."""
+        """Return the text with surrogate pairs for its wide characters, as AWT cuts a keysym to 16 bits."""
         return "".join(map(chr, array.array("H", text.encode("utf-16"))[1:]))
 
     def correct(self, bus: Bus, nodes: list[Node]) -> None:
@@ -67,7 +67,7 @@ class Swing(Toolkit):
                 node.extents = node.extents.moved(dx, dy)
 
     def place(self, pairing: Pairing, node: Node, parent: Node) -> None:
-        """A menu is drawn in its window if it fits there, and measured on the screen either way."""
+        """Place a menu's parts in the popup that they lie in, if any. They are measured on the screen."""
         if "menu" not in (node.role, parent.role):
             return super().place(pairing, node, parent)
         under = [place for place in pairing.scene.places if place.in_frame.contains(*node.whole.center)]
@@ -92,7 +92,7 @@ class Swing(Toolkit):
                 opener.children.append(node)
 
     def tidy(self, node: Node, children: list[Node]) -> list[Node]:
-        """A spinner's entry is what takes text and has the focus, so it stands for the spinner."""
+        """Let a spinner's entry stand for the spinner, as that is what takes text and has the focus."""
         if node.role == "spinbutton" and len(children) == 1:
             node.address, node.states, node.value = children[0].address, children[0].states, children[0].value
             node.told_extents = children[0].told_extents
@@ -118,7 +118,7 @@ class Swing(Toolkit):
 
 class _SwingGrid(Grid):
     def headers(self, rows: Iterable[int], columns: Iterable[int]) -> list[Node]:
-        """They are listed elsewhere in the tree."""
+        """Return no headers, as Swing lists them elsewhere in the tree."""
         return []
 
 
@@ -136,7 +136,7 @@ def _is_in_a_frame_above(node: Node, rivals: list[Node]) -> bool:
 
 
 def _is_header(node: Node, parent: Node) -> bool:
-    """A table's headers are labels of no height, in a viewport of their own."""
+    """Return whether it is a table's header: a label of no height, in a viewport of its own."""
     is_scrolled = bool(parent.parent and parent.parent.number == roles.VIEWPORT)
     return is_scrolled and node.role == "text" and node.extents.width > 0 and not node.extents.height
 

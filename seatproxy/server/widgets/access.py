@@ -101,7 +101,7 @@ class SeatAccess:
 
     @contextlib.contextmanager
     def toolkit_acting(self, at: Rect) -> Iterator[None]:
-        """Goes round a call that has the toolkit act on the widget there, in place of the seat's input."""
+        """Take the turn for a call that has the toolkit act on the widget there, and note what it does."""
         self.has_acted = True
         self.call(TakeTurn())  # or the app would act with the person's clipboard and focus
         yield

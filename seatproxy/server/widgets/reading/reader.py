@@ -91,9 +91,9 @@ class Reader:
         return self._loaded(depth, settled)
 
     def poll(self, depth: Depth | None) -> Snapshot:
-        """As `look`, for a call that waits.
+        """Read as `look` does, but share one reading with the other calls that are waiting for one.
 
-        Calls that wait together share one reading, begun after they asked.
+        It is never stale, as a call is given only a reading that began after it asked.
         """
         if depth is None:
             return self.look(depth)
@@ -180,20 +180,24 @@ class Reader:
 
     def _why_no_tree(self, pid: int, libraries: bytes) -> str | None:
         """Return why the windows of that process will have no tree, and the cure. None if they may yet."""
-        flatpak = processes.flatpak_of(
-            pid
-        )  # which has its own libraries, and whose proxy is what the bus sees
+        flatpak = processes.flatpak_of(pid)  # which has its own libraries, and so its own bridges
         for bridge in () if flatpak else accessibility.BRIDGES:
             if bridge.sign in libraries and bridge.missing():
                 return (
                     f"{bridge.toolkit} describes its widgets only with a bridge that is not installed. "
                     f"{bridge.cure} and launch the app again"
                 )
-        names = (
-            self.bus.ask(Address(registry.NAME, registry.ROOT), Method(registry.NAME, registry.ASKERS)) or []
-        )
+        if not pid or self._has_asked_registry(pid) or detector.of_process(pid).describes_windows_late:
+            return None
+        return NO_TREE
+
+    def _has_asked_registry(self, pid: int) -> bool:
+        """Return whether the process has called the accessibility registry, as each that has a tree does."""
+        root = Address(registry.NAME, registry.ROOT)
+        names = self.bus.ask(root, Method(registry.NAME, registry.ASKERS)) or []
         questions = (Method(DAEMON.owner, "GetConnectionUnixProcessID", "s", (name,)) for name in names)
         askers = set(filter(None, self.bus.ask_all([(DAEMON, question) for question in questions])))
-        has_asked = not askers.isdisjoint(processes.aliases(pid))  # a bus in a sandbox has its own pids
-        has_asked |= bool(flatpak and flatpak in map(processes.flatpak_of, askers))
-        return None if not pid or has_asked or detector.of_process(pid).describes_windows_late else NO_TREE
+        if not askers.isdisjoint(processes.aliases(pid)):  # a bus in a sandbox has its own pids
+            return True
+        flatpak = processes.flatpak_of(pid)  # of which the bus sees only the proxy
+        return bool(flatpak) and flatpak in map(processes.flatpak_of, askers)
