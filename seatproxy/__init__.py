@@ -34,6 +34,7 @@ from .geometry import Rect
 if TYPE_CHECKING:
     from . import actions, aio
     from .client.app import App
+    from .client.cells import CellText
     from .client.config import LaunchConfig, Sandbox, Transport
     from .client.expect import expect
     from .client.frame import Frame
@@ -49,6 +50,7 @@ __all__ = [
     "App",
     "AppExited",
     "AppHung",
+    "CellText",
     "CompositorError",
     "Error",
     "ExpectationFailed",
@@ -84,6 +86,7 @@ __all__ = [
 _MODULE_OF = {
     "App": "client.app",
     "Finding": "protocol.audit",
+    "CellText": "client.cells",
     "Frame": "client.frame",
     "LaunchConfig": "client.config",
     "Locator": "client.locator",

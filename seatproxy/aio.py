@@ -28,12 +28,12 @@ from .client.window import WindowCalls
 __all__ = ["App", "Locator", "Seat", "Window", "connect", "expect", "launch"]
 
 
-class Window(WindowCalls, Awaited):
-    """One of the app's windows. Its attributes are as they were when it was listed."""
-
-
 class Locator(LocatorCalls, Awaited):
     """A way to find a widget. `App.locator` and `App.ref` make one."""
+
+
+class Window(WindowCalls[Locator], Awaited):
+    """One of the app's windows. Its attributes are as they were when it was listed."""
 
 
 class Expectation(ExpectationCalls, Awaited):

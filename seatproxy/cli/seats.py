@@ -40,6 +40,8 @@ def _describe(name: str, record: Record) -> dict[str, object]:
     help="Which D-Bus session bus the app gets.  [default: private]",
 )
 @size_option
+@click.option("--scale", type=float, metavar="N", help="Run headless, with N pixels for each logical one.")
+@click.option("--dark", is_flag=True, help="Ask the app for its dark look.")
 @seconds_option(
     "--timeout",
     default=30,

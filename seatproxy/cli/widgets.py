@@ -68,9 +68,14 @@ def tree(seat: str | None, widget: Locator | None) -> None:
 
 @click.command()
 @seat_option
-@click.argument("path", type=TEXT, nargs=-1, required=True, metavar="ITEM...")
-def menu(seat: str | None, path: tuple[str, ...]) -> None:
+@click.option("--list", "lists", is_flag=True, help="List that menu's items, and choose none.")
+@click.argument("path", type=TEXT, nargs=-1, metavar="ITEM...")
+def menu(seat: str | None, lists: bool, path: tuple[str, ...]) -> None:
     """Click through a menu, as in: menu File 'Save As...'."""
+    if lists:
+        return emit({"items": attach(seat).menu_items(*path)})
+    if not path:
+        raise click.UsageError("Missing argument 'ITEM...'.")
     attach(seat).menu(*path)
     emit({"menu": path})
 
@@ -119,6 +124,27 @@ def text(widget: Locator) -> None:
 
 @click.command()
 @_on_widget()
+@click.argument("area", type=TEXT, metavar="RANGE")
+def cells(widget: Locator, area: str) -> None:
+    """Read a range of a table, such as A1:C20, with its formulas."""
+    rows = widget.cells(area)
+    emit(
+        {
+            "cells": [list(map(str, row)) for row in rows],
+            "formulas": [[each.formula for each in row] for row in rows],
+        }
+    )
+
+
+@click.command()
+@_on_widget()
+def options(widget: Locator) -> None:
+    """List the items of a combo box or a list."""
+    emit({"options": widget.options()})
+
+
+@click.command()
+@_on_widget()
 @click.argument("option", type=TEXT)
 def select_option(widget: Locator, option: str) -> None:
     """Choose an item in a combo box or a list."""
@@ -142,7 +168,7 @@ def _report(outcome: Outcome) -> None:
 
 
 COMMANDS = [
-    *(tree, menu, click_at, fill, text, select_option, set_value),
+    *(tree, menu, click_at, fill, text, cells, options, select_option, set_value),
     _state_command("check", "Check a box, unless it is checked."),
     _state_command("uncheck", "Uncheck a box, unless it is unchecked."),
     _state_command("expand", "Open a row of a tree, unless it is open."),

@@ -17,7 +17,7 @@ from ..protocol.audit import Audit, Finding
 from ..protocol.locators import Ref
 from ..protocol.messages import Quit
 from ..protocol.requests import AppInfo, Capture, Perform
-from ..protocol.widgets import Menu, Tree
+from ..protocol.widgets import Menu, MenuItems, Tree
 from ..protocol.windows import Describe, WaitForWindow, WindowInfo
 from .client import Client
 from .config import Command, LaunchConfig, Transport, check_timeout
@@ -27,7 +27,7 @@ from .handles import Handle, blocking, blocking_property
 from .locator import Locator, LocatorCalls, Text, Traits, query, seconds
 from .window import Window, WindowCalls
 
-W = TypeVar("W", bound=WindowCalls)
+W = TypeVar("W", bound=WindowCalls[Any])
 L = TypeVar("L", bound=LocatorCalls)
 
 
@@ -229,6 +229,11 @@ class AppCalls(Handle, Generic[W, L]):
         self._client.call(Menu(list(path), timeout=seconds(timeout)))
 
     @blocking
+    def menu_items(self, *path: str, timeout: float | None = None) -> list[str]:
+        """Return the names of all of a menu's items, and close it. No path is the open menu, or the bar."""
+        return self._client.call(MenuItems(list(path), timeout=seconds(timeout)))
+
+    @blocking
     def quit(self, *, timeout: float | None = None) -> int | None:
         """Close the windows as a person would, wait for the app to exit, and remove the seat.
 
@@ -248,8 +253,8 @@ class AppCalls(Handle, Generic[W, L]):
     ) -> L:
         """Locate the widget with that role, with exactly that name, and whose text contains `text`.
 
-        Or with exactly that `label`, `id` or `description`. Or, by sight alone, the words `ocr` or the
-        picture in the file `image`.
+        Or with exactly that `label`, `placeholder`, `id` or `description`. Or, by sight alone, the words
+        `ocr` or the picture in the file `image`.
         """
         return self._locator_class(self._client, (query(role, name, text, traits),))
 
@@ -262,7 +267,7 @@ class AppCalls(Handle, Generic[W, L]):
 
     def _window(self, info: WindowInfo) -> W:
         fields = info.id, info.title, info.app_id, info.size, info.active, info.parent_id
-        return self._window_class(*fields, self._client)
+        return self._window_class(*fields, self._client, self._locator_class)
 
 
 class App(AppCalls[Window, Locator]):

@@ -11,6 +11,7 @@ from typing import Literal, TypedDict
 from ..errors import UsageError
 
 MAX_SIDE = 8192
+MAX_SCALE = 4
 
 Command = Sequence[str | os.PathLike[str]]
 Environment = Mapping[str, str | None]
@@ -67,6 +68,10 @@ class SeatConfig:
     """Of a new window, in logical pixels, wherever the compositor leaves that to the app."""
     screen: tuple[int, int] | None = None
     """Make every frame a headless screen of this size, with all the app's windows on it."""
+    scale: float | None = None
+    """Run headless on a screen with this many pixels for each logical one."""
+    dark: bool = False
+    """Ask the app for its dark look."""
     timeout: float = 30
     """Seconds to wait for the first window, and later for any answer from the app."""
     bus: Bus = "private"
@@ -91,6 +96,12 @@ class SeatConfig:
             raise UsageError(f"window must be text from a window's title, not {self.window!r}.")
         check_size("size", self.size)
         check_size("screen", self.screen)
+        if not (self.scale is None or (type(self.scale) in (int, float) and 1 <= self.scale <= MAX_SCALE)):
+            raise UsageError(f"scale must be a number from 1 to {MAX_SCALE}, not {self.scale!r}.")
+        if self.screen and self.scale not in (None, 1):
+            raise UsageError("A screen's frames always have a scale of 1. Leave out screen or scale.")
+        if not isinstance(self.dark, bool):
+            raise UsageError(f"dark must be True or False, not {self.dark!r}.")
         for name, value in (self.env or {}).items():
             if not (_is_word(name) and name and "=" not in name and (value is None or _is_word(value))):
                 raise UsageError(
@@ -135,6 +146,8 @@ class SeatOptions(TypedDict, total=False):
     display: Display
     size: tuple[int, int] | None
     screen: tuple[int, int] | None
+    scale: float | None
+    dark: bool
     timeout: float
     bus: Bus
     debug: bool

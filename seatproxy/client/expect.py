@@ -1,5 +1,6 @@
 """Assertions that retry until they hold: on a locator in the server, and on a function here."""
 
+import math
 import re
 import time
 from collections.abc import Callable, Iterator
@@ -7,7 +8,7 @@ from typing import Any, Generic, NoReturn, Protocol, TypeVar, cast
 
 from ..errors import ExpectationFailed, UsageError
 from ..protocol.locators import Steps, Words
-from ..protocol.widgets import Expect
+from ..protocol.widgets import Claim, Expect, StateName
 from .client import Client
 from .config import check_timeout
 from .handles import blocking, client_of
@@ -18,54 +19,136 @@ POLL_SECONDS = 0.05
 
 
 class ExpectationCalls(Located):
+    """A `not_` assertion needs evidence too: it fails on what is missing, unread or not told."""
+
     @blocking
     def to_be_visible(self, *, timeout: float | None = None) -> None:
-        self._expect("be visible", timeout)
+        self._expect("visible", timeout)
+
+    @blocking
+    def not_to_be_visible(self, *, timeout: float | None = None) -> None:
+        self._expect("visible", timeout, negated=True)
 
     @blocking
     def to_be_hidden(self, *, timeout: float | None = None) -> None:
-        self._expect("be hidden", timeout)
+        self._expect("hidden", timeout)
+
+    @blocking
+    def not_to_be_hidden(self, *, timeout: float | None = None) -> None:
+        self._expect("hidden", timeout, negated=True)
 
     @blocking
     def to_be_enabled(self, *, timeout: float | None = None) -> None:
-        self._expect("be enabled", timeout)
+        self._expect("enabled", timeout)
+
+    @blocking
+    def not_to_be_enabled(self, *, timeout: float | None = None) -> None:
+        self._expect("enabled", timeout, negated=True)
 
     @blocking
     def to_be_disabled(self, *, timeout: float | None = None) -> None:
-        self._expect("be disabled", timeout)
+        self._expect("disabled", timeout)
+
+    @blocking
+    def not_to_be_disabled(self, *, timeout: float | None = None) -> None:
+        self._expect("disabled", timeout, negated=True)
 
     @blocking
     def to_be_checked(self, checked: bool = True, *, timeout: float | None = None) -> None:
-        self._expect("be checked" if checked else "be unchecked", timeout)
+        self._expect("checked" if checked else "unchecked", timeout)
+
+    @blocking
+    def not_to_be_checked(self, checked: bool = True, *, timeout: float | None = None) -> None:
+        self._expect("checked" if checked else "unchecked", timeout, negated=True)
 
     @blocking
     def to_be_focused(self, *, timeout: float | None = None) -> None:
-        self._expect("be focused", timeout)
+        self._expect("focused", timeout)
+
+    @blocking
+    def not_to_be_focused(self, *, timeout: float | None = None) -> None:
+        self._expect("focused", timeout, negated=True)
+
+    @blocking
+    def to_be_selected(self, *, timeout: float | None = None) -> None:
+        self._expect("selected", timeout)
+
+    @blocking
+    def not_to_be_selected(self, *, timeout: float | None = None) -> None:
+        self._expect("selected", timeout, negated=True)
+
+    @blocking
+    def to_be_expanded(self, *, timeout: float | None = None) -> None:
+        self._expect("expanded", timeout)
+
+    @blocking
+    def not_to_be_expanded(self, *, timeout: float | None = None) -> None:
+        self._expect("expanded", timeout, negated=True)
 
     @blocking
     def to_have_text(self, text: Text, *, timeout: float | None = None) -> None:
-        """Exactly that text, or text in which the pattern is found."""
+        """It has exactly that text, or text in which the pattern is found."""
         self._expect("have the text", timeout, text=Words.of("text", text))
+
+    @blocking
+    def not_to_have_text(self, text: Text, *, timeout: float | None = None) -> None:
+        self._expect("have the text", timeout, text=Words.of("text", text), negated=True)
 
     @blocking
     def to_contain_text(self, text: Text, *, timeout: float | None = None) -> None:
         self._expect("contain the text", timeout, text=Words.of("text", text))
 
     @blocking
+    def not_to_contain_text(self, text: Text, *, timeout: float | None = None) -> None:
+        self._expect("contain the text", timeout, text=Words.of("text", text), negated=True)
+
+    @blocking
+    def to_have_value(self, value: Text | float, *, timeout: float | None = None) -> None:
+        """A field or a cell holds that text, or a slider or a spin button that number."""
+        self._expect("have the value", timeout, **_value(value))
+
+    @blocking
+    def not_to_have_value(self, value: Text | float, *, timeout: float | None = None) -> None:
+        self._expect("have the value", timeout, **_value(value), negated=True)
+
+    @blocking
     def to_have_count(self, count: int, *, timeout: float | None = None) -> None:
-        if not (isinstance(count, int) and count >= 0):
-            raise UsageError(f"count must be a whole number from 0 up, not {count!r:.80}.")
-        self._expect("have the count", timeout, count=count)
+        self._expect("have the count", timeout, count=_count(count))
+
+    @blocking
+    def not_to_have_count(self, count: int, *, timeout: float | None = None) -> None:
+        self._expect("have the count", timeout, count=_count(count), negated=True)
 
     @blocking
     def to_match_tree(self, outline: str, *, timeout: float | None = None) -> None:
-        """Lines as `tree()` gives them. What is left out, be it a widget or a state, may be anything."""
-        if not isinstance(outline, str):
-            raise UsageError(f"The outline must be a string, not {outline!r:.80}.")
-        self._expect("match the tree", timeout, text=Words(outline))
+        """It fits these lines, written as `tree()` gives them. A widget or state left out may be anything."""
+        self._expect("match the tree", timeout, text=_outline(outline))
 
-    def _expect(self, claim: Any, timeout: float | None, **details: Any) -> None:
+    @blocking
+    def not_to_match_tree(self, outline: str, *, timeout: float | None = None) -> None:
+        self._expect("match the tree", timeout, text=_outline(outline), negated=True)
+
+    def _expect(self, claim: StateName | Claim, timeout: float | None, **details: Any) -> None:
         self._client.call(Expect(self._steps, claim, **details, timeout=seconds(timeout)))
+
+
+def _count(count: int) -> int:
+    if not (isinstance(count, int) and count >= 0):
+        raise UsageError(f"count must be a whole number from 0 up, not {count!r:.80}.")
+    return count
+
+
+def _outline(outline: str) -> Words:
+    if not isinstance(outline, str):
+        raise UsageError(f"The outline must be a string, not {outline!r:.80}.")
+    return Words(outline)
+
+
+def _value(value: Text | float) -> dict[str, Any]:
+    """Return the field of the request that carries this kind of value."""
+    if isinstance(value, int | float) and not isinstance(value, bool) and math.isfinite(value):
+        return {"number": float(value)}
+    return {"text": Words.of("A value that is no number", value)}
 
 
 class Expectation(ExpectationCalls):

@@ -28,9 +28,7 @@ T = TypeVar("T")
 # What a Playwright user may write by habit, and what it is here.
 _HABITS = {
     "get_by_": "locator(role, name), locator(label=...) or locator(text=...)",
-    "is_": "an assertion of expect(), count(), or the states in tree()",
-    "not_to_": "to_be_hidden(), to_be_disabled(), to_be_checked(False) or expect.poll()",
-    "to_have_value": "to_have_text()",
+    "scroll_into_view_if_needed": "scroll_into_view()",
     "input_value": "text()",
     "inner_text": "text()",
     "text_content": "text()",

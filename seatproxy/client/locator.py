@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import os
 import re
+from collections.abc import Callable
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Literal, NoReturn, Self, TypedDict, Unpack
@@ -12,9 +13,22 @@ from ..actions import MAX_TEXT_LENGTH, ButtonName, Point
 from ..errors import UsageError
 from ..geometry import Rect
 from ..protocol import widgets
-from ..protocol.locators import Cell, Filter, Image, Nth, Query, Step, Steps, Words, spell
+from ..protocol.locators import (
+    Beside,
+    Cell,
+    Filter,
+    Image,
+    Nth,
+    Query,
+    Step,
+    Steps,
+    Words,
+    spell,
+    split_window,
+)
 from ..protocol.requests import Capture, ExpectRepaint
-from ..protocol.widgets import Policy
+from ..protocol.widgets import Policy, StateName
+from .cells import CellText, corners, position_of
 from .client import Client
 from .config import check_timeout
 from .frame import Frame
@@ -24,11 +38,12 @@ Text = str | re.Pattern[str]
 
 
 class Traits(TypedDict, total=False):
-    """What else a widget can be known by."""
+    """The other things by which a widget can be found."""
 
     label: Text | None
     id: Text | None
     description: Text | None
+    placeholder: Text | None
     ocr: Text | None
     image: str | os.PathLike[str] | None
 
@@ -53,7 +68,7 @@ class Located(Handle):
     def __bool__(self) -> NoReturn:
         raise UsageError(
             f"{spell(self._steps)} is neither true nor false: it only describes a widget. "
-            "Assert with expect(locator).to_be_visible(), or ask with locator.count()."
+            "Assert with expect(locator).to_be_visible(), or ask with locator.is_visible()."
         )
 
 
@@ -87,13 +102,85 @@ class LocatorCalls(Located):
     def last(self) -> Self:
         return self.nth(-1)
 
-    def filter(self, *, visible: bool | None = None, has_text: Text | None = None) -> Self:
-        """The matches that are in view, or scrolled out of it, and those with that text in or inside them."""
-        return self._then(Filter(visible, None if has_text is None else Words.of("has_text", has_text)))
+    def filter(
+        self, *, visible: bool | None = None, has_text: Text | None = None, has: Self | None = None
+    ) -> Self:
+        """The matches that are in view (or out of it), have that text, and hold a match of `has`."""
+        words = None if has_text is None else Words.of("has_text", has_text)
+        if has is None:
+            return self._then(Filter(visible, words))
+        return self._then_with(has, "has", lambda steps: Filter(visible, words, steps))
 
-    def cell(self, row: int, column: int | str) -> Self:
-        """Any cell of this table, in view or not. Both count from 0. A column may be given by its header."""
+    def right_of(self, other: Self) -> Self:
+        """The nearest match to the right of the other locator's only match, in the same row."""
+        return self._then_with(other, "right_of", lambda steps: Beside("right_of", steps))
+
+    def left_of(self, other: Self) -> Self:
+        """The nearest match to the left of the other locator's only match, in the same row."""
+        return self._then_with(other, "left_of", lambda steps: Beside("left_of", steps))
+
+    def above(self, other: Self) -> Self:
+        """The nearest match above the other locator's only match, in the same column."""
+        return self._then_with(other, "above", lambda steps: Beside("above", steps))
+
+    def below(self, other: Self) -> Self:
+        """The nearest match below the other locator's only match, in the same column."""
+        return self._then_with(other, "below", lambda steps: Beside("below", steps))
+
+    def cell(self, row: int | str, column: int | str | None = None) -> Self:
+        """Any cell of this table, in view or not, by an address such as "C20" or by its row and column.
+
+        Both count from 0. A column may be given by its header.
+        """
+        if isinstance(row, str) and column is None:
+            return self._then(Cell(*position_of(row)))
+        if isinstance(row, str) or column is None:
+            raise UsageError("cell takes an address such as 'C20', or a row's number and a column.")
         return self._then(Cell(row, column))
+
+    @blocking
+    def cells(self, area: str, *, timeout: float | None = None) -> list[list[CellText]]:
+        """Read a range of this table, such as "A1:C20", row by row. Each text has a `formula` too."""
+        rows = self._client.call(widgets.ReadCells(self._steps, *corners(area), timeout=seconds(timeout)))
+        return [[CellText(*cell) for cell in row] for row in rows]
+
+    @blocking
+    def options(self, *, timeout: float | None = None) -> list[str]:
+        """Return the names of all the items of this combo box or list. Nothing is chosen or left open."""
+        return self._client.call(widgets.ReadOptions(self._steps, timeout=seconds(timeout)))
+
+    @blocking
+    def is_visible(self) -> bool:
+        """Return whether it is there now, in view or scrolled away. The other `is_` calls wait for it."""
+        return self._is("visible", None)
+
+    @blocking
+    def is_hidden(self) -> bool:
+        return self._is("hidden", None)
+
+    @blocking
+    def is_enabled(self, *, timeout: float | None = None) -> bool:
+        return self._is("enabled", timeout)
+
+    @blocking
+    def is_disabled(self, *, timeout: float | None = None) -> bool:
+        return self._is("disabled", timeout)
+
+    @blocking
+    def is_checked(self, *, timeout: float | None = None) -> bool:
+        return self._is("checked", timeout)
+
+    @blocking
+    def is_focused(self, *, timeout: float | None = None) -> bool:
+        return self._is("focused", timeout)
+
+    @blocking
+    def is_selected(self, *, timeout: float | None = None) -> bool:
+        return self._is("selected", timeout)
+
+    @blocking
+    def is_expanded(self, *, timeout: float | None = None) -> bool:
+        return self._is("expanded", timeout)
 
     @blocking
     def all(self) -> list[Self]:
@@ -125,6 +212,15 @@ class LocatorCalls(Located):
         self._client.call(widgets.Hover(self._steps, position, timeout=seconds(timeout)))
 
     @blocking
+    def focus(self, *, timeout: float | None = None) -> None:
+        """Give it the keyboard's focus, without activating it. An item of a list is selected by that."""
+        self._client.call(widgets.Focus(self._steps, timeout=seconds(timeout)))
+
+    @blocking
+    def scroll_into_view(self, *, timeout: float | None = None) -> None:
+        self._client.call(widgets.ScrollIntoView(self._steps, timeout=seconds(timeout)))
+
+    @blocking
     def press(self, key: str, *, timeout: float | None = None) -> None:
         """Give it the focus, and press a key or a combination."""
         self._client.call(widgets.Press(self._steps, key, timeout=seconds(timeout)))
@@ -138,9 +234,8 @@ class LocatorCalls(Located):
         target_position: Point | None = None,
         timeout: float | None = None,
     ) -> None:
-        if not (isinstance(target, LocatorCalls) and client_of(target) is self._client):
-            raise UsageError(f"drag_to takes a locator of the same app, not {target!r:.80}.")
-        ends = self._steps, steps_of(target), source_position, target_position
+        window, own, theirs = self._in_one_window(target, "drag_to")
+        ends = (*window, *own), (*window, *theirs), source_position, target_position
         self._client.call(widgets.DragTo(*ends, timeout=seconds(timeout)))
 
     @blocking
@@ -215,13 +310,31 @@ class LocatorCalls(Located):
     def _then(self, step: Step) -> Self:
         return type(self)(self._client, (*self._steps, step))
 
+    def _then_with(self, other: Self, call: str, step_for: Callable[[Steps], Step]) -> Self:
+        """Add a step that refers to another locator."""
+        window, own, theirs = self._in_one_window(other, call)
+        return type(self)(self._client, (*window, *own, step_for(theirs)))
+
+    def _in_one_window(self, other: Self, call: str) -> tuple[Steps, Steps, Steps]:
+        """Return the step for the window that either locator is kept to, and the other steps of each."""
+        if not (isinstance(other, LocatorCalls) and client_of(other) is self._client):
+            raise UsageError(f"{call} takes a locator of the same app, not {other!r:.80}.")
+        (window, own), (others_window, theirs) = split_window(self._steps), split_window(steps_of(other))
+        if window and others_window and window.id != others_window.id:
+            raise UsageError(f"{call} takes a locator of the same window, not {other!r:.200}.")
+        window = window or others_window
+        return (window,) if window else (), own, theirs
+
+    def _is(self, state: StateName, timeout: float | None) -> bool:
+        return self._client.call(widgets.ReadState(self._steps, state, timeout=seconds(timeout)))
+
     def _act(self, request: widgets.OnWidget[widgets.Outcome]) -> Outcome:
         told = self._client.call(request)
         return Outcome(told.delivery, told.verified, told.value)
 
 
 class Locator(LocatorCalls):
-    """Made by `App.locator` and `App.ref`. A call waits for its widget, and fails if two match."""
+    """Made by `locator` and `ref`. A call waits for its widget, and fails if two match."""
 
 
 def query(role: str | None, name: Text | None, text: Text | None, traits: Traits) -> Query:
@@ -246,14 +359,14 @@ def seconds(timeout: float | None) -> float | None:
 
 
 def _policy(delivery: Policy) -> Policy | None:
-    """None leaves it to the launch's option."""
+    """Check a delivery. Returns None for "auto", which leaves it to the launch's option."""
     if delivery not in ("auto", "semantic", "seat"):
         raise UsageError(f"delivery must be 'auto', 'semantic' or 'seat', not {delivery!r:.80}.")
     return None if delivery == "auto" else delivery
 
 
 def _check_text(text: str) -> None:
-    """Says nothing of the text itself, which may be a password."""
+    """Refuse text that cannot be typed. The error never quotes the text, which may be a password."""
     if not isinstance(text, str):
         raise UsageError(f"The text must be a string, not {type(text).__name__}.")
     if len(text) > MAX_TEXT_LENGTH:

@@ -3,14 +3,19 @@
 from __future__ import annotations
 
 from dataclasses import dataclass, field
+from typing import Generic, TypeVar, Unpack
 
+from ..protocol.locators import InWindow
 from ..protocol.windows import ActivateWindow, CloseWindow, ResizeWindow, SetWindowState
 from .client import Client
 from .handles import Handle, blocking
+from .locator import Locator, LocatorCalls, Text, Traits, query
+
+L = TypeVar("L", bound=LocatorCalls)
 
 
 @dataclass(frozen=True)
-class WindowCalls(Handle):
+class WindowCalls(Handle, Generic[L]):
     id: int
     title: str
     app_id: str
@@ -20,6 +25,18 @@ class WindowCalls(Handle):
     parent_id: int | None
     """The window that this is a dialog of."""
     _client: Client = field(repr=False, compare=False)
+    _locator_class: type[L] = field(repr=False, compare=False)
+
+    def locator(
+        self,
+        role: str | None = None,
+        name: Text | None = None,
+        text: Text | None = None,
+        **traits: Unpack[Traits],
+    ) -> L:
+        """Locate a widget as `App.locator` does, in this window alone. Only an action activates it."""
+        steps = InWindow(self.id, self.title), query(role, name, text, traits)
+        return self._locator_class(self._client, steps)
 
     @blocking
     def activate(self) -> None:
@@ -52,5 +69,5 @@ class WindowCalls(Handle):
         self._client.call(CloseWindow(self.id))
 
 
-class Window(WindowCalls):
+class Window(WindowCalls[Locator]):
     """One of the app's windows. Its attributes are as they were when it was listed."""

@@ -15,7 +15,7 @@ from ..protocol.messages import MAX_REQUEST_BYTES
 LONGEST = 10_000
 
 _FIRST_CALLS = ("locator", "ref")
-_LATER_CALLS = ("locator", "filter", "nth", "cell")
+_LATER_CALLS = ("locator", "filter", "nth", "cell", "right_of", "left_of", "above", "below")
 _PROPERTIES = ("first", "last")
 _EXAMPLE = 'app.locator("button", "Save")'
 
@@ -40,49 +40,51 @@ def parse(app: App, source: str) -> Steps:
 def _locator(app: App, node: ast.expr) -> Locator:
     match node:
         case ast.Call(ast.Name(name) | ast.Attribute(ast.Name("app"), name)):
-            return _call(app, name, _FIRST_CALLS, node)
+            return _call(app, app, name, _FIRST_CALLS, node)
         case ast.Call(ast.Attribute(outer, name)):
-            return _call(_locator(app, outer), name, _LATER_CALLS, node)
+            return _call(app, _locator(app, outer), name, _LATER_CALLS, node)
         case ast.Attribute(outer, name) if name in _PROPERTIES:
             holder = _locator(app, outer)
             return holder.first if name == "first" else holder.last
     raise UsageError(f"{ast.unparse(node):.80} is not a locator. Write it like {_EXAMPLE}.")
 
 
-def _call(holder: App | Locator, name: str, allowed: tuple[str, ...], call: ast.Call) -> Locator:
+def _call(app: App, holder: App | Locator, name: str, allowed: tuple[str, ...], call: ast.Call) -> Locator:
     if name not in allowed:
         names = [f"{each}()" for each in allowed] + list(_PROPERTIES if allowed is _LATER_CALLS else ())
         raise UsageError(f"{name:.80}() is no part of a locator. Here it can have {', '.join(names)}.")
-    arguments, keywords = _arguments(call)
+    arguments, keywords = _arguments(app, call)
     if isinstance(path := keywords.get("image"), str):
         _check_picture_file(path)
     locator: Locator = getattr(holder, name)(*arguments, **keywords)
     return locator
 
 
-def _arguments(call: ast.Call) -> tuple[list[Any], dict[str, Any]]:
-    keywords = {each.arg: _value(each.value) for each in call.keywords if each.arg}
+def _arguments(app: App, call: ast.Call) -> tuple[list[Any], dict[str, Any]]:
+    keywords = {each.arg: _value(app, each.value) for each in call.keywords if each.arg}
     if len(keywords) < len(call.keywords):
         raise UsageError("Give each argument once, by its name.")
-    return [_value(each) for each in call.args], keywords
+    return [_value(app, each) for each in call.args], keywords
 
 
-def _value(node: ast.expr) -> Any:
+def _value(app: App, node: ast.expr) -> Any:
     match node:
         case ast.Constant(str() | int() | None as value):
             return value
         case ast.UnaryOp(ast.USub(), ast.Constant(int(number))):
             return -number
         case ast.Call(ast.Attribute(ast.Name("re"), "compile")):
-            arguments, keywords = _arguments(node)
+            arguments, keywords = _arguments(app, node)
             return re.compile(*arguments, **keywords)
         case ast.Attribute(ast.Name("re"), flag) if flag in re.RegexFlag.__members__:
             return re.RegexFlag[flag]
         case ast.BinOp(left, ast.BitOr(), right):
-            return _value(left) | _value(right)
+            return _value(app, left) | _value(app, right)
+        case ast.Call() | ast.Attribute() if ast.unparse(node).removeprefix("app.").startswith(_FIRST_CALLS):
+            return _locator(app, node)
     raise UsageError(
-        f"{ast.unparse(node):.80} is not a plain value. Use a string in quotes, a whole number, True, False "
-        "or re.compile()."
+        f"{ast.unparse(node):.80} is not a plain value. Use a string in quotes, a whole number, True, False, "
+        "a locator or re.compile()."
     )
 
 

@@ -1,7 +1,7 @@
 """A locator as it crosses to the server: a row of steps, which each request follows anew."""
 
 import re
-from typing import Self
+from typing import Literal, Self
 
 from msgspec import Struct, structs
 
@@ -57,6 +57,7 @@ class Query(Struct, tag=True, frozen=True):
     description: Words | None = None
     ocr: Words | None = None
     image: Image | None = None
+    placeholder: Words | None = None
 
     def __post_init__(self) -> None:
         if not self.given():
@@ -105,14 +106,40 @@ class Nth(Struct, tag=True, frozen=True):
 class Filter(Struct, tag=True, frozen=True):
     visible: bool | None = None
     has_text: Words | None = None
+    has: "Steps | None" = None
 
     def __post_init__(self) -> None:
-        if self.visible is None and self.has_text is None:
-            raise UsageError("filter needs visible or has_text.")
+        if self.visible is None and self.has_text is None and not self.has:
+            raise UsageError("filter needs visible, has_text or has.")
 
     def __str__(self) -> str:
-        given = (f"{name}={value!r}" for name, value in structs.asdict(self).items() if value is not None)
+        plain = {"visible": self.visible, "has_text": self.has_text}
+        given = [f"{name}={value!r}" for name, value in plain.items() if value is not None]
+        given += [f"has={spell(self.has)}"] if self.has else []
         return f"filter({', '.join(given)})"
+
+
+Side = Literal["right_of", "left_of", "above", "below"]
+
+
+class Beside(Struct, tag=True, frozen=True):
+    """Of the matches so far, the nearest on one side of another locator's only match."""
+
+    side: Side
+    anchor: "Steps"
+
+    def __str__(self) -> str:
+        return f"{self.side}({spell(self.anchor)})"
+
+
+class InWindow(Struct, tag=True, frozen=True):
+    """Keeps the search to one window, active or not. It can only be the first step."""
+
+    id: int
+    title: str
+
+    def __str__(self) -> str:
+        return f"window({self.title!r:.200})"
 
 
 class Cell(Struct, tag=True, frozen=True):
@@ -130,10 +157,15 @@ class Cell(Struct, tag=True, frozen=True):
         return f"cell({self.row!r:.80}, {self.column!r:.200})"
 
 
-Step = Query | Ref | Nth | Filter | Cell
+Step = Query | Ref | Nth | Filter | Cell | Beside | InWindow
 Steps = tuple[Step, ...]
 
 
+def split_window(steps: Steps) -> tuple[InWindow | None, Steps]:
+    """Return the window that the locator is kept to, and its other steps."""
+    return (steps[0], steps[1:]) if isinstance(steps[0], InWindow) else (None, steps)
+
+
 def spell(steps: Steps) -> str:
-    """As the locator was written."""
+    """Return the locator as it was written."""
     return ".".join(map(str, steps))

@@ -35,6 +35,8 @@ class Plan(NamedTuple):
     debug: bool
     delivery: str
     sandbox: SandboxPlan | None
+    scale: float | None = None
+    dark: bool = False
     held: bool = False
     folder: str | None = None  # for the seat to make, and to remove when it ends
 

@@ -1,6 +1,6 @@
 """Requests about widgets."""
 
-from typing import Annotated, ClassVar, Literal, TypeVar
+from typing import Annotated, ClassVar, Literal, TypeVar, get_args
 
 from msgspec import Meta, Struct
 
@@ -13,6 +13,7 @@ T = TypeVar("T")
 Policy = Literal["auto", "semantic", "seat"]
 Route = Literal["semantic", "seat"]
 Name = Annotated[str, Meta(min_length=1, max_length=1000)]
+Index = Annotated[int, Meta(ge=0, lt=1 << 31)]
 
 
 class Outcome(Struct, frozen=True):
@@ -36,6 +37,10 @@ class MayTakeAPassword(Request[PasswordAnswer]):
 
 class Menu(Request[None]):
     path: Annotated[list[Name], Meta(min_length=1, max_length=20)]
+
+
+class MenuItems(Request[list[str]]):
+    path: Annotated[list[Name], Meta(max_length=20)]
 
 
 class OnWidget(Request[T]):
@@ -67,6 +72,25 @@ class Subtree(OnWidget[str]):
 
 class Bounds(OnWidget[Rect]):
     pass
+
+
+class ReadCells(OnWidget[list[list[tuple[str, str | None]]]]):
+    """Read the text and the formula of each cell from one corner to the other, both as (row, column)."""
+
+    first: tuple[Index, Index]
+    last: tuple[Index, Index]
+
+
+class ReadOptions(OnWidget[list[str]]):
+    traced_as = "options"
+
+
+class Focus(OnWidget[None]):
+    traced_as = "focus"
+
+
+class ScrollIntoView(OnWidget[None]):
+    traced_as = "scroll_into_view"
 
 
 class ClickWidget(OnWidget[Outcome]):
@@ -169,29 +193,30 @@ class WaitForWidget(OnWidget[None]):
         return {"state": self.state}
 
 
+StateName = Literal[
+    "visible", "hidden", "enabled", "disabled", "checked", "unchecked", "focused", "selected", "expanded"
+]
+Claim = Literal["have the text", "contain the text", "have the value", "have the count", "match the tree"]
+
+
+class ReadState(OnWidget[bool]):
+    state: StateName
+
+
 class Expect(OnWidget[None]):
     traced_as = "expect"
 
-    claim: Literal[
-        "be visible",
-        "be hidden",
-        "be enabled",
-        "be disabled",
-        "be checked",
-        "be unchecked",
-        "be focused",
-        "have the text",
-        "contain the text",
-        "have the count",
-        "match the tree",
-    ]
+    claim: StateName | Claim
     text: Words | None = None
     count: int = 0
+    number: float | None = None
+    negated: bool = False
 
     @property
     def wording(self) -> str:
-        """Without the text, which may be a password."""
-        return f"match {self.count} widgets" if self.claim == "have the count" else self.claim
+        """The claim as it reads after "to". It leaves out the text, which may be a password."""
+        claim = f"match {self.count} widgets" if self.claim == "have the count" else self.claim
+        return ("not " if self.negated else "") + (f"be {claim}" if claim in get_args(StateName) else claim)
 
     def details(self) -> dict[str, object]:
         return {"to": self.wording}

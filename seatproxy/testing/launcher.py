@@ -19,11 +19,13 @@ class Launcher:
         temporary: pytest.TempPathFactory,
         headed: bool,
         sandbox: Sandbox | bool = False,
+        timeout: float | None = None,
     ) -> None:
         self._results = results
         self._temporary = temporary
         self._headed = headed
         self._sandbox = sandbox
+        self._timeout = timeout
 
     def __call__(  # type: ignore[misc]  # `home` is among the options too
         self,
@@ -34,6 +36,8 @@ class Launcher:
     ) -> App:
         """Launch an app as seatproxy.launch does. Its default `home` is a new folder of pytest's."""
         __tracebackhide__ = True
+        if self._timeout and not isinstance(command, LaunchConfig):
+            options.setdefault("timeout", self._timeout)
         config = configure(command, cast(LaunchOptions, options))
         traced = config.trace is None and self._results.traces != "none"
         config = dataclasses.replace(

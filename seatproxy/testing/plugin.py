@@ -40,6 +40,12 @@ def pytest_addoption(parser: pytest.Parser) -> None:
         help="when a test fails, open the inspector on its app and wait there before teardown",
     )
     group.addoption(
+        "--seatproxy-timeout",
+        type=float,
+        metavar="SECONDS",
+        help="how long a call or an assertion waits, unless its launch says otherwise (default: 30)",
+    )
+    group.addoption(
         "--seatproxy-output",
         metavar="DIR",
         help="where traces and diff images go (default: test-results in the rootdir)",
@@ -52,6 +58,8 @@ def pytest_configure(config: pytest.Config) -> None:
             "--seatproxy-headed needs a Wayland desktop, and WAYLAND_DISPLAY is not set. "
             "Leave the flag out, and use app.watch() for a live view."
         )
+    if (timeout := config.getoption("seatproxy_timeout")) is not None and not 0 < timeout < float("inf"):
+        raise pytest.UsageError(f"--seatproxy-timeout must be a positive number of seconds, not {timeout:g}.")
     if config.getoption("seatproxy_inspect") and config.getoption("numprocesses", None):
         raise pytest.UsageError(
             "--seatproxy-inspect needs the terminal, which xdist's workers lack. Add -n0."
@@ -99,9 +107,8 @@ def launch(
     sandbox = request.config.getoption("seatproxy_sandbox")
     if sandbox and "tmp_path" in request.fixturenames:
         sandbox = Sandbox(writable=[request.getfixturevalue("tmp_path")])
-    yield Launcher(
-        _seatproxy_results, tmp_path_factory, request.config.getoption("seatproxy_headed"), sandbox
-    )
+    headed, timeout = map(request.config.getoption, ("seatproxy_headed", "seatproxy_timeout"))
+    yield Launcher(_seatproxy_results, tmp_path_factory, headed, sandbox, timeout)
     with contextlib.ExitStack() as running:
         for app in _seatproxy_results.apps:
             running.push(app)

@@ -1,5 +1,6 @@
 """The tools that know widgets by the refs in the tree."""
 
+import json
 from typing import Annotated
 
 from msgspec import Meta
@@ -9,7 +10,7 @@ from ...actions import ButtonName, Modifiers, Secret
 from ...client.locator import Locator, Outcome
 from ...errors import UsageError
 from .._screen import Screen
-from ._calls import OnApp, Reply, Start, as_text
+from ._calls import OnApp, Reply, Start, as_json, as_text
 
 _WIDGET_SECONDS = 5  # the model has seen the widget, and had better hear soon that it is not ready
 
@@ -30,9 +31,14 @@ class Menu(OnApp):
     """Click through a menu by its path, such as ["File", "Save As..."]. The first may be in an open menu."""
 
     path: Annotated[list[str], Meta(min_length=1)]
+    list_only: Annotated[bool, Meta(description="List its items.")] = False
 
-    def run(self, screen: Screen) -> None:
-        screen.app.menu(*self.path, timeout=_WIDGET_SECONDS * len(self.path))
+    def run(self, screen: Screen) -> Reply | None:
+        seconds = _WIDGET_SECONDS * len(self.path)
+        if self.list_only:
+            return as_json(screen.app.menu_items(*self.path, timeout=seconds))
+        screen.app.menu(*self.path, timeout=seconds)
+        return None
 
 
 class _OnWidget(OnApp, kw_only=True):
@@ -87,9 +93,22 @@ class Read(_OnWidget):
 
     read_only = True
     start: Start = 0
+    cells: Annotated[str | None, Meta(description='A range of a table, as "A1:C9".')] = None
+    options: Annotated[bool, Meta(description="List a combo box's.")] = False
 
     def run(self, screen: Screen) -> Reply:
-        return as_text(self.widget(screen).text(timeout=_WIDGET_SECONDS), self.start)
+        widget = self.widget(screen)
+        if self.cells is not None and self.options:
+            raise UsageError("Give either cells or options.")
+        if self.options:
+            text = "\n".join(widget.options(timeout=4 * _WIDGET_SECONDS))
+        elif self.cells is not None:
+            rows = widget.cells(self.cells, timeout=_WIDGET_SECONDS)
+            listed = [[[each, each.formula] if each.formula else each for each in row] for row in rows]
+            text = json.dumps(listed, ensure_ascii=False)
+        else:
+            text = widget.text(timeout=_WIDGET_SECONDS)
+        return as_text(text, self.start)
 
 
 class Set(_OnWidget):

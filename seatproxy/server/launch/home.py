@@ -22,7 +22,7 @@ from ...protocol.startup import Plan
 from ..confine import flatpak, profiles
 from ..confine.commands import Invocation, innermost
 from ..desktop import bus
-from . import environment, graphics, kept
+from . import dark, environment, graphics, kept
 
 _XDG_FOLDERS = {
     "XDG_CONFIG_HOME": ".config",
@@ -74,6 +74,8 @@ class Home:
             self.changes["JAVA_TOOL_OPTIONS"] = f"{self._java_prefs()} {java}".strip()  # the later one wins
         if not plan.sandbox:
             self.changes = environment.with_defaults(self.changes, self._dconf())
+        if plan.dark:
+            self.changes |= dark.variables(f"{plan.directory}/run/dark", {**os.environ, **self.changes})
 
     def for_command(self, command: Invocation) -> Invocation:
         """Return the command with the variables that only its own programs may have."""

@@ -21,7 +21,7 @@ _CONFIG = """\
 xwayland disable
 swaybg_command -
 swaynag_command -
-output * resolution {width}x{height}
+output * resolution {width}x{height} scale {scale}
 default_border none
 default_floating_border none
 floating_minimum_size -1 x -1
@@ -48,8 +48,9 @@ def start(children: Children, home: str, plan: Plan) -> subprocess.Popen[bytes]:
     else:
         os.mkdir(home, 0o700)
     width, height = plan.screen or map(max, _SCREEN, plan.size or _SCREEN)
+    scale = plan.scale or 1
     with open(f"{home}/config", "w") as config:
-        config.write(_CONFIG.format(width=width, height=height))
+        config.write(_CONFIG.format(width=round(width * scale), height=round(height * scale), scale=scale))
     if identity:
         for path in (f"{home}/config", home):
             os.chown(path, _UID_FOR_ROOT, _UID_FOR_ROOT)

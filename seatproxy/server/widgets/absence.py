@@ -21,6 +21,8 @@ _OF_THEIR_OWN = ("window", "dialog")  # these have no drawn name, and the seat k
 
 def why_there_may_be_more(reader: Reader, matches: Matches) -> str | None:
     snapshot = matches.snapshot
+    if matches.doubt:
+        return matches.doubt
     if matches.misread:
         return f"it may be what was read as {outline.sighted(matches.misread[0])}"
     if matches.gaps:

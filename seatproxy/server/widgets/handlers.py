@@ -13,14 +13,18 @@ from . import (
     acting,
     assertions,
     audit,
+    cells,
     clicking,
     content,
     filling,
     filling_by_sight,
     listing,
     menus,
+    options,
     passwords,
+    states,
     values,
+    windows,
 )
 from .reading.reader import Reader
 from .search import Search
@@ -33,6 +37,8 @@ def serve(reader: Reader, request: Request[Any], step: Step) -> object:
             return passwords.may_take_a_password(reader, request.focus_may_move)
         case requests.Menu():
             menus.choose(reader, request.path)
+        case requests.MenuItems():
+            return options.of_menu(reader, request.path)
         case requests.Tree():
             return listing.as_text(reader, (snapshot := reader.tree()).toplevels, snapshot.remarks())
         case Audit():
@@ -42,7 +48,7 @@ def serve(reader: Reader, request: Request[Any], step: Step) -> object:
         case ReadWidgets():
             reader.tree()
         case requests.OnWidget():
-            return _read(Search(reader, request.steps), request, step)
+            return _read(windows.search_for(reader, request.steps), request, step)
     return None
 
 
@@ -54,6 +60,10 @@ def _read(search: Search, request: requests.OnWidget[Any], step: Step) -> object
             return listing.matches(search)
         case requests.ReadText():
             return content.read(search)
+        case requests.ReadState():
+            return states.read(search, request.state)
+        case requests.ReadCells():
+            return cells.read(search, request)
         case requests.Subtree():
             return listing.subtree(search.reader, *search.wait())
         case requests.WaitForWidget(state="visible"):
@@ -65,6 +75,7 @@ def _read(search: Search, request: requests.OnWidget[Any], step: Step) -> object
         case _:
             # An action that takes no `delivery` has only the seat's way.
             policy: Any = getattr(request, "delivery", "auto") or search.reader.seat.plan.delivery
+            search = windows.search_for(search.reader, request.steps, acts=True)
             with acting.action(search, policy) as actor:
                 result = _act(actor, request, step)
             if isinstance(result, requests.Outcome):
@@ -77,6 +88,13 @@ def _act(actor: acting.Actor, request: requests.OnWidget[Any], step: Step) -> ob
     match request:
         case requests.Bounds():
             return actor.in_view().target.bounds
+        case requests.ScrollIntoView():
+            actor.in_view()
+        case requests.Focus():
+            actor.node_of(found := actor.find(), "given the focus without a click")
+            actor.focus(found)
+        case requests.ReadOptions():
+            return options.of_widget(actor)
         case requests.ClickWidget():
             return clicking.click(actor, request.button, request.count, request.modifiers, request.position)
         case requests.Fill():
@@ -94,7 +112,7 @@ def _act(actor: acting.Actor, request: requests.OnWidget[Any], step: Step) -> ob
         case requests.Press():
             clicking.press(actor, request.key)
         case requests.DragTo():
-            target = actor.on(Search(actor.reader, request.target))
+            target = actor.on(windows.search_for(actor.reader, request.target, acts=True))
             clicking.drag(actor, target, request.source_position, request.target_position)
     return None
 

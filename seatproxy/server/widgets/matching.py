@@ -6,10 +6,22 @@ from dataclasses import dataclass, field
 
 from msgspec import structs
 
-from ...errors import NoWindow, StaleRef
-from ...geometry import Rect
-from ...protocol.locators import Cell, Filter, Nth, Query, Ref, Step, Steps, Words
-from . import query, refs, sightings
+from ...errors import AmbiguousMatch, NoWindow, StaleRef
+from ...geometry import NOWHERE, Rect
+from ...protocol.locators import (
+    Beside,
+    Cell,
+    Filter,
+    Nth,
+    Query,
+    Ref,
+    Step,
+    Steps,
+    Words,
+    spell,
+    split_window,
+)
+from . import aiming, beside, outline, placeholders, query, refs, sightings
 from .atspi import roles
 from .atspi.grid import NoCell
 from .atspi.node import Gap, Node, flattened
@@ -41,10 +53,22 @@ class Matches:
     """`nth` chose nothing, because a gap or a misreading could change which match that is."""
     no_cell: str | None = None
     """Why a table did not give the cell."""
+    doubt: str | None = None
+    """Why a step could not tell what it leads to."""
+    window_id: int | None = None
+    """The window to which the search is kept."""
 
     @property
     def nodes(self) -> list[Node]:
         return [target for target in self.targets if isinstance(target, Node)]
+
+    def add_unknowns(self, other: "Matches") -> None:
+        """Take over the reasons why another search, on which this one depends, may have missed something."""
+        self.gaps += other.gaps
+        self.searched += other.searched
+        self.misread += other.misread
+        self.doubt = self.doubt or other.doubt
+        self.is_order_unknown |= other.is_order_unknown
 
     @property
     def can_read_on(self) -> bool:
@@ -53,17 +77,23 @@ class Matches:
 
 def follow(reader: Reader, snapshot: Snapshot, steps: Steps) -> Matches:
     """Take the steps one after another, until one finds nothing."""
-    matches = Matches(snapshot)
+    window, steps = split_window(steps)
+    return _follow(reader, Matches(snapshot, window_id=window.id if window else None), steps, is_first=True)
+
+
+def _follow(reader: Reader, matches: Matches, steps: Steps, *, is_first: bool) -> Matches:
+    """Take the steps from those matches or, if `is_first`, from the whole snapshot."""
     for index, step in enumerate(steps):
-        if index and not matches.targets:
+        if not (is_first or matches.targets):
             break
-        _take(reader, matches, step, is_first=not index, in_view_only=_keeps_only_visible(steps[index:]))
+        _take(reader, matches, step, is_first=is_first, in_view_only=_keeps_only_visible(steps[index:]))
+        is_first = False
     return matches
 
 
 def _keeps_only_visible(steps: Steps) -> bool:
-    """Return whether one of the steps drops what is out of view, before any picks a match by its number."""
-    before_nth = itertools.takewhile(lambda step: not isinstance(step, Nth), steps)
+    """Return whether one of the steps drops what is out of view, before any picks among the matches."""
+    before_nth = itertools.takewhile(lambda step: not isinstance(step, Nth | Beside), steps)
     return any(isinstance(step, Filter) and step.visible for step in before_nth)
 
 
@@ -79,7 +109,10 @@ def _take(reader: Reader, matches: Matches, step: Step, *, is_first: bool, in_vi
 
     With `in_view_only`, a match that is out of view would be dropped later, so none is missed there.
     """
+    snapshot, window_id = matches.snapshot, matches.window_id
     within = None if is_first else [target.bounds for target in matches.targets]
+    if is_first and window_id is not None:
+        within = [place.in_frame for place in snapshot.scene.places if place.window_id == window_id]
     match step:
         case Nth():
             _take_nth(matches, step.index)
@@ -88,6 +121,10 @@ def _take(reader: Reader, matches: Matches, step: Step, *, is_first: bool, in_vi
                 shown = [node for node in matches.nodes if not (in_view_only and node.bounds.empty)]
                 _note_unread_text(matches, shown, step.has_text)
             matches.targets = [target for target in matches.targets if query.passes(step, target)]
+            if step.has and matches.targets:
+                _keep_holders(reader, matches, step.has)
+        case Beside():
+            _take_nearest(reader, matches, step)
         case Cell():
             _take_cells(reader, matches, step)
         case Ref():
@@ -99,11 +136,13 @@ def _take(reader: Reader, matches: Matches, step: Step, *, is_first: bool, in_vi
             matches.targets = []
             with contextlib.suppress(NoWindow):
                 found, misread = sightings.find(reader, matches.snapshot, step, within)
-                matches.targets += found
+                matches.targets += [each for each in found if _is_in_window(matches, each)]
                 matches.misread += misread
         case Query():
             holders = matches.nodes
-            inside = matches.snapshot.nodes if is_first else _inside(holders)
+            inside = (
+                [n for n in snapshot.nodes if _is_in_window(matches, n)] if is_first else _inside(holders)
+            )
             _note_gaps(matches, [*holders, *inside], query.role_sought(step), in_view_only=in_view_only)
             matches.searched.append((step, within))
             labels.read(reader.bus, inside, step.given())
@@ -113,6 +152,126 @@ def _take(reader: Reader, matches: Matches, step: Step, *, is_first: bool, in_vi
                 _note_unread_text(matches, [n for n in inside if query.matches(but_for_text, n)], step.text)
             elif step.text:
                 _note_cut_texts(matches, [*holders, *inside])
+            if step.placeholder:
+                fields, doubt = placeholders.having(reader.bus, matches.nodes, step.placeholder)
+                matches.targets, matches.doubt = [*fields], matches.doubt or doubt
+
+
+def _window_of(snapshot: Snapshot, target: Target) -> int | None:
+    place = (
+        target.projection.place
+        if isinstance(target, Node)
+        else aiming.place_at(snapshot, target.bounds.center)
+    )
+    return place.window_id if place else None
+
+
+def _is_in_window(matches: Matches, target: Target) -> bool:
+    return matches.window_id is None or matches.window_id == _window_of(matches.snapshot, target)
+
+
+def _keep_holders(reader: Reader, matches: Matches, steps: Steps) -> None:
+    """Keep the matches that hold a match of those steps. The first step is taken once for them all."""
+    snapshot, holders = matches.snapshot, matches.targets
+    first = _follow(reader, Matches(snapshot, holders), steps[:1], is_first=False)
+    found, matches.targets = set(first.targets), []
+    seen = [each for each in first.targets if isinstance(each, Sighting)]
+    lacking = []
+    for holder in holders:
+        inside: list[Target] = [*sightings.inside(seen, [holder.bounds])]
+        if isinstance(holder, Node):
+            inside += [node for node in holder.descendants() if node in found]
+            if not inside and isinstance(steps[0], Query) and query.is_label_of(steps[0], holder):
+                inside = [holder]
+        rest = _follow(reader, Matches(snapshot, inside), steps[1:], is_first=False)
+        if rest.targets:
+            matches.targets.append(holder)
+            continue
+        lacking.append(holder.bounds)
+        matches.add_unknowns(rest)
+        if holder.bounds.empty and isinstance(steps[0], Query) and steps[0].by_sight:
+            matches.doubt = "what is out of view cannot be searched by sight. Add filter(visible=True) first"
+    if lacking:
+        first.searched = [(sought, lacking) for sought, _ in first.searched]
+        matches.add_unknowns(first)
+
+
+def _take_nearest(reader: Reader, matches: Matches, step: Beside) -> None:
+    """Keep the nearest match on that side of the anchor. Those that tie are all kept."""
+    snapshot, candidates, matches.targets = matches.snapshot, matches.targets, []
+    if (anchor := _anchor(reader, matches, step)) is None:
+        return
+    window = _window_of(snapshot, anchor)
+    boxes = {
+        each: _box_beside(anchor, each)
+        for each in (*candidates, *matches.misread)
+        if each != anchor and _window_of(snapshot, each) == window
+    }
+    origin = _box_beside(anchor, anchor)
+    if (
+        isinstance(anchor, Node)
+        and anchor.role == "text"
+        and not boxes.keys().isdisjoint(anchor.descendants())
+    ):
+        # The anchor is a sentence that has fields in it, so its own box says nothing of their sides.
+        last = next((each for each in reversed(step.anchor) if isinstance(each, Query)), None)
+        words = last and (last.text or last.name)
+        origin = beside.place_of_words(reader.bus, anchor, words) if words else NOWHERE
+        if origin.empty:
+            matches.doubt = "the app does not tell where in their sentence those words are. Use ocr= for them"
+            return
+    placed = {
+        each: placing
+        for each, box in boxes.items()
+        if not (origin.empty or box.empty) and (placing := beside.placing(step.side, origin, box))
+    }
+    if not placed:
+        if origin.empty or any(isinstance(each, Node) and each.whole.empty for each in boxes):
+            matches.doubt = "the app does not tell where a widget is while it is out of view. Scroll to it"
+        return
+    reach = beside.reach(list(placed.values()), snapshot.scene.scale)
+    nearest = [each for each, placing in placed.items() if placing.distance <= reach]
+    if doubt := _why_one_may_be_nearer(matches, nearest, placed[nearest[-1]].way):
+        matches.doubt = doubt
+    else:
+        matches.targets, matches.gaps, matches.searched, matches.misread = nearest, [], [], []
+
+
+def _anchor(reader: Reader, matches: Matches, step: Beside) -> Target | None:
+    """Return the only match of the step's anchor. Of several, those behind a modal dialog do not count."""
+    snapshot = matches.snapshot
+    anchors = _follow(reader, Matches(snapshot, window_id=matches.window_id), step.anchor, is_first=True)
+    found = [each for each in anchors.targets if not aiming.behind_modal(snapshot, each)] or anchors.targets
+    if len(found) > 1:
+        raise AmbiguousMatch(
+            f"{step.side} needs one widget, and {spell(step.anchor)} matches {len(found)}:"
+            + refs.listing(reader.shared.refs, found)
+        )
+    if not found:
+        matches.add_unknowns(anchors)
+    return found[0] if found else None
+
+
+def _box_beside(anchor: Target, target: Target) -> Rect:
+    """Return where the target is. A place out of view counts only if the anchor scrolls along with it."""
+    if isinstance(target, Node) and isinstance(anchor, Node) and target.clip == anchor.clip:
+        return target.whole
+    return target.bounds
+
+
+def _why_one_may_be_nearer(matches: Matches, nearest: list[Target], way: Rect) -> str | None:
+    """Return why a match that was not read could lie on the way from the anchor to the nearest one."""
+    if misread := next((each for each in matches.misread if each in nearest), None):
+        return f"the nearest may be what was read as {outline.sighted(misread)}"
+    for holder, gap in matches.gaps:
+        is_all_in_view = gap.is_out_of_view and not any(each.bounds.empty for each in nearest)
+        if not (is_all_in_view or holder.whole.intersection(way).empty):
+            return f"a nearer one may be in {holder.role} {outline.quoted(holder.name)}: {gap.note}"
+    for sought, _ in matches.searched[-1:] if isinstance(nearest[0], Node) else ():
+        for region in matches.snapshot.undescribed:
+            if way.contains(*region.bounds.center) and region.may_hold(query.role_sought(sought)):
+                return f"there may be a nearer one: {matches.snapshot.why_undescribed(region.bounds)}"
+    return None
 
 
 def _inside(holders: list[Node]) -> list[Node]:
@@ -146,7 +305,7 @@ def _may_hold(gap: Gap, role: str) -> bool:
 
 def _take_nth(matches: Matches, index: int) -> None:
     """Keep that one match, unless something that was not read could change which one it is."""
-    if not -len(matches.targets) <= index < len(matches.targets):
+    if matches.doubt or not -len(matches.targets) <= index < len(matches.targets):
         matches.targets = []
         return
     chosen = matches.targets[index]

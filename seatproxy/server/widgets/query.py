@@ -2,6 +2,8 @@
 
 import difflib
 
+from msgspec import structs
+
 from ...protocol.locators import Filter, Query, Words
 from . import patterns
 from .atspi import roles
@@ -38,9 +40,16 @@ def holds(node: Node, text: Words) -> bool:
     return any(patterns.found_in(text, each.words) for each in (node, *node.descendants()))
 
 
+def is_label_of(query: Query, node: Node) -> bool:
+    """Return whether the query means the text that names the widget. A tidied tree has no node for that."""
+    if node.role not in roles.NAMED_BY_CONTENT or not query.given().keys() <= {"role", "name", "text"}:
+        return False
+    return query.role in (None, "text") and matches(structs.replace(query, role=node.role), node)
+
+
 def role_sought(query: Query) -> str | None:
-    """Return the role of what the query looks for. One that has only a label looks for a field."""
-    return query.role or ("textbox" if query.label else None)
+    """Return the role of what the query looks for. A label or a placeholder alone means a field."""
+    return query.role or ("textbox" if query.label or query.placeholder else None)
 
 
 def seeks_a_control(query: Query) -> bool:

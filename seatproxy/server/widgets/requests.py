@@ -15,7 +15,7 @@ from ...protocol.audit import Audit
 from ...protocol.listing import ListWidgets, ReadWidgets
 from ...protocol.locators import spell
 from ...protocol.messages import Request
-from ...protocol.widgets import MayTakeAPassword, Menu, OnWidget, Tree
+from ...protocol.widgets import MayTakeAPassword, Menu, MenuItems, OnWidget, Tree
 from ..core.router import Router
 from ..session import Session
 from ..tracing.tracer import Step, Tracer
@@ -33,6 +33,7 @@ class WidgetRequests:
             router.serve(kind, self._in_thread)
         router.serve(Audit, self._audit)
         router.serve(Menu, self._menu, needs_app=False)
+        router.serve(MenuItems, self._menu, needs_app=False)
         for on_widget in OnWidget.__subclasses__():
             router.serve(on_widget, self._on_widget, needs_app=False)
 
@@ -58,8 +59,9 @@ class WidgetRequests:
         async with self._tracer.step("audit", {"tab": request.tab}):
             return await self._in_thread(request)
 
-    async def _menu(self, request: Menu) -> object:
-        async with self._tracer.step("menu", {"path": request.path}) as step:
+    async def _menu(self, request: Menu | MenuItems) -> object:
+        call = "menu" if isinstance(request, Menu) else "menu_items"
+        async with self._tracer.step(call, {"path": request.path}) as step:
             return await self._in_thread(request, step)
 
     async def _on_widget(self, request: OnWidget[Any]) -> object:

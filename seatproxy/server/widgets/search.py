@@ -6,7 +6,7 @@ import time
 from collections.abc import Callable, Iterator
 
 from ...errors import AmbiguousMatch, Error, NoMatch, NoWindow, StaleRef, Timeout
-from ...protocol.locators import Cell, Filter, Nth, Query, Ref, Steps, Words, spell
+from ...protocol.locators import Beside, Cell, Filter, InWindow, Query, Ref, Steps, Words, spell
 from ..core.call_log import log
 from ..core.waits import deadline
 from . import absence, aiming, matching, outline, query, refs, trace_notes
@@ -36,7 +36,9 @@ class Search:
         self._depth = _depth_for(steps)
         self._read_on_after = 0.0
         # Reading those traits changes the nodes, which another call could be matching at that moment.
-        self._may_share = not any(isinstance(step, Query) and _needs_traits(step) for step in steps)
+        self._may_share = not any(
+            isinstance(step, Query) and _needs_traits(step) for step in _with_inner(steps)
+        )
 
     def __str__(self) -> str:
         return spell(self.steps)
@@ -199,6 +201,8 @@ class Search:
         """Say, to end an error message with, what comes nearest to the first step that found nothing."""
         if matches.no_cell:
             return f" {matches.no_cell}."
+        if matches.doubt:
+            return f" It cannot be told which widget that is: {matches.doubt}."
         if matches.is_order_unknown:
             return f" The order of its matches is not known: {self.why_there_may_be_more(matches)}."
         before, (step, *later) = self._follow_while_matching(matches.snapshot)
@@ -206,6 +210,10 @@ class Search:
         if isinstance(step, Ref):
             known = matching.known(self.reader, step)
             step = Query(known.role, Words(known.name))
+        if isinstance(step, Beside):
+            anchor = Search(self.reader, (*(n for n in self.steps if isinstance(n, InWindow)), *step.anchor))
+            if not (anchors := anchor.match(matches.snapshot)).targets:
+                return f" Nothing matched even {anchor}.{anchor.candidates(anchors)}"
         if not isinstance(step, Query):
             return f" Before {step} it matched {len(before.targets)}:{self.listing(before.targets)}"
         with contextlib.suppress(NoWindow):
@@ -215,7 +223,7 @@ class Search:
     def _follow_while_matching(self, snapshot: Snapshot) -> tuple[Matches, Steps]:
         """Return the matches before the first step that finds nothing, and the steps from that one on."""
         before = Matches(snapshot)
-        for index in range(len(self.steps) - 1):
+        for index in range(int(isinstance(self.steps[0], InWindow)), len(self.steps) - 1):
             if not (further := matching.follow(self.reader, snapshot, self.steps[: index + 1])).targets:
                 return before, self.steps[index:]
             before = further
@@ -265,7 +273,8 @@ class Search:
 
 def _depth_for(steps: Steps) -> Depth | None:
     """Return how much must be read at first. None if the search is by sight alone."""
-    finders = [step for step in steps if not isinstance(step, Nth | Filter)]
+    steps = _with_inner(steps)
+    finders = [step for step in steps if isinstance(step, Query | Ref | Cell)]
     if all(isinstance(step, Query) and step.by_sight for step in finders):
         return None
     by_text = any(getattr(step, "text", None) or getattr(step, "has_text", None) for step in steps)
@@ -276,6 +285,13 @@ def _depth_for(steps: Steps) -> Depth | None:
     if has_cell or (isinstance(last, Query) and query.seeks_a_control(last)):
         return Depth.CONTROLS
     return Depth.IN_VIEW
+
+
+def _with_inner(steps: Steps) -> Steps:
+    """Return the steps, and after them those of the locators that they refer to."""
+    inner = [step.anchor for step in steps if isinstance(step, Beside)]
+    inner += [step.has for step in steps if isinstance(step, Filter) and step.has]
+    return (*steps, *(step for each in inner for step in _with_inner(each)))
 
 
 def _needs_traits(step: Query) -> bool:

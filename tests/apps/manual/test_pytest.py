@@ -41,6 +41,47 @@ def test_the_tests_pass_once_there_are_baselines_and_a_failure_names_its_trace(r
     assert Path(re.search(r"^/.*/test-results/test_typing-.*/trace.html$", printed, re.MULTILINE)[0]).exists()
 
 
+DIARY = """
+import datetime, gi
+gi.require_version("Gtk", "3.0")
+from gi.repository import Gtk
+def add(button):
+    button.set_label("Added")
+def never():
+    pass
+window, box, button = Gtk.Window(), Gtk.Box(), Gtk.Button(label="Add")
+box.add(Gtk.Label(label=str(datetime.date.today())))
+box.add(button)
+window.add(box)
+button.connect("clicked", add)
+window.connect("destroy", Gtk.main_quit)
+window.show_all()
+Gtk.main()
+"""
+
+
+@covers("docs/testing.md#locale-clock-and-coverage")
+def test_the_recipes_pass_and_only_the_line_that_never_ran_is_missed(reader, blocks):
+    (recipes,) = blocks
+    reader.save(recipes)
+    Path("diary.py").write_text(DIARY)
+    assert "3 passed" in reader.shell("pytest")
+    coverage = "/usr/bin/python3 -m coverage"
+    assert re.search(
+        r"^diary.py .*% +8$", reader.shell(f"{coverage} combine; {coverage} report -m"), re.MULTILINE
+    )
+
+
+def test_the_default_timeout_is_an_option_that_a_launch_can_overrule(reader):
+    Path("test_waits.py").write_text(
+        "def test_waits(launch):\n"
+        "    assert launch(['mousepad'])._client.timeout == 17\n"
+        "    assert launch(['mousepad'], timeout=19)._client.timeout == 19\n"
+    )
+    assert "1 passed" in reader.shell("pytest --seatproxy-timeout=17")
+    reader.shell("pytest --seatproxy-timeout=0", status=4)
+
+
 @covers("examples/desktop_tests/README.md#an-example-suite")
 def test_the_example_suite_is_found(reader, blocks, monkeypatch):
     """tests/fronts/plugin runs it."""

@@ -66,6 +66,10 @@ def child_at(index: int) -> Method:
     return _call("Accessible", "GetChildAtIndex", "i", index)
 
 
+def range_extents(start: int, end: int, origin: int) -> Method:
+    return _call("Text", "GetRangeExtents", "iiu", start, end, origin)
+
+
 def extents(origin: int) -> Method:
     return _call("Component", "GetExtents", "u", origin)
 
@@ -154,6 +158,7 @@ class State(enum.IntEnum):
     VISIBLE = 30
     INDETERMINATE = 32
     CHECKABLE = 41
+    HAS_POPUP = 42
     READ_ONLY = 43
 
 
