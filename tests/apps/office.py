@@ -8,7 +8,9 @@ _SPACES = " ".join(
     f'xmlns:{prefix}="urn:oasis:names:tc:opendocument:xmlns:{name}:1.0"'
     for prefix, name in {
         "fo": "xsl-fo-compatible",
-        **{n: n for n in ("office", "style", "table", "text")},
+        "svg": "svg-compatible",
+        "draw": "drawing",
+        **{n: n for n in ("form", "office", "style", "table", "text")},
     }.items()
 )
 
@@ -33,6 +35,19 @@ def write_text(path):
     return _write(
         path, "text", "paragraph", start + "".join(f"<text:p>Line {n}</text:p>" for n in range(300))
     )
+
+
+def write_form(path):
+    """Three paragraphs, each with a label and a field."""
+    names = ("Name", "City", "Street")
+    fields = "".join(f'<form:text form:name="f{n}" form:id="f{n}" xml:id="f{n}"/>' for n in range(3))
+    control = (
+        '<draw:control text:anchor-type="as-char" svg:width="5cm" svg:height="0.7cm" draw:control="f{}"/>'
+    )
+    lines = "".join(f"<text:p>{name}: {control.format(n)}</text:p>" for n, name in enumerate(names))
+    form = f'<form:form form:name="Form">{fields}</form:form>'
+    forms = f'<office:forms form:apply-design-mode="false">{form}</office:forms>'
+    return _write(path, "text", "paragraph", forms + lines)
 
 
 def launch(path, **options):

@@ -10,6 +10,7 @@ from ..widgets.atspi.bus import Bus
 from ..widgets.atspi.methods import State
 from ..widgets.atspi.node import Node
 from ..widgets.atspi.pairing import Pairing
+from ..writing import reads_from_right
 from .base import Signs, Stacking, Toolkit, stacking_in_order
 
 _FAR_OFF = -(1 << 30)  # what is out of view is said to be at the least integer
@@ -35,7 +36,8 @@ class Gtk(Toolkit):
         if node.role == "button" and node.has(State.EXPANDABLE):
             side = round(_ARROW * node.projection.scale)
             return node.whole.intersection(node.whole._replace(width=side, height=side))
-        return super().clickable_part(node)
+        part = super().clickable_part(node)
+        return part._replace(x=node.whole.right - part.width) if node.is_mirrored else part
 
 
 class Atk(Gtk):
@@ -44,6 +46,16 @@ class Atk(Gtk):
     draws_cells = True
     tells_passwords = True
     blocks_in_actions = True
+
+    def after_names(self, bus: Bus, nodes: list[Node]) -> None:
+        """A cell that is a check box is known by its action, and a mirrored spin button by its text."""
+        nameless = [node for node in nodes if node.role == "cell" and not (node.name or node.child_count)]
+        for cell, action in asking.each(bus, nameless, methods.action_name(0)):
+            cell.set(State.CHECKABLE, action == "toggle")
+        spinners = [node for node in nodes if node.role == "spinbutton"]
+        may_be_mirrored = spinners and any(reads_from_right(node.name) for node in nodes)
+        for node, style in asking.each(bus, spinners if may_be_mirrored else [], methods.TEXT_STYLE):
+            node.is_mirrored = (style or {}).get("direction") == "rtl"
 
     def is_closed(self, node: Node, pairing: Pairing) -> bool:
         """The items of closed menus would be most of what a large app is asked."""

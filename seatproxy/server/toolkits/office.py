@@ -22,6 +22,10 @@ _CELL_NAME = re.compile(r"\b([A-Z]{1,4})([0-9]+)\b")
 _HEADERS_AT_ONCE = 8
 _ALL = 1 << 24
 _TO_NAME_BOX = "ctrl+shift+F5"
+_UNTOLD_RESULT = Gap("it has a formula whose result Calc does not tell: an error, or no text", {"text"})
+_MAY_BE_CLEARED = Gap(
+    "Calc does not tell whether the current cell has been cleared. Click another cell first", {"text"}
+)
 
 
 class OfficeGtk(Gtk3):
@@ -61,6 +65,7 @@ class OfficeGtk(Gtk3):
 
     def after_names(self, bus: Bus, nodes: list[Node]) -> None:
         """A combo box is made of an entry and a button. Hidden between them is GTK's, which has the label."""
+        super().after_names(bus, [node for node in nodes if node.toolkit is self])
         boxes = [node for node in nodes if node.number == roles.FILLER and node.child_count == 3]
         for box, middle in asking.follow(bus, boxes, methods.child_at(1)).items():
             role, states = bus.ask_all([(middle, methods.ROLE), (middle, methods.STATE)])
@@ -81,6 +86,7 @@ class OfficeGtk(Gtk3):
             children[0].name, node.name = node.name, ""  # a toolbar names what holds a combo box
         if node.stands_for:
             node.value = next((each.value for each in children if each.role == "textbox"), node.value)
+            node.hides_choice = node.value is None
         return children
 
 
@@ -121,6 +127,16 @@ class OfficeOwn(Toolkit):
     def after_roles(self, bus: Bus, nodes: list[Node]) -> None:
         self._gtk.after_roles(bus, nodes)
 
+    def may_be_there(self, node: Node) -> bool:
+        is_in_cell = bool(node.parent and node.parent.role == "cell" and node.parent.showing)
+        return super().may_be_there(node) or (is_in_cell and node.has(State.VISIBLE))
+
+    def correct(self, bus: Bus, nodes: list[Node]) -> None:
+        """Whether a paragraph shows is not told anew as it scrolls. But out of view its size is a dot's."""
+        for node in filter(_is_prose, nodes):
+            if any(each.number == roles.TEXT_DOCUMENT for each in node.lineage()):
+                node.set(State.SHOWING, node.extents.width > 1)
+
     def may_have_children(self, node: Node) -> bool:
         return not _is_sheet_cell(node)
 
@@ -153,10 +169,11 @@ class OfficeOwn(Toolkit):
 
     def read_more_text(self, bus: Bus, nodes: list[Node], limit: int) -> None:
         """A cell is named by its address, and a paragraph by its number if at all. A status field is not."""
-        for cell, text in asking.each(bus, list(filter(_is_sheet_cell, nodes)), methods.text_up_to(-1)):
-            # A protected sheet may keep a formula out of the formula bar.
-            is_stale = text and self._was_cleared(bus, cell) and not self.has_formula(bus, cell)
-            cell.value = "" if is_stale else text or ""
+        cells = list(filter(_is_sheet_cell, nodes))
+        for cell, text in asking.each(bus, cells, methods.text_up_to(-1)):
+            cell.value = text or ""
+        for cell in _current(bus, [cell for cell in cells if cell.value]):
+            self._check_if_cleared(bus, cell)
         prose = [node for node in nodes if _is_prose(node) or (node.role == "text" and not node.name)]
         for node, text in asking.texts(bus, prose, limit):
             node.name = text.replace(EMBEDDED, "")
@@ -164,7 +181,7 @@ class OfficeOwn(Toolkit):
 
     def whole_text(self, bus: Bus, node: Node) -> str | None:
         if _is_sheet_cell(node) and not node.value and self.has_formula(bus, node):
-            raise Error("it has a formula whose result Calc does not tell: an error, or no text")
+            raise Error(_UNTOLD_RESULT.note)
         if node.number != roles.TEXT_DOCUMENT or not (known := _body(node)):
             return None
         start = known[0].address
@@ -178,6 +195,9 @@ class OfficeOwn(Toolkit):
         for node in nodes:
             if node.number == roles.SCROLL_PANE:
                 _join_panes(node)
+        for cell in (node for node in nodes if _is_sheet_cell(node) and not node.value):
+            if not find_ink(cell.bounds.grown(-2), ()).empty and self.has_formula(bus, cell):
+                cell.gap = _UNTOLD_RESULT
 
     def is_worth_listing(self, node: Node) -> bool:
         if node.number == roles.PARAGRAPH:
@@ -190,7 +210,7 @@ class OfficeOwn(Toolkit):
         return self._gtk.tidy(node, children)
 
     def is_filler(self, node: Node) -> bool:
-        return _is_sheet_cell(node) and not (node.value or node.has(State.FOCUSED))
+        return _is_sheet_cell(node) and not (node.value or node.gap or node.has(State.FOCUSED))
 
     def stacking(self, bus: Bus, node: Node, point: tuple[int, int], rivals: list[Node]) -> Stacking:
         """A paragraph's bounds take in the margins, and a cell's the shapes and the editor that lie on it."""
@@ -222,11 +242,16 @@ class OfficeOwn(Toolkit):
     def has_formula(self, bus: Bus, cell: Node) -> bool:
         return bool((bus.ask(cell.address, methods.ATTRIBUTES) or {}).get("Formula"))
 
-    def _was_cleared(self, bus: Bus, cell: Node) -> bool:
-        """The current cell goes on telling its last text, until it is left. The formula bar knows better."""
-        if not ((bar := self._gtk.formula_bars.get(cell.window)) and cell.has(State.FOCUSED)):
-            return False
-        return bus.ask_all([(line, methods.LENGTH) for line in asking.children(bus, bar)]) == [0]
+    def _check_if_cleared(self, bus: Bus, cell: Node) -> None:
+        """Empty the current cell if it has been cleared, or give it a gap if that cannot be told.
+
+        It goes on telling its last text, until it is left. The formula bar knows better.
+        """
+        bar = self._gtk.formula_bars.get(cell.window)
+        lengths = bus.ask_all([(line, methods.LENGTH) for line in asking.children(bus, bar)]) if bar else []
+        # A protected sheet may keep a formula out of the formula bar.
+        if not (any(lengths) or self.has_formula(bus, cell) or bus.ask(cell.address, methods.NUMBER)):
+            cell.value, cell.gap = "", None if lengths == [0] else _MAY_BE_CLEARED
 
 
 class _TextTable(Grid):
@@ -288,6 +313,25 @@ def _is_sheet(node: Node) -> bool:
 
 def _is_sheet_cell(node: Node) -> bool:
     return node.role == "cell" and bool(node.parent and _is_sheet(node.parent))
+
+
+def _current(bus: Bus, cells: list[Node]) -> list[Node]:
+    """Return those that the cursor is on. No state says so while the sheet lacks the focus.
+
+    But that cell is the only one for which Calc does not make a new object each time it is asked.
+    """
+    places = {
+        cell: (cell.parent.address, *place)
+        for cell in cells
+        if cell.parent and not cell.parent.has(State.FOCUSED) and (place := position(cell))
+    }
+    again = bus.ask_all([(sheet, methods.cell_at(row, column)) for sheet, row, column in places.values()])
+    kept = [cell for cell, answer in zip(places, again, strict=True) if answer == cell.address]
+    if kept:
+        sheet, row, column = places[kept[0]]
+        first, second = bus.ask_all([(sheet, methods.cell_at(row + 1, column))] * 2)
+        kept = [] if first == second else kept  # a version that keeps them all
+    return [cell for cell in cells if cell.has(State.FOCUSED) or cell in kept]
 
 
 def _is_being_edited(sheet: Node) -> bool:

@@ -16,10 +16,12 @@ from ..widgets.atspi.node import Node
 from .base import Stacking, Toolkit, stacking_in_order
 
 _FIRST_NUMBER, _BLOCK, _MOST_BLOCKS = 1 << 31, 512, 40
+_LIST = 31  # the number of the role
 _MOST_MARGIN = 12
 _CHECK_BOX = 18  # the width of an item's box, with its margins
 _BAR, _BAR_WITH_FRAME = 14, 16  # the width of a scroll bar, which is also the length of each of its arrows
 _MOST_JUMPS = 4
+_FIRST_ROWS = 3
 _RICH_TEXT = re.compile(r"[^<\n]*<(!doctype|html|qt|p|b|i|br|div|span|nobr|table)\b", re.IGNORECASE)
 _MARKUP = re.compile(r"</?(?:(?P<block>p|br|div|li|td)\b)?[^<>]*>")
 
@@ -89,9 +91,10 @@ class Qt(Toolkit):
         return _QtGrid(bus, table)
 
     def unlisted_popups(self, bus: Bus, nodes: list[Node]) -> Iterator[list[Node]]:
-        """No parent lists a context menu. But Qt numbers its objects as it makes them.
+        """No parent lists a context menu, or a list of completions.
 
-        It makes new ones each time a tree view is read, so the search goes inwards from both ends.
+        But Qt numbers its objects as it makes them. It makes new ones each time a tree view is read, so the
+        search goes inwards from both ends.
         """
         owner, folder = nodes[0].address.owner, nodes[0].address.path.rpartition("/")[0]
         listed = {node.address for node in nodes}
@@ -106,7 +109,9 @@ class Qt(Toolkit):
 
         def menus(found: dict[Address, int]) -> list[Node]:
             return [
-                Node(n, self) for n, role in found.items() if role == roles.POPUP_MENU and n not in listed
+                Node(n, self)
+                for n, role in found.items()
+                if role in (roles.POPUP_MENU, _LIST) and n not in listed
             ]
 
         for block in range(newest, newest + _MOST_BLOCKS):
@@ -167,12 +172,18 @@ class _QtGrid(Grid):
     def columns(self) -> Sequence[int]:
         """Qt counts them as the data has them, the hidden and the moved ones too."""
         count = self.size[1] if self.size else 0
-        if count > MOST_COLUMNS:
+        if not 1 < count <= MOST_COLUMNS:
             return range(count)
-        first_row = self.cells([(0, column) for column in range(count)])
-        answers = asking.each(self.bus, list(first_row.values()), methods.extents(methods.SCREEN))
-        lefts = {n: box[0] for (_, n), (_, box) in zip(first_row, answers, strict=True) if box and box[2] > 0}
+        # Headers tell their places even if they or a row are hidden, and as if the table were not mirrored.
+        headers = asking.each(self.bus, Grid.headers(self, (), range(count)), methods.extents(methods.SCREEN))
+        lefts = {int(header.slot.split()[1]): box[0] for header, box in headers if box and box[2] > 0}
         return sorted(lefts, key=lefts.__getitem__) or range(count)
+
+    def in_view(self) -> tuple[list[int], list[int]]:
+        rows, columns = super().in_view()
+        order = {column: place for place, column in enumerate(self.columns)} if columns else {}
+        places = [order[column] for column in columns if column in order]
+        return rows, list(self.columns[min(places) : max(places) + 1]) if places else []
 
     def headers(self, rows: Iterable[int], columns: Iterable[int]) -> list[Node]:
         sides = self._nodes({f"row {row}": methods.row_header(row) for row in rows})
@@ -184,7 +195,8 @@ class _QtGrid(Grid):
         But its thumb comes to the middle button, and follows the pointer.
         """
         view, inset = self.table.bounds, _BAR * self.table.projection.scale
-        x, top, bottom = view.right - inset / 2, view.y + 2 * inset, view.bottom - 3 * inset
+        x = view.x + inset / 2 if self.table.is_mirrored else view.right - inset / 2
+        top, bottom = view.y + 2 * inset, view.bottom - 3 * inset
         step = (wanted - now) * (bottom - top)
         if abs(step) < 1 or len(earlier) >= _MOST_JUMPS or bottom <= top:
             return None
@@ -194,8 +206,22 @@ class _QtGrid(Grid):
 
     def clip_cells(self, cells: list[Node]) -> None:
         if cells is self.table.children:  # and so the headers have just been read
+            self.table.is_mirrored = self._is_mirrored()
             _scroll_headers(self.table)
         super().clip_cells(cells)
+
+    def _is_mirrored(self) -> bool:
+        """Return whether the rows' headers are at the right or, with none, a row's cells run leftwards."""
+        if sides := [node.extents for node in self.table.children if node.role == "rowheader"]:
+            return sides[0].x > self.table.extents.center[0]
+        if not self.table.child_count or len(self.columns) < 2:
+            return False
+        for row in range(_FIRST_ROWS):  # as the first may be hidden
+            cells = list(self.cells([(row, column) for column in self.columns[:2]]).values())
+            answers = asking.each(self.bus, cells, methods.extents(methods.SCREEN))
+            if len(lefts := [box[0] for _, box in answers if box and box[2] > 0]) == 2:
+                return bool(lefts[0] > lefts[1])
+        return False
 
     def _area_of_cells(self) -> Rect:
         """The scroll bars count as the table too."""
@@ -203,7 +229,7 @@ class _QtGrid(Grid):
         items = [node.whole for node in self.table.children if node.role in roles.ITEMS]
         bar = round(_BAR_WITH_FRAME * self.table.projection.scale)
         if not items or any(each.y < area.y or each.bottom > area.bottom for each in items):
-            area = area._replace(width=area.width - bar)
+            area = area._replace(x=area.x + bar * self.table.is_mirrored, width=area.width - bar)
         if not items or any(each.x < area.x or each.right > self.table.bounds.right for each in items):
             area = area._replace(height=area.height - bar)
         return area
@@ -214,10 +240,10 @@ class _QtGrid(Grid):
             questions = methods.STATE, methods.extents(methods.SCREEN)
             states, extents = self.bus.ask_all([(header.address, each) for each in questions])
             if extents and methods.has_state(states, State.VISIBLE):
-                if header.slot.startswith("row"):
-                    left = max(left, Rect(*extents).right)
-                else:
+                if not header.slot.startswith("row"):
                     top = max(top, Rect(*extents).bottom)
+                elif extents[0] < self.table.extents.center[0]:
+                    left = max(left, Rect(*extents).right)
         return left, top
 
 
@@ -230,11 +256,16 @@ def _is_there(node: Node, parent: Node) -> bool:
 
 
 def _scroll_headers(table: Node) -> None:
-    """Move the headers from where they would be if the table had not been scrolled."""
+    """Move the headers from where they would be if the table were neither scrolled nor mirrored."""
     tops = [node for node in table.children if node.role == "columnheader"]
     sides = [node for node in table.children if node.role == "rowheader"]
     cells = [node.extents for node in table.children if node.role in roles.ITEMS]
-    if cells and tops:
+    if tops and table.is_mirrored:
+        edge = min(cell.x for cell in cells) if cells else table.extents.x
+        last = max(top.extents.right for top in tops)
+        for top in tops:
+            top.extents = top.extents._replace(x=edge + last - top.extents.right)
+    elif cells and tops:
         # By their right edges, since a tree indents its first column. A line of the grid may lie between.
         dx = max(cell.right for cell in cells) - max(top.extents.right for top in tops)
         for top in tops if dx < -1 else ():

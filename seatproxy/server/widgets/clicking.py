@@ -12,12 +12,24 @@ from .acting import GLANCE_SECONDS, Actor, Effect, Found, effect_seconds
 from .atspi import roles
 from .atspi.methods import State
 from .atspi.node import Node
-from .matching import Target
+from .matching import Matches, Target
 from .reading.snapshot import Snapshot
+from .reading.undescribed import Ink
 from .reading.walk import Depth
+from .search import Search
 from .sight import Sighting
 
 _TICKS = 1 << State.CHECKED | 1 << State.PRESSED | 1 << State.INDETERMINATE
+_FRAME = 3  # pixels at a widget's edge, where the mark of the focus may be
+
+
+class _CheckBoxSearch(Search):
+    """Finds the check box of the item that its steps lead to."""
+
+    def match(self, snapshot: Snapshot) -> Matches:
+        matches = super().match(snapshot)
+        matches.targets = [node.check_box or node for node in matches.nodes]
+        return matches
 
 
 def click(
@@ -33,7 +45,7 @@ def click(
         found, point = actor.aim(position=position)
         _press(actor, found, Click(*point, button, count, modifiers))
         return Outcome("seat", False)
-    route, node = _click(actor, None)
+    route, node = _click(actor, None, lambda each: _spot_of(actor, each))
     if isinstance(node, Sighting):
         return Outcome(route, False)
     if _is_toggle(node):
@@ -73,20 +85,29 @@ def drag(source: Actor, target: Actor, start: Point | None, end: Point | None) -
 
 def set_checked(actor: Actor, checked: bool) -> Outcome:
     def is_so(node: Node) -> bool:
-        return node.checked == checked and not node.has(State.INDETERMINATE)
+        return node.checked == checked and not (node.check_box or node).has(State.INDETERMINATE)
 
     def check(snapshot: Snapshot, target: Target) -> str | None:
         return None if isinstance(target, Node) and is_so(target) else aiming.unusable(snapshot, target)
 
     node = actor.node_of(found := actor.find(check), "checked")
-    if not (_is_toggle(node) or node.role in ("cell", "menuitem")):
+    if node.check_box and not is_so(node):
+        search = _CheckBoxSearch(actor.reader, actor.search.steps)
+        return set_checked(Actor(search, actor.policy, actor.undo), checked)
+    # An item that its list draws need not say that it has a box.
+    may_have_box = node.role in ("cell", "menuitem") or (
+        node.role in roles.ITEMS and node.toolkit.draws_cells
+    )
+    if not (_is_toggle(node) or node.check_box or may_have_box):
         raise actor.misuse("cannot be checked", node)
     if is_so(node):
         return Outcome(_idle_route(actor), True, _tick_of(node))
     if _is_radio(node) and not checked:
         raise UsageError(f"{actor.search} is a radio button, which is unchecked by checking another.")
     for first_look in (found, None):  # one with three states may have to pass through the third
-        route, target = _click(actor, first_look, lambda each: each.toolkit.check_box_of(each))
+        route, target = _click(
+            actor, first_look, lambda each: _drawn_end(actor, each, each.toolkit.check_box_of(each))
+        )
         node = actor.node_of(Found(found.snapshot, target), "checked")
         effect = _wait_for_tick(actor, node)
         if effect is Effect.GONE or is_so(node):
@@ -107,7 +128,7 @@ def set_expanded(actor: Actor, expanded: bool) -> Outcome:
         raise actor.misuse("has nothing to expand", node)
     if is_so():
         return Outcome(_idle_route(actor), True, state)
-    found, point = actor.aim(found)
+    found, point = actor.aim(found, spot_of=lambda each: _spot_of(actor, each))
     node = actor.node_of(found, "expanded")
     _press(actor, found, Click(*point))
     if node.role in roles.ITEMS and actor.wait_for(node, is_so, 0) is Effect.NOT_MADE:  # it only selected it
@@ -123,9 +144,25 @@ def set_expanded(actor: Actor, expanded: bool) -> Outcome:
     return _outcome("seat", effect, state)
 
 
-def _click(
-    actor: Actor, found: Found | None, spot_of: Callable[[Node], Rect] | None = None
-) -> tuple[Route, Target]:
+def _spot_of(actor: Actor, node: Node) -> Rect:
+    spot = aiming.spot_of(node)
+    return _drawn_end(actor, node, spot) if node.role in (*roles.TOGGLES, "button") else spot
+
+
+def _drawn_end(actor: Actor, node: Node, spot: Rect) -> Rect:
+    """Return the spot or, if it is blank and the widget's other end is not, the same part of that end.
+
+    A widget that is laid out from right to left has its box or its arrow there, and does not say so.
+    """
+    other = spot._replace(x=node.whole.right - (spot.right - node.whole.x))
+    own, its = (each.grown(-_FRAME).intersection(node.bounds) for each in (spot, other))
+    if own.empty or its.empty or not other.intersection(spot).empty:
+        return spot
+    ink = Ink(actor.seat.picture())
+    return other if ink.is_flat(own) and not ink.is_flat(its) else spot
+
+
+def _click(actor: Actor, found: Found | None, spot_of: Callable[[Node], Rect]) -> tuple[Route, Target]:
     """Click once with the left button, or with the widget's own action if the policy says so."""
     if actor.policy == "semantic":
         found = found or actor.find()
@@ -176,6 +213,7 @@ def _idle_route(actor: Actor) -> Route:
 
 
 def _tick_of(node: Node) -> str:
+    node = node.check_box or node
     return "mixed" if node.has(State.INDETERMINATE) else "checked" if node.checked else "unchecked"
 
 

@@ -54,13 +54,6 @@ def text_in(actor: Actor, field: Node) -> str:
     return field.value or ""
 
 
-def replace_text(actor: Actor, field: Node, text: str) -> None:
-    """Put text back into a field that has the focus, and close the list of completions that this may open."""
-    if actor.has_focus(field):
-        actor.seat.perform(Key("ctrl+a"), replacing(text))
-        actor.close_menus()
-
-
 def decimal_sign(actor: Actor, field: Node) -> str:
     """Return the sign that the field writes its number with, or else that of the app's locale."""
     spinner = _spinner_of(field) or field
@@ -88,6 +81,12 @@ class _Field:
         self._is_spinner = _spinner_of(node) is not None
         texts.read_value(self._bus, node)
         self._sign = decimal_sign(actor, node) if self._is_spinner else "."
+        # A date or a time, whose numbers are each edited in a section of their own.
+        self._has_sections = (
+            self._is_spinner
+            and bool(re.search(r"\d\D+\d", node.words))
+            and numbers.find(node.words, self._sign) is None
+        )
 
     def fill(self, text: str) -> Outcome:
         node, before = self._node, self._node.value
@@ -137,10 +136,23 @@ class _Field:
             return "seat"
         refuse_untypeable(actor, text, takes_lines=takes_lines)
         self._focus()
+        if self._has_sections and text:
+            self._paste_into_sections(text)
+            return "seat"
         actor.seat.perform(Key("ctrl+a"), replacing(text))
         if self._is_spinner:  # it takes in its text as it loses the focus. Enter would also close its dialog
             actor.seat.perform(Key("Tab"))
         return "seat"
+
+    def _paste_into_sections(self, text: str) -> None:
+        """Replace all the sections at once. Typed, a day would be refused while the old month lacks it."""
+        actor, node = self._actor, self._node
+        actor.seat.perform(Key("ctrl+a"))
+        actor.seat.call(Paste(text))
+        for _ in _parts(text):  # Tab goes through the sections, and the text counts once it leaves the last
+            actor.seat.perform(Key("Tab"))
+            if actor.wait_for(node, lambda: not actor.has_focus(node), 0) is not Effect.NOT_MADE:
+                break
 
     def _focus(self) -> None:
         """Click in the field, unless it has the focus."""
@@ -191,6 +203,8 @@ class _Field:
         """A spin button may show its number with more digits, in groups, or with its unit."""
         if self._node.value == asking.with_newlines(text):
             return True
+        if self._has_sections:
+            return _parts(self._node.words) == _parts(text)
         if not self._is_spinner or (wanted := numbers.parse(text, self._sign)) is None:
             return False
         return wanted == numbers.find(self._node.words, decimal_sign(self._actor, self._node))
@@ -270,6 +284,11 @@ def _new_dialogs(actor: Actor, known: set[tuple[str, ...]]) -> str:
     return actor.search.listing(
         flattened([n for n in windows if n.role in roles.DIALOGS and n.key not in known])
     )
+
+
+def _parts(date: str) -> list[str]:
+    """Return the numbers and words of a date or a time, without the zeros that pad them."""
+    return [part.lstrip("0") for part in re.findall(r"\d+|[^\W\d]+", date.casefold())]
 
 
 def _spinner_of(node: Node) -> Node | None:

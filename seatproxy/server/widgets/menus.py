@@ -188,13 +188,22 @@ def _complete(actor: Actor, found: Found, option: Words, chooser: _ItemSearch) -
     if option.flags is not None:
         raise actor.misuse("offers options only for text that is typed, so give a string", entry)
     typist, before = actor.on(actor.search), filling.text_in(actor, entry)
-    actor.undo.append(lambda: filling.replace_text(typist, entry, before))
-    actor.undo.append(actor.close_menus)
+    floats = found.snapshot.scene.floats
+
+    def put_back() -> None:
+        actor.close_menus()
+        if actor.has_focus(entry):
+            actor.seat.perform(Key("ctrl+a"), filling.replacing(before))
+            actor.close_menus()
+            if len(actor.seat.call(Describe()).floats) > len(floats):  # the list may be no menu to the seat
+                actor.seat.perform(Key("Escape"))
+
+    actor.undo.append(put_back)
     filling.fill(typist, found, entry, option.source)
     found, point = actor.on(chooser).aim()
     chosen = actor.node_of(found, "chosen").name
     actor.seat.perform(Click(*point))
-    del actor.undo[-2:]
+    actor.undo.pop()
     now = next(actor.search.again(entry, 0))
     return Outcome("seat", bool(now and now.value == chosen), now.value if now else None)
 
@@ -246,13 +255,15 @@ def _pick(actor: Actor, chooser: _ItemSearch, option: Words) -> str:
 
 
 def close_list(actor: Actor, box: Node) -> None:
-    """A list that the toolkit does not place may be no menu to the seat. Its box says that it is open."""
+    """Close a combo box's list. If that is no menu to the seat, its box or its items show that it is open."""
     if (
         not box.toolkit.places_popups
         and actor.wait_for(box, lambda: box.has(State.EXPANDED), 0) is Effect.MADE
     ):
         actor.seat.perform(Key("Escape"))
     actor.close_all_menus()
+    if any(n.role in _OPTIONS and n.is_in_popup for n in actor.reader.look(Depth.IN_VIEW).nodes):
+        actor.seat.perform(Key("Escape"))
 
 
 def _arrow_of(box: Node) -> Rect:

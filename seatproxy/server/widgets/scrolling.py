@@ -8,7 +8,7 @@ from ...geometry import Rect
 from ...protocol.requests import ExpectRepaint, TakeTurn
 from .atspi import roles
 from .atspi.grid import position
-from .atspi.node import Node
+from .atspi.node import Node, flattened
 from .reading.reader import Reader
 from .reading.snapshot import Snapshot
 
@@ -57,6 +57,7 @@ class Scroller:
 
     def _scroll(self, snapshot: Snapshot, node: Node, spot: Rect) -> None:
         view = node.clip
+        across = -1 if any(each.is_mirrored for each in node.lineage()) else 1  # which mirrors the wheel too
         if node.parent and (place := position(node)):
             grid, (row, column) = node.parent.toolkit.grid(self._reader.bus, node.parent), place
             rows, columns = grid.in_view()
@@ -68,13 +69,13 @@ class Scroller:
             if rows and spot.empty:
                 return self._turn_wheel(view, _distance(column, columns), _distance(row, rows))
         if spot.empty:
-            return self._search(snapshot, node)
+            return self._search(node)
         dx, dy = (wanted - middle for wanted, middle in zip(spot.center, view.center, strict=True))
         margin = _height_needed(node, spot)
         is_level = view.y <= spot.bottom - margin and spot.y + margin <= view.bottom
         if node.toolkit.wheel_gains_speed and max(abs(dx), abs(dy)) < _NEAR * node.projection.scale:
             self._last = None  # so one notch, which cannot overshoot
-        self._turn_wheel(view, dx, 0 if is_level else dy)
+        self._turn_wheel(view, across * dx, 0 if is_level else dy)
 
     def _turn_wheel(self, view: Rect, dx: float, dy: float) -> None:
         """Scroll towards what is that far off, in any unit. The last turn tells how far a notch goes."""
@@ -86,12 +87,16 @@ class Scroller:
         self._last = _Turn(bool(dy), distance, notches)
         self._wheel(view, *((0, notches) if dy else (notches, 0)))
 
-    def _search(self, snapshot: Snapshot, node: Node) -> None:
+    def _search(self, node: Node) -> None:
         """Scroll towards a widget whose place is not told. The tree's order gives the way.
 
         The steps double until one overshoots, and then halve.
         """
-        order = [each for each in snapshot.nodes if each is node or _shows_in(each, node.clip)]
+        order = [node]
+        for holder in node.lineage():  # the nearest that shows anything, or a ruler would pass for content
+            if any(_shows_in(each, node.clip) for each in holder.descendants()):
+                order = [each for each in flattened([holder]) if each is node or _shows_in(each, node.clip)]
+                break
         shown = [each.bounds for each in order if each is not node]
         is_listed_upwards = bool(shown) and shown[0].y > shown[-1].y
         is_above = bool(shown) and order[-1 if is_listed_upwards else 0] is node

@@ -40,7 +40,7 @@ class Grid:
 
     @functools.cached_property
     def columns(self) -> Sequence[int]:
-        """The toolkit's numbers for the columns that are not hidden, from left to right."""
+        """The toolkit's numbers for the columns that are not hidden, in the order of reading."""
         return range(self.size[1] if self.size else 0)
 
     @functools.cached_property
@@ -126,8 +126,10 @@ class Grid:
     def _area_of_cells(self) -> Rect:
         view, placed = self.table.bounds, [node for node in self.table.children if not node.whole.empty]
         top = max((node.whole.bottom for node in placed if node.role == "columnheader"), default=view.y)
-        left = max((node.whole.right for node in placed if node.role == "rowheader"), default=view.x)
-        return Rect(left, top, view.right - left, view.bottom - top)
+        sides = [node.whole for node in placed if node.role == "rowheader"]
+        left = max((side.right for side in sides if side.x < view.center[0]), default=view.x)
+        right = min((side.x for side in sides if side.x >= view.center[0]), default=view.right)
+        return Rect(left, top, right - left, view.bottom - top)
 
     def _corner_of_cells(self, left: int, top: int) -> tuple[int, int]:
         """Given the table's corner, return the first point at which the hit test may be trusted."""

@@ -44,7 +44,6 @@ SCROLL_INTO_VIEW, SCROLL_TO_TOP = (_call("Component", "ScrollTo", "u", way) for 
 ACTION_COUNT = _get("Action", "NActions")
 LENGTH = _required(_get("Text", "CharacterCount"))
 TEXT_STYLE = _call("Text", "GetDefaultAttributes")
-SCROLL_TEXT_TO_TOP = _call("Text", "ScrollSubstringTo", "iiu", 0, 0, 0)
 FIRST_CHARACTER_DRAWN = _call("Text", "GetStringAtOffset", "iu", 0, 0)
 LINKED = _call("Hyperlink", "GetObject", "i", 0)
 FIRST_SELECTED = _call("Selection", "GetSelectedChild", "i", 0)

@@ -31,6 +31,11 @@ class Pairing:
                 best.name = best.name or self._title(place)
                 waiting.remove(best)
                 placed.append(best)
+        for node in [each for each in waiting if placed and not each.name]:  # such as a list of completions
+            self.claim_float(node)
+            if node.projection.place:
+                waiting.remove(node)
+                placed.append(node)
         # With more than one window, it is not clear which of them such a toplevel is drawn in.
         if placed and len(self._titles) == 1:
             for node in waiting:

@@ -3,16 +3,13 @@
 import re
 from collections.abc import Collection, Iterator
 
-from seatproxy.geometry import Rect
-
 from ..atspi import methods, roles
 from ..atspi.bus import Address, Bus
 from ..atspi.node import Node, by_toolkit
+from .layout import BOXES, Layout, has_own_name
 from .texts import read_descriptions
 
 _ENDING = re.compile(r"\s*(\([_&]?[A-Z0-9]\))?\s*[:：]\s*$|(?<=[^\x00-\x7f])\([_&]?[A-Z0-9]\)$")  # "名前(N):"
-_MOST_INDENT = 3  # of a field under its label, in heights of that label
-_BOXES = {*roles.FIELDS, *roles.COLLECTIONS}
 
 
 def read(bus: Bus, nodes: list[Node], wanted: Collection[str]) -> None:
@@ -34,7 +31,7 @@ def plain(label: str) -> str:
 
 
 def _read_labels(bus: Bus, nodes: list[Node]) -> None:
-    """Give each control the label that the app relates to it, or else the text to its left or above it."""
+    """Give each control the label that the app relates to it, or else those that the layout suggests."""
     texts = [node for node in nodes if node.role == "text" and node.name]
     controls = [node for node in nodes if _is_control(node)]
     relations = dict(related(bus, texts, controls))
@@ -46,28 +43,44 @@ def _read_labels(bus: Bus, nodes: list[Node]) -> None:
         control.label = plain((own_name or label) if control.toolkit.names_are_labels else label)
     taken = {address for address, _ in relations.values()}
     free = [text for text in texts if text.address not in taken and not text.whole.empty]
-    waiting = [n for n in controls if not n.label and (n.role in _BOXES or not n.name) and not n.whole.empty]
-    leaves = [node for node in nodes if node.role in _BOXES or not node.children]
-    beside = {control: text for control in waiting if (text := _to_the_left(control, leaves)) in free}
-    free = [text for text in free if text not in beside.values()]
+    waiting = [n for n in controls if not n.label and (n.role in BOXES or not n.name) and not n.whole.empty]
+    layout = Layout(nodes, free, waiting)
     for control in waiting:
-        if text := beside.get(control):
-            control.label = plain(text.name)
-        elif control.name and not _is_named_by_choice(control):
-            control.label = plain(control.name)
-        elif control.role in _BOXES and (text := _above(control, leaves)) and text in free:
-            control.label = plain(text.name)
-            free.remove(text)
+        _set_labels(control, _labels_in(layout, control))
+    for control in waiting:
+        _label_by_combo_box(layout, control)
+
+
+def _labels_in(layout: Layout, control: Node) -> list[str]:
+    """Return all that the control may be called, the likeliest first."""
+    beside = [text.name for text in layout.beside[control]]
+    above = [layout.above[control].name] if control in layout.above else []
+    own = [control.name] if has_own_name(control) else []
+    if row := layout.heads_of_rows.get(control):
+        return [" ".join(map(plain, (row.name, *above))), row.name, *above, *own]
+    if control in layout.with_units:
+        return [*own, *above, *beside]
+    return [*beside, *above] if beside else [*own, *above]
+
+
+def _label_by_combo_box(layout: Layout, field: Node) -> None:
+    """Call a field after the choice of the combo box before it, as with a phone number and its kind."""
+    box = layout.next_to(field, -1) if field.role in roles.WITH_TEXT and not layout.beside[field] else None
+    if box and box.role == "combobox" and box.value:
+        # If the box takes text too, its own label may be meant for either of them.
+        shared = [box.label] if any(each.editable for each in (box, *box.children)) else []
+        _set_labels(field, [field.label, *field.other_labels, box.value, *shared])
+
+
+def _set_labels(control: Node, labels: list[str]) -> None:
+    labels = list(dict.fromkeys(filter(None, map(plain, labels))))
+    control.label, control.other_labels = labels[0] if labels else "", tuple(labels[1:])
 
 
 def _is_control(node: Node) -> bool:
     """Return whether it can have a label. The entry of a combo box cannot, or one label would find both."""
     is_part = node.parent and node.parent.role in roles.FIELDS
-    return not is_part and (node.role in _BOXES or node.role in roles.TOGGLES or node.role == "button")
-
-
-def _is_named_by_choice(node: Node) -> bool:
-    return node.role == "combobox" and not node.stands_for and node.value in (None, node.name)
+    return not is_part and (node.role in BOXES or node.role in roles.TOGGLES or node.role == "button")
 
 
 def related(bus: Bus, texts: list[Node], controls: list[Node]) -> Iterator[tuple[Node, tuple[Address, str]]]:
@@ -94,43 +107,3 @@ def _targets(bus: Bus, nodes: list[Node]) -> Iterator[tuple[Node, Address]]:
         for kind, targets in relations or []:
             if kind in (methods.LABEL_FOR, methods.LABELLED_BY):
                 yield from ((node, Address(*target)) for target in targets)
-
-
-def _neighbours(control: Node, leaves: list[Node]) -> Iterator[tuple[Node, Rect]]:
-    holders = set(control.lineage()) - {control}
-    return (
-        (node, node.whole)
-        for node in leaves
-        if node.parent in holders and node is not control and not node.whole.empty
-    )
-
-
-def _to_the_left(control: Node, leaves: list[Node]) -> Node | None:
-    """Return the nearest widget to the left in its row. A tall list's row is that of its first line."""
-    box = control.whole
-    found = [
-        (other.right, node)
-        for node, other in _neighbours(control, leaves)
-        if other.x < box.x
-        and other.right <= box.x + other.width // 4
-        and (
-            box.y <= other.y + other.height // 2 < box.bottom
-            or other.y <= box.y + box.height // 2 < other.bottom
-        )
-        and (control.role not in roles.COLLECTIONS or other.y - box.y < other.height)
-    ]
-    return max(found, key=lambda each: each[0])[1] if found else None
-
-
-def _above(control: Node, leaves: list[Node]) -> Node | None:
-    box = control.whole
-    found = [
-        (other.bottom, node)
-        for node, other in _neighbours(control, leaves)
-        if other.y < box.y
-        and -other.height // 2 < box.y - other.bottom <= other.height
-        and other.x < box.right
-        and box.x < other.right
-        and box.x - other.x <= _MOST_INDENT * other.height
-    ]
-    return max(found, key=lambda each: each[0])[1] if found else None

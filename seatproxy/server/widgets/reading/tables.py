@@ -4,7 +4,7 @@ import functools
 
 from seatproxy.protocol.windows import SceneInfo
 
-from .. import outline
+from .. import outline, patterns
 from ..atspi import asking, roles
 from ..atspi.bus import Bus
 from ..atspi.grid import MOST_COLUMNS, NoCell, Position
@@ -61,8 +61,8 @@ class Table:
     def _number_of(self, column: int | str) -> int:
         if isinstance(column, int):
             return column
-        titles = self._titles()
-        found = [index for index, title in enumerate(titles) if title == asking.on_one_line(column)]
+        titles, wanted = self._titles(), patterns.composed(asking.on_one_line(column))
+        found = [index for index, title in enumerate(titles) if patterns.composed(title) == wanted]
         if len(found) > 1:
             raise NoCell(f"has that header on columns {', '.join(map(str, found))}. Give a number")
         if (number := found[0] if found else self._grid.column_called(column, titles)) is not None:

@@ -1,5 +1,7 @@
 """Removes what only lays widgets out or repeats their names, so that one form reads alike in all toolkits."""
 
+import itertools
+
 from ..atspi import asking, roles
 from ..atspi.methods import State
 from ..atspi.node import Gap, Node
@@ -46,6 +48,28 @@ def tidy_below(node: Node) -> None:
     node.children = [child for child in kept if child.gap or not _repeats(child, node)]
     for child in node.children:
         child.parent = node
+    _find_check_boxes(node)
+
+
+def _find_check_boxes(node: Node) -> None:
+    """Give an item the only check box that is in it, and a table's cell the only one of its row."""
+    if node.role in roles.ITEMS and not node.has(State.CHECKABLE):
+        parts = (each for each in node.children if each.role not in ("listitem", "treeitem", "row"))
+        boxes = [each.check_box or each for each in parts if each.check_box or _is_check_box(each)]
+        node.check_box = boxes[0] if len(boxes) == 1 else None
+    elif (
+        node.role in roles.COLLECTIONS and node.toolkit.draws_cells and any(map(_is_check_box, node.children))
+    ):
+        cells = (each for each in node.children if each.role == "cell" and not each.whole.empty)
+        for _, group in itertools.groupby(cells, key=lambda cell: cell.whole.y):
+            row = list(group)
+            boxes = list(filter(_is_check_box, row))
+            for cell in row if len(boxes) == 1 and not boxes[0].name else ():
+                cell.check_box = None if cell is boxes[0] else boxes[0]
+
+
+def _is_check_box(node: Node) -> bool:
+    return node.role == "checkbox" or (node.role == "cell" and node.has(State.CHECKABLE))
 
 
 def _mark_custom_view(node: Node) -> None:
