@@ -26,6 +26,7 @@ from . import (
     values,
     windows,
 )
+from .atspi.node import Node
 from .reading.reader import Reader
 from .search import Search
 from .sight import Sighting
@@ -118,6 +119,7 @@ def _act(actor: acting.Actor, request: requests.OnWidget[Any], step: Step) -> ob
 
 
 def _fill(actor: acting.Actor, request: requests.Fill, step: Step) -> requests.Outcome:
+    """Fill the field, and tell the trace the text and whether to hide it, even if the fill fails."""
     found, outcome = actor.find(filling.unfillable), None
     field = None if isinstance(found.target, Sighting) else filling.field_of(actor, found.target)
     try:
@@ -127,6 +129,13 @@ def _fill(actor: acting.Actor, request: requests.Fill, step: Step) -> requests.O
             outcome = filling_by_sight.fill(actor, found, request.text)
     finally:
         # Only now is it known whether this is a password: some fields show that once they hold one.
-        is_secret = request.secret or (field.is_password if field else not (outcome and outcome.verified))
+        is_secret = request.secret or _may_be_password(field, outcome)
         step.result |= {"text": request.text, "secret": is_secret}
     return structs.replace(outcome, value=None) if is_secret else outcome
+
+
+def _may_be_password(field: Node | None, outcome: requests.Outcome | None) -> bool:
+    """Return True unless the field was seen to show a text, or its toolkit marks every password field."""
+    if field and (field.is_password or field.toolkit.tells_passwords):
+        return field.is_password
+    return not ((field and field.value) or (outcome and (outcome.verified or outcome.value is not None)))

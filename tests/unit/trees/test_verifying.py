@@ -77,6 +77,13 @@ def test_a_password_is_in_no_outcome_and_is_marked_secret_for_the_trace():
     assert (app.step.result["secret"], app.step.result["value"]) == (True, None)
 
 
+def test_a_failed_fill_is_secret_where_an_empty_password_field_looks_like_any_other():
+    app = Player("gtk4-form")
+    with pytest.raises(seatproxy.NotDelivered, match="did not take the focus"):
+        app.locator("textbox", "Password").fill("hunter2")
+    assert app.step.result["secret"]
+
+
 @pytest.mark.parametrize(("text", "shown"), [("1,234", "1234"), ("1234", "1,234"), ("12", "12.00 px")])
 def test_a_spin_button_is_verified_by_its_number(text, shown):
     app = Player("qt6-hazards")
