@@ -333,7 +333,7 @@ def _gap_counted_before(matches: Matches, chosen: Node, *, from_end: bool) -> tu
 
 def _take_cells(reader: Reader, matches: Matches, step: Cell) -> None:
     """Replace each match by that cell of the table that it is, or of each table inside it."""
-    holders, cells = matches.nodes, list[Target]()
+    holders, cells, cut = matches.nodes, list[Target](), list[Node]()
     why = f"This is no table, and holds none:{refs.listing(reader.shared.refs, holders[:1])}"
     for holder in holders:
         within = [holder] if holder.role in roles.COLLECTIONS else holder.descendants()
@@ -342,5 +342,8 @@ def _take_cells(reader: Reader, matches: Matches, step: Cell) -> None:
                 cells.append(Table(reader.bus, matches.snapshot.scene, table).cell(step.row, step.column))
             except NoCell as reason:
                 why = f"The {table.role} {reason}"
+                if not table.toolkit.grid(reader.bus, table).size:  # only the rows that were read are known
+                    cut.append(table)
     matches.targets, matches.no_cell = cells, None if cells else why
     matches.gaps, matches.searched = [], []
+    _note_gaps(matches, cut, None)

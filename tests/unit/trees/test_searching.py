@@ -103,6 +103,12 @@ def test_a_cell_is_found_by_its_place_without_reading_the_rest():
         Player("gtk3-rows").locator("table").cell(0, 1).text()
 
 
+def test_a_cell_that_cannot_be_asked_for_is_not_absent_but_one_past_the_last_row_is():
+    with pytest.raises(seatproxy.Error, match="that proves nothing"):
+        Player("gtk4-rows").locator("list").cell(500, 0).count()
+    assert Player("gtk3-rows").locator("table").cell(100_000, 0).count() == 0
+
+
 def test_calls_that_wait_for_a_label_do_not_write_it_into_a_reading_that_others_share():
     app = Player("gtk3-hazards")
     expect(app.locator("slider")).to_be_visible()
