@@ -12,6 +12,7 @@ DEMO_PACKAGES := $(BUILD_PACKAGES) sway xwayland dbus-daemon gnome-calculator ad
 TEST_PACKAGES := $(DEMO_PACKAGES) \
 	weston mutter xvfb dbus at-spi2-core libgl1-mesa-dri libegl1 fonts-noto-cjk fonts-noto-color-emoji \
 	grim xdotool wl-clipboard xclip x11-utils x11-xkb-utils wayvnc git bubblewrap tesseract-ocr-eng \
+	tesseract-ocr-deu tesseract-ocr-fra tesseract-ocr-rus tesseract-ocr-ell tesseract-ocr-chi-sim tesseract-ocr-jpn \
 	foot xterm mousepad chromium chromium-sandbox firefox-esr default-jdk libsdl2-dev python3-tk tkdnd \
 	libatk-wrapper-java-jni libgail-common libatk-adaptor python3-pytest \
 	python3-gi python3-gi-cairo gir1.2-gtk-3.0 gir1.2-gtk-4.0 python3-pyqt5 python3-pyqt6 qtwayland5 qt6-wayland

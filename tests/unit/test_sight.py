@@ -4,12 +4,14 @@ import io
 import os
 import re
 import sys
+from types import SimpleNamespace
 
 import pytest
 from PIL import Image, ImageDraw, ImageFont, ImageOps
 
 from seatproxy.errors import MissingProgram, UsageError
 from seatproxy.geometry import Rect
+from seatproxy.server.widgets.reading.undescribed import Ink
 from seatproxy.server.widgets.sight import Finder, Picture, wording
 from seatproxy.server.widgets.sight.page import Page, Seen, Trust
 
@@ -25,8 +27,8 @@ class Sheet:
         self.image = Image.new("RGB", (420 * scale, 240 * scale), self.ground)
         self.draw = ImageDraw.Draw(self.image)
 
-    def write(self, x, y, text, ink=None):
-        font, at = ImageFont.truetype("DejaVuSans.ttf", 14 * self.scale), (x * self.scale, y * self.scale)
+    def write(self, x, y, text, ink=None, font="DejaVuSans.ttf"):
+        font, at = ImageFont.truetype(font, 14 * self.scale), (x * self.scale, y * self.scale)
         self.draw.text(at, text, ink or self.ink, font)
         left, top, right, bottom = self.draw.textbbox(at, text, font)
         return Rect(left, top, right - left, bottom - top)
@@ -89,7 +91,7 @@ def test_only_new_lines_are_read(eyes, monkeypatch):
     sheet = Sheet()
     sheet.write(20, 20, "Stays where it is")
     assert eyes.find_text(sheet.picture, "Stays")
-    tesseract, widths = eyes._reader._tesseract, []
+    tesseract, widths = eyes._readers["eng"]._tesseract, []
     read = tesseract.read
     monkeypatch.setattr(tesseract, "read", lambda ink, way: widths.append(ink.shape[1]) or read(ink, way))
     moved = sheet.write(40, 120, "Stays where it is")
@@ -128,7 +130,9 @@ def test_what_may_be_misread_is_no_match_but_a_doubt(read, wanted, doubted):
     assert bool(wording.doubts(page_of(read), wanted)) == doubted
 
 
-@pytest.mark.parametrize("wanted", [" ", "保存", "Größe", re.compile("Привет")])
+@pytest.mark.parametrize(
+    "wanted", [" ", "a → b", "שלום", "Größe ж", re.compile("שלום"), re.compile(r"\u05e9")]
+)
 def test_text_that_can_never_be_read_is_refused(eyes, wanted):
     with pytest.raises(UsageError, match="ocr="):
         eyes.find_text(Sheet().picture, wanted)
@@ -225,3 +229,76 @@ def test_a_missing_model_is_named(monkeypatch, tmp_path, model):
     with pytest.raises(MissingProgram, match="tesseract-ocr-eng"):
         Finder().find_text(Sheet().picture, "Save")
     assert os.environ == before
+
+
+LABELS = {
+    "deu": ["Größe", "Öffnen...", "Änderungen übernehmen"],
+    "fra": ["Fenêtre", "À propos", "Boîte de réception"],
+    "rus": ["Выход", "Сохранить как...", "Экспорт в PDF"],
+    "ell": ["Αρχείο", "Ρυθμίσεις", "Αποθήκευση ως"],
+    "chi-sim": ["编辑", "首选项", "帮助"],
+    "jpn": ["ファイル", "名前を付けて保存", "キャンセル"],
+}
+
+
+@pytest.mark.parametrize("model", LABELS)
+def test_the_letters_choose_the_model(eyes, model):
+    sheet, (*shown, absent) = Sheet(), LABELS[model][::-1]
+    font = "NotoSansCJK-Regular.ttc" if model in ("chi-sim", "jpn") else "DejaVuSans.ttf"
+    for label, box in [
+        (text, sheet.write(20, 20 + 40 * at, text, font=font)) for at, text in enumerate(shown)
+    ]:
+        assert are_at(eyes.find_text(sheet.picture, label), box), label
+    assert not eyes.find_text(sheet.picture, absent) + eyes.doubtful_text(sheet.picture, absent)
+
+
+@pytest.mark.parametrize("model", LABELS)
+def test_the_package_of_a_missing_model_is_named(monkeypatch, tmp_path, model):
+    monkeypatch.setenv("TESSDATA_PREFIX", str(tmp_path))
+    with pytest.raises(MissingProgram, match=f"tesseract-ocr-{model},"):
+        Finder().doubtful_text(Sheet().picture, LABELS[model][0])
+
+
+@pytest.mark.parametrize(
+    ("locale", "wanted", "model"),
+    [
+        ("C", "schon", "eng"),
+        ("de_DE.UTF-8", "schon", "deu"),
+        ("fr:en", "aigüe", "fra"),
+        ("ru_RU.UTF-8", "OK", "eng"),
+        ("C", "保存", "chi_sim"),
+        ("ja_JP.UTF-8", "保存", "jpn"),
+    ],
+)
+def test_the_locale_chooses_among_models_that_have_the_letters(locale, wanted, model):
+    assert Finder(locale).model_for(wanted) == model
+
+
+@pytest.mark.parametrize(
+    ("read", "wanted", "found", "doubted"),
+    [
+        ("Menu", "Menü", False, True),
+        ("Фаил", "Файл", False, True),
+        ("Menü", "Menu\u0308", True, True),
+        ("保存(S)", "保存", True, True),
+        ("不保存", "保存", False, True),
+        ("~保荐", "保存", False, True),
+        ("保护", "保存", False, False),
+    ],
+)
+def test_a_lost_accent_or_a_part_of_a_run_of_signs_is_a_doubt(read, wanted, found, doubted):
+    assert bool(wording.find(page_of(read), wanted)) == found
+    assert bool(wording.doubts(page_of(read), wanted)) == doubted
+
+
+@pytest.mark.parametrize("scale", [1, 2])
+@pytest.mark.parametrize(
+    "theme", [("#008200", "#ff0000"), ("#808080", "#c060a0"), ("#f0f0f0", "#dcdcdc"), ("#202020", "#343434")]
+)
+def test_text_as_bright_as_its_ground_is_read_and_is_ink(eyes, theme, scale):
+    sheet = Sheet(theme, scale)
+    box = sheet.write(20, 20, "Disk is full")
+    assert are_at(eyes.find_text(sheet.picture, "Disk is full"), box)
+    window = SimpleNamespace(in_frame=Rect(0, 0, *sheet.image.size), is_popup=False)
+    [region] = Ink(sheet.picture).undescribed([window], [])
+    assert region.has_words and region.has_room_for("Disk is full") and region.bounds.contains(*box.center)

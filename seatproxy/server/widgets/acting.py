@@ -19,7 +19,7 @@ from ...protocol.widgets import Policy
 from ...protocol.windows import ActivateWindow, Describe, DismissMenus, SceneInfo
 from ..core.call_log import log
 from ..core.waits import deadline
-from . import aiming, evidence, numbers, scrolling, semantic, tracks
+from . import aiming, evidence, numbers, scrolling, seeking, semantic, tracks
 from .atspi import methods, roles
 from .atspi.methods import State
 from .atspi.node import Node, flattened
@@ -85,6 +85,7 @@ class Actor:
     def __init__(self, search: Search, policy: Policy, undo: list[Callable[[], object]]) -> None:
         self.search, self.policy = search, policy
         self.reader, self.seat = search.reader, search.reader.seat
+        self._seeker = seeking.Seeker(search)
         self.undo = undo
         """What to do, from the last to the first, if the action fails."""
 
@@ -184,6 +185,7 @@ class Actor:
             is_last = time.monotonic() >= end
             obstacle = None
             if found := found or self._look(must_match=is_last):
+                self._seeker.words = None  # scrolling for it later would move what else was aimed at
                 if not (obstacle := obstacle_of(found)):
                     if not (reason := last_check(found)):
                         return found
@@ -217,6 +219,8 @@ class Actor:
         if not self.seat.has_acted:  # another call's input may be what this one waits for
             self.seat.release_input()
         self.seat.pause(POLL_SECONDS)
+        if self._seeker.words:
+            return self._seeker.seek(end)
         self.search.wait(check, end - time.monotonic())
 
     def _why_not_there(self, found: Found, aim: aiming.Aim | None = None) -> str | None:

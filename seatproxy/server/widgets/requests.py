@@ -85,5 +85,6 @@ class WidgetRequests:
     def _shared(self) -> Shared:
         from . import handlers  # noqa: F401  so that one thread loads it all
         from .reading.reader import Shared
+        from .sight import Finder, languages
 
-        return Shared()
+        return Shared(finder=Finder(languages.locale_of(self._session.setup.env)))

@@ -1,6 +1,6 @@
 """Finds what the frame shows that no described widget accounts for. It needs no knowledge of any toolkit.
 
-Ink is where the brightness bends both across and down, as it does in letters and icons. Flat colour,
+Ink is where the colour bends both across and down, as it does in letters and icons. Flat colour,
 gradients and straight borders have none.
 """
 
@@ -10,7 +10,7 @@ import re
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
-from PIL import Image, ImageDraw, ImageFilter
+from PIL import Image, ImageChops, ImageDraw, ImageFilter, ImageStat
 
 from seatproxy.geometry import NOWHERE, Rect
 from seatproxy.protocol.windows import Place
@@ -21,6 +21,7 @@ from ..sight import Picture
 
 _BEND = ImageFilter.Kernel((3, 3), (1, -1, 0, -1, 1, 0, 0, 0, 0), scale=1, offset=128)
 _FAINTEST = 28  # of 255
+_FAINTEST_WORDS = 4  # for marks that are long and dense enough to be words
 _IS_INK = [255 * (abs(level - 128) > _FAINTEST) for level in range(256)]
 # Logical pixels
 _TILE = 4
@@ -63,6 +64,11 @@ class Region(NamedTuple):
     def has_words(self) -> bool:
         return self.width >= _WORD and self.amount >= 4 * _FEWEST_BENDS
 
+    @property
+    def is_dense(self) -> bool:
+        """Whether it has as much ink as text has, and so more than a shadow or a rounded box."""
+        return self.amount >= max(1.75 * self.width, 3 * _FEWEST_BENDS)
+
     def may_hold(self, role: str | None) -> bool:
         """Return whether a widget of that role may be here, when there are no words to look for."""
         is_enough = self.has_words or self.setting is Setting.INTERFACE
@@ -79,7 +85,8 @@ class Ink:
     """The ink of one frame."""
 
     def __init__(self, picture: Picture) -> None:
-        self._gray = gray = picture.image().convert("L")
+        self._image = picture.image()
+        gray = self._image.convert("L")
         self._scale = picture.scale
         self._mask = gray.filter(_BEND).point(_IS_INK)
         # The filter leaves the outermost pixels as they were.
@@ -90,12 +97,12 @@ class Ink:
         return self._contrast(area) < 4
 
     def is_flat(self, area: Rect) -> bool:
-        """Return whether that part of the frame is all of about one brightness."""
+        """Return whether that part of the frame is all of about one colour."""
         return self._contrast(area) < _FAINTEST
 
     def _contrast(self, area: Rect) -> int:
-        levels = [level for level, count in enumerate(self._gray.crop(area.corners).histogram()) if count]
-        return levels[-1] - levels[0] if levels else 0
+        ranges = ImageStat.Stat(self._image.crop(area.corners)).extrema
+        return max(0, *(high - low for low, high in ranges))
 
     def box_within(self, area: Rect, without: Sequence[Rect] = ()) -> Rect:
         """Return the box round the ink in that area, outside the other areas. Empty if it is no letter."""
@@ -111,23 +118,32 @@ class Ink:
 
         `nodes` are all that were read.
         """
-        left = Image.new("L", self._mask.size)
+        unclaimed = Image.new("L", self._mask.size)
         for place in places:
             inside = [node for node in nodes if node.projection.place is place and not node.bounds.empty]
-            _erase(left, place.in_frame)
-            area = _content_of(place, inside)
-            left.paste(self._mask.crop(area.corners), area[:2])
+            _erase(unclaimed, place.in_frame)
+            unclaimed.paste(255, _content_of(place, inside).corners)
             for node in inside:
-                _erase(
-                    left,
-                    _accounted_for(node, self._scale).grown(round(node.toolkit.bounds_error * self._scale)),
-                )
-        regions = []
-        for cluster in _clusters(left, self._scale):
-            if not (box := self._letters(part := left.crop(cluster.corners))).empty:
+                error = round(node.toolkit.bounds_error * self._scale)
+                _erase(unclaimed, _accounted_for(node, self._scale).grown(error))
+        regions = list(self._regions(ImageChops.darker(self._mask, unclaimed), places, nodes))
+        for region in regions:
+            _erase(unclaimed, region.bounds.grown(round(2 * self._scale)))
+        faint = self._regions(ImageChops.darker(self._faint_mask(), unclaimed), places, nodes)
+        return regions + [region for region in faint if region.is_dense]
+
+    def _faint_mask(self) -> Image.Image:
+        """Return where red, green or blue bends at all, as in grey text or text as bright as its ground."""
+        steps = ImageChops.difference(self._image, ImageChops.offset(self._image, 1, 0))
+        bends = ImageChops.difference(steps, ImageChops.offset(steps, 0, 1))
+        strongest = functools.reduce(ImageChops.lighter, bends.split())
+        return strongest.point(lambda level: 255 * (level > _FAINTEST_WORDS))
+
+    def _regions(self, mask: Image.Image, places: list[Place], nodes: list[Node]) -> Iterator[Region]:
+        for cluster in _clusters(mask, self._scale):
+            if not (box := self._letters(part := mask.crop(cluster.corners))).empty:
                 box, amount = box.moved(cluster.x, cluster.y), part.histogram()[255] / self._scale
-                regions.append(Region(box, box.width / self._scale, amount, _setting(places, nodes, box)))
-        return regions
+                yield Region(box, box.width / self._scale, amount, _setting(places, nodes, box))
 
     def _letters(self, part: Image.Image) -> Rect:
         left, top, right, bottom = part.getbbox() or (0, 0, 0, 0)

@@ -17,7 +17,7 @@ from typing import TYPE_CHECKING
 from seatproxy.errors import MissingProgram
 from seatproxy.geometry import Rect
 
-from . import wording
+from . import languages, wording
 from .page import Page
 from .picture import Picture, Sighting
 
@@ -34,37 +34,45 @@ _LOADING = threading.Lock()
 class Finder:
     """Finds words and pictures in frames. There is one for each seat, and calls from threads take turns."""
 
-    def __init__(self) -> None:
+    def __init__(self, locale: str = "C") -> None:
+        self._locale = locale
         self._turn = threading.Lock()
+        self._readers: dict[str, Reader] = {}
 
-    def read(self, picture: Picture) -> Page:
-        """Return all the words in the picture."""
-        with self._turn:
-            return self._reader.read(picture)
+    def read(self, picture: Picture, like: str | re.Pattern[str] = "a") -> Page:
+        """Return all the words in the picture, read with a model that knows the letters of `like`."""
+        page = self._read(picture, model := self.model_for(like))
+        if "+" in model:
+            sample = like if isinstance(like, str) else like.pattern
+            return wording.in_two_scripts(page, self._read(picture, languages.ENGLISH), sample)
+        return page
+
+    def read_in_own_language(self, picture: Picture) -> Page:
+        """Return all the words in the picture, read with the model for the app's locale."""
+        return self._read(picture, languages.own_model(self._locale))
+
+    def model_for(self, wanted: str | re.Pattern[str]) -> str:
+        """Return the name of the model that reads the text. Raises if none that is installed can."""
+        return languages.model_for(wording.signs_in(wanted), self._locale)
 
     def find_text(self, picture: Picture, wanted: str | re.Pattern[str]) -> list[Sighting]:
-        """In reading order. A string matches whole words, and a pattern is searched for in each phrase."""
-        wording.check(wanted)
-        with self._turn:
-            return wording.find(self._reader.read(picture), wanted)
+        """Return the matches in reading order: of whole words, or of a pattern within a phrase."""
+        return wording.find(self.read(picture, wanted), wanted)
 
     def doubtful_text(self, picture: Picture, wanted: str | re.Pattern[str]) -> list[Sighting]:
-        """What may be the wanted text, misread. While there is any, the text is not known to be absent."""
-        with self._turn:
-            return wording.doubts(self._reader.read(picture), wanted)
+        """Return what may be the wanted text, misread. While there is any, it is not known to be absent."""
+        return wording.doubts(self.read(picture, wanted), wanted)
 
     def guess_rows(self, picture: Picture) -> list[str]:
-        """Each row's words, however doubtful. For holding up against a text that is known."""
-        with self._turn:
-            return [" ".join(word.text for word in row) for row in self._reader.read(picture).rows]
+        """Return each row's words, however doubtful, to compare with a text that is known."""
+        return [" ".join(word.text for word in row) for row in self.read(picture).rows]
 
     def nearest_text(self, picture: Picture, wanted: str | re.Pattern[str]) -> list[Sighting]:
-        """A few phrases for an error to offer, the likeliest first."""
-        with self._turn:
-            return wording.nearest(self._reader.read(picture), wanted)
+        """Return a few phrases for an error to offer, the likeliest first."""
+        return wording.nearest(self.read(picture, wanted), wanted)
 
     def find_image(self, picture: Picture, image: bytes) -> list[Sighting]:
-        """In reading order. `image` is the content of a picture file."""
+        """Return the matches in reading order. `image` is the content of a picture file."""
         with self._turn:
             return self._matcher.find(picture, image)
 
@@ -74,11 +82,29 @@ class Finder:
             from .fields import field_of
         return field_of(picture, words)
 
-    @functools.cached_property
-    def _reader(self) -> Reader:
-        with _loading():
-            from .reader import Reader
-        return Reader()
+    def find_views(self, picture: Picture, like: str | re.Pattern[str], within: Rect) -> list[Rect]:
+        """Return the lists and terminals in that part of the frame, the largest first."""
+        page = self.read(picture, like)  # which loads the libraries
+        from .views import views
+
+        return views(picture, page, within)
+
+    def find_clear_point(
+        self, picture: Picture, like: str | re.Pattern[str], view: Rect, avoid: list[Rect]
+    ) -> tuple[int, int] | None:
+        """Return a point of that view at which the wheel would reach no control."""
+        page = self.read(picture, like)
+        from .views import clear_point
+
+        return clear_point(picture, page, view, avoid)
+
+    def _read(self, picture: Picture, model: str) -> Page:
+        with self._turn:
+            if model not in self._readers:
+                with _loading():
+                    from .reader import Reader
+                self._readers[model] = Reader(model)
+            return self._readers[model].read(picture)
 
     @functools.cached_property
     def _matcher(self) -> Matcher:

@@ -12,17 +12,19 @@ _FAINTEST = 24  # of 255
 _SOLID = 100
 
 
-def cleaned(patch: Array, scale: float) -> Array | None:
+def cleaned(patch: Array, scale: float, *, has_underlines: bool) -> Array | None:
     """0 for the background, up to 255 for the text's colour. None if the line cannot be text.
 
     `patch` is the line's brightness, with a pixel of its surroundings all round, which is cut off.
+    `has_underlines` is whether a level stroke at the foot of a sign may be taken for one.
     """
     distance = _distance(patch)
     if distance.max() <= _FAINTEST or _is_texture(patch, float(distance.max())):
         return None
     ink = (distance * (255 / distance.max())).astype(np.uint8)
     _erase_bars(ink, scale)
-    _erase_underlines(ink, scale)
+    if has_underlines:
+        _erase_underlines(ink, scale)
     box = inked(ink > 40)
     is_hairline = box.height >= 18 * scale and box.width <= box.height / 6
     return ink if box.height >= 5 * scale and not is_hairline else None

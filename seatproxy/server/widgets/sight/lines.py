@@ -5,6 +5,7 @@ They are found from edges, which look the same in a dark theme as in a light one
 borders. What is left falls into blobs, each a letter or a word, and level neighbours make up a line.
 """
 
+import functools
 from typing import Any
 
 import cv2
@@ -25,6 +26,7 @@ _RULE = 40  # a level edge so long is no part of a letter
 _WALL = 56  # nor is an upright one
 _SIDE = 15  # of the lowest button or field
 _SHORTEST = 6
+_WIDEST_ACCENT = 10
 _TALLEST = 100
 
 
@@ -33,8 +35,8 @@ def brightness(picture: Picture) -> Array:
     return cv2.cvtColor(rgb, cv2.COLOR_RGB2GRAY)
 
 
-def lines(gray: Array, scale: float) -> list[Rect]:
-    """Each box reaches one pixel past its ink, below and to the right."""
+def lines(gray: Array, scale: float, *, has_accents: bool) -> list[Rect]:
+    """Return a box round each line. It reaches one pixel past its ink, below and to the right."""
     edges, rules, walls = _edges(gray, scale)
     _, labels, stats, _ = cv2.connectedComponentsWithStats(edges, connectivity=8)
     boxes = stats[:, :4].astype(np.int64)
@@ -43,10 +45,19 @@ def lines(gray: Array, scale: float) -> list[Rect]:
         area = labels[y : y + height, x : x + width]
         if _is_box(shape := area == blob, scale):
             area[shape] = boxes[blob] = 0
+    is_small = (boxes[:, 2] <= _WIDEST_ACCENT * scale) & (boxes[:, 3] < _SHORTEST * scale)
+    marks = [Rect(*box) for box in boxes[is_small].tolist()] if has_accents else []
     _raise_underscores(labels, edges, boxes, scale)
     pairs = _level(boxes, _neighbours(labels, edges | walls), scale)
     groups = _groups(boxes, pairs.tolist() + _strays(labels, rules, boxes, pairs, scale))
-    return [box for box in groups if box.width > 1 and _SHORTEST <= box.height / scale <= _TALLEST]
+    found = [box for box in groups if box.width > 1 and _SHORTEST <= box.height / scale <= _TALLEST]
+    return [_with_accents(box, marks, scale) for box in found]
+
+
+def _with_accents(line: Rect, marks: list[Rect], scale: float) -> Rect:
+    """Return the line's box with the marks just over it. One on a capital is level with no other letter."""
+    top = line._replace(y=line.y - round(2 * scale), height=round(4 * scale))
+    return functools.reduce(Rect.union, (n for n in marks if not n.intersection(top).empty), line)
 
 
 def _edges(gray: Array, scale: float) -> tuple[Array, Array, Array]:
@@ -55,13 +66,13 @@ def _edges(gray: Array, scale: float) -> tuple[Array, Array, Array]:
     left, above = padded[1:, :-1], padded[:-1, 1:]
     edges, rules, walls = (np.zeros_like(gray) for _ in range(3))
     for step in (cv2.subtract(gray, above), cv2.subtract(above, gray)):
-        level = _straight(_over(step, _FAINT_EDGE), 1, _RULE * scale)
-        edges |= cv2.subtract(_over(step, _EDGE), level)
+        level = _straight(over(step, _FAINT_EDGE), 1, _RULE * scale)
+        edges |= cv2.subtract(over(step, _EDGE), level)
         rules |= level
     sides: list[Array] = []
     for step in (cv2.subtract(gray, left), cv2.subtract(left, gray)):
-        edges |= _over(step, _EDGE)
-        faint = _over(step, _FAINT_EDGE)
+        edges |= over(step, _EDGE)
+        faint = over(step, _FAINT_EDGE)
         # The lines of a grid interrupt each other.
         walls |= _straight(cv2.morphologyEx(faint, cv2.MORPH_CLOSE, _bar(3, 1)), _WALL * scale, 1)
         sides.append(_between_rules(_straight(faint, _SIDE * scale, 1), rules, scale))
@@ -95,7 +106,7 @@ def odd(length: float) -> int:
     return round(length) | 1
 
 
-def _over(values: Array, limit: int) -> Array:
+def over(values: Array, limit: int) -> Array:
     return cv2.threshold(values, limit, 255, cv2.THRESH_BINARY)[1]
 
 

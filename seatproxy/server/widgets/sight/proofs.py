@@ -20,6 +20,7 @@ from .wording import TWINS
 
 _TALL = "ABDEFGHIJKLMNPRTYbdhkl0123456789"
 _SHORT = "aegmnpqry"
+_EXTRA_MARKS = "ыäöüëïïÿёїїőű"  # each time that a letter is here, it may be drawn with one more loose mark
 _ON_THE_LINE = "ABDEFGHKLMNPRTabdehikmnr0123456789"
 
 
@@ -104,7 +105,7 @@ def is_plausible(word: Word, ink: Array) -> bool:
 
 def omits(word: Word, ink: Array) -> bool:
     """Whether the ink has more signs than the text, or an underscore that the text lacks."""
-    if len(_glyphs(word, ink)) > len(word.text):
+    if len(_glyphs(word, ink)) > len(word.text) + sum(map(_EXTRA_MARKS.count, word.text.lower())):
         return True
     solid = ink[:, word.start : word.end] > 100
     if "_" in word.text or not solid.any():

@@ -7,7 +7,9 @@ from collections.abc import Iterator
 import cv2
 import numpy as np
 
-from . import proofs
+from seatproxy.geometry import Rect
+
+from . import faint, languages, proofs, unspaced
 from .ink import cleaned, inked, runs
 from .lines import Array, brightness, lines
 from .page import Line, Page, Seen, Trust
@@ -19,8 +21,12 @@ _SURE = 88  # a confidence, of 100, that needs no second reading
 
 
 class Reader:
-    def __init__(self) -> None:
-        self._tesseract = Tesseract()
+    """Reads with one of Tesseract's models."""
+
+    def __init__(self, model: str) -> None:
+        self._tesseract = Tesseract(model)
+        self._has_accents = model != languages.ENGLISH
+        self._is_unspaced = languages.is_unspaced(model)
         self._known: dict[bytes, Line] = {}  # the last used comes last
         self._last: tuple[Picture, Page] | None = None
 
@@ -31,11 +37,9 @@ class Reader:
 
     def _read_frame(self, picture: Picture) -> Iterator[Line]:
         gray = brightness(picture)
-        padded = np.pad(gray, 1, mode="edge")
-        read = []
-        for box in lines(gray, picture.scale):
-            line = self._recall(padded[box.y : box.bottom + 1, box.x : box.right + 1], picture.scale)
-            read.append([word._replace(bounds=word.bounds.moved(box.x, box.y)) for word in line])
+        read = list(self._read_part(gray, Rect(0, 0, picture.width, picture.height), picture.scale))
+        for box, raised in faint.raised_parts(picture, gray):
+            read += filter(_has_a_word, self._read_part(raised, box, picture.scale))
         # A ring round a word is read as a line of its own, and so is the hole in a large letter.
         taken = np.zeros_like(gray, bool)
         for line in sorted(read, key=lambda line: -sum(word.trust * len(word.text) for word in line)):
@@ -43,6 +47,13 @@ class Reader:
             yield [word for word, area in zip(line, areas, strict=True) if area.mean() <= 0.1]
             for area in areas:
                 area[:] = True
+
+    def _read_part(self, gray: Array, area: Rect, scale: float) -> Iterator[Line]:
+        """Yield the lines in a grey picture of that area of the frame."""
+        padded = np.pad(gray, 1, mode="edge")
+        for box in lines(gray, scale, has_accents=self._has_accents):
+            line = self._recall(padded[box.y : box.bottom + 1, box.x : box.right + 1], scale)
+            yield [word._replace(bounds=word.bounds.moved(area.x + box.x, area.y + box.y)) for word in line]
 
     def _recall(self, patch: Array, scale: float) -> Line:
         key = hashlib.blake2b(repr((patch.shape, scale)).encode() + patch.tobytes(), digest_size=16).digest()
@@ -53,8 +64,10 @@ class Reader:
         return line
 
     def _read_line(self, patch: Array, scale: float) -> Line:
-        if (ink := cleaned(patch, scale)) is None:
+        if (ink := cleaned(patch, scale, has_underlines=not self._is_unspaced)) is None:
             return []
+        if self._is_unspaced:
+            return unspaced.read_line(self._tesseract, ink)
         line = []
         for word in proofs.corrected(self._words(ink, scale), ink):
             is_sure = word.confidence >= _SURE and proofs.is_plausible(word, ink)
@@ -108,6 +121,11 @@ class Reader:
         # One sure reading is not sure while another differs.
         ceiling = 100 if len(votes) == 1 else _SURE - 1
         return [each._replace(confidence=min(max(1, each.confidence), ceiling)) for each in surest]
+
+
+def _has_a_word(line: Line) -> bool:
+    """Return whether it is more than a shadow or a corner, which have the look of a letter or two."""
+    return any(sum(map(str.isalnum, word.text)) >= 4 - word.trust for word in line)
 
 
 def _off_icon(word: Word, ink: Array, scale: float, gap: float) -> list[Word]:

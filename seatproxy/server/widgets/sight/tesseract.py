@@ -1,15 +1,13 @@
 """Tesseract, kept loaded, and given one strip of ink at a time."""
 
 import os
-from pathlib import Path
 from typing import NamedTuple
 
 import cv2
 import numpy as np
 import tesserocr
 
-from seatproxy.errors import MissingProgram
-
+from . import languages
 from .lines import Array
 from .wording import plain
 
@@ -26,7 +24,7 @@ class Word(NamedTuple):
 
 
 class Way(NamedTuple):
-    """Of showing ink to the model. Different ways make different mistakes."""
+    """One way to show ink to the model. Different ways make different mistakes."""
 
     mode: int
     margin: int
@@ -38,14 +36,11 @@ OTHERS = (Way(tesserocr.PSM.RAW_LINE, 5, 1.4), Way(tesserocr.PSM.SINGLE_LINE, 10
 
 
 class Tesseract:
-    def __init__(self) -> None:
+    def __init__(self, model: str) -> None:
         try:
-            self._api = tesserocr.PyTessBaseAPI(_model_folder(), "eng")
+            self._api = tesserocr.PyTessBaseAPI(languages.folder(), model)
         except RuntimeError:
-            raise MissingProgram(
-                "ocr= needs Tesseract's English model. Install the Debian package tesseract-ocr-eng, "
-                "or set TESSDATA_PREFIX to the folder that holds a whole eng.traineddata."
-            ) from None
+            raise languages.missing(model.split("+")[0]) from None
         self._api.SetVariable("tessedit_do_invert", "0")
         self._api.SetVariable("debug_file", os.devnull)
 
@@ -66,9 +61,3 @@ class Tesseract:
                 left, _, right, _ = (round((side - way.margin) / zoom) for side in word.BoundingBox(level))
                 words.append(Word(max(0, left), min(right, ink.shape[1]), text, word.Confidence(level)))
         return words
-
-
-def _model_folder() -> str:
-    """The binding brings its own Tesseract, which does not know where Debian keeps the model."""
-    models = sorted(Path("/usr/share").glob("tesseract-ocr/*/tessdata/eng.traineddata"))
-    return os.environ.get("TESSDATA_PREFIX") or str(models[-1].parent if models else "/usr/share/tessdata")

@@ -4,20 +4,22 @@ import difflib
 import functools
 import itertools
 import re
-import string
-from collections.abc import Iterator
+import unicodedata
+from collections.abc import Callable, Iterator
 
 from seatproxy.errors import UsageError
 
 from .. import patterns
-from .page import Line, Page, Trust, box_of
+from .languages import UNSPACED
+from .page import Line, Page, Seen, Trust, box_of
 from .picture import Sighting, in_reading_order
 
-# All that Tesseract's English model can give, and what is spelled with that
-_ALPHABET = frozenset(string.ascii_letters + string.digits + string.punctuation + "¢£¥§©«®°»é€™") - set("^`")
 _PLAIN = str.maketrans({"‘": "'", "’": "'", "“": '"', "”": '"', "—": "-", "–": "-", "−": "-", "…": "..."})
+_PLAIN[ord("\N{MICRO SIGN}")] = "\N{GREEK SMALL LETTER MU}"
 # A sans-serif font draws these alike.
 _STROKES = str.maketrans("I|", "ll")
+_FULL_WIDTH = {code + 0xFEE0: code for code in range(0x21, 0x7F)}
+_HAS_UNSPACED = re.compile(f"[{UNSPACED}]").search
 TWINS = "cosuvwxz"  # the capital has the same shape
 _ALIKE = str.maketrans("ILi|10,", "lllllO.")
 _NEAREST = 5
@@ -25,23 +27,18 @@ _REMEMBERED = 8  # searches
 
 
 def plain(text: str) -> str:
-    """With one spelling for each kind of quote, dash and ellipsis."""
-    return re.sub(r"\.{2,}", "...", text.translate(_PLAIN))
+    """Return the text with one spelling for each accented letter and kind of quote, dash and ellipsis."""
+    return re.sub(r"\.{2,}", "...", unicodedata.normalize("NFC", text).translate(_PLAIN | _FULL_WIDTH))
 
 
-def check(wanted: str | re.Pattern[str]) -> None:
-    """Text that can never be read would pass for hidden."""
-    if isinstance(wanted, re.Pattern):
-        unreadable = {each for each in wanted.pattern if each.isalpha()} - _ALPHABET
-    elif wanted.strip():
-        unreadable = set("".join(plain(wanted).split())) - _ALPHABET
-    else:
-        raise UsageError("ocr= needs some text to look for.")
-    if unreadable:
-        raise UsageError(
-            f"ocr= reads English letters, digits and punctuation, and not {''.join(sorted(unreadable))!r}. "
-            "Look for other words of the label, or use image=."
-        )
+def signs_in(wanted: str | re.Pattern[str]) -> str:
+    """Return what a model must be able to read, in order to find the text."""
+    if isinstance(wanted, str):
+        if not wanted.strip():
+            raise UsageError("ocr= needs some text to look for.")
+        return plain(wanted)
+    spelled = re.sub(r"\\u([0-9a-fA-F]{4})", lambda escape: chr(int(escape[1], 16)), wanted.pattern)
+    return "".join(filter(str.isalpha, re.sub(r"\\[a-zA-Z]", "", spelled)))
 
 
 @functools.lru_cache(_REMEMBERED)
@@ -61,10 +58,28 @@ def doubts(page: Page, wanted: str | re.Pattern[str]) -> list[Sighting]:
     runs = [*page.lines, *page.paragraphs]
     if isinstance(wanted, re.Pattern):
         return _sightings([each for words in runs for each in _matches(words, wanted, {})])
-    shape, whole = _shape(plain(wanted)), _whole_words(wanted)
-    misread = [words[at] for words in runs for at in _spans(words, len(shape)) if _may_be(words, at, shape)]
+    shape_of = _shape if plain(wanted).isascii() else _bare_shape
+    shape, whole = shape_of(plain(wanted)), _whole_words(wanted)
+    if _HAS_UNSPACED(wanted):
+        return _sightings([each for row in page.rows for each in _may_hold(row, shape)])
+    spans = ((words, at) for words in runs for at in _spans(words, len(shape)))
+    misread = [words[at] for words, at in spans if _may_be(words, at, shape, shape_of)]
     parted = [each for words in page.rows for each in _matches(words, whole, _STROKES)]
     return _sightings(misread + parted)
+
+
+@functools.lru_cache(_REMEMBERED)
+def in_two_scripts(page: Page, english: Page, wanted: str) -> Page:
+    """Return the page with English's reading of the wanted Latin words. Other scripts misread them."""
+    latin = [word for word in wanted.split() if word.isascii()]
+    found = [word for row in english.rows for word in row if difflib.get_close_matches(word.text, latin)]
+
+    def best(word: Seen) -> Seen:
+        same = (each for each in found if each.bounds.contains(*word.bounds.center))
+        word = next((each for each in same if each.bounds.width <= word.bounds.width + 2), word)
+        return word._replace(trust=min(word.trust, Trust.LIKELY))
+
+    return Page([list(map(best, line)) for line in page.lines])
 
 
 def nearest(page: Page, wanted: str | re.Pattern[str]) -> list[Sighting]:
@@ -84,9 +99,16 @@ def nearest(page: Page, wanted: str | re.Pattern[str]) -> list[Sighting]:
 
 @functools.lru_cache(4096)
 def _shape(text: str) -> str:
-    """Without spaces, and with one spelling for the signs that look alike."""
+    """Return the text without spaces, and with one spelling for the signs that look alike."""
     text = re.sub(r"(?<=[a-z])[A-Z]", lambda capital: capital.group().lower(), text.translate(_ALIKE))
     return "".join(text.split())
+
+
+@functools.lru_cache(4096)
+def _bare_shape(text: str) -> str:
+    """Return the shape without accents or capitals, which the other models get wrong with confidence."""
+    signs = unicodedata.normalize("NFD", text.lower())
+    return _shape("".join(sign for sign in signs if not unicodedata.combining(sign)))
 
 
 def _spans(words: Line, length: int) -> Iterator[slice]:
@@ -101,9 +123,9 @@ def _spans(words: Line, length: int) -> Iterator[slice]:
                 break
 
 
-def _may_be(words: Line, span: slice, shape: str) -> bool:
-    """If it differs little, and only in words that are not sure."""
-    read = "".join(_shape(word.text) for word in words[span])
+def _may_be(words: Line, span: slice, shape: str, shape_of: Callable[[str], str]) -> bool:
+    """Return whether that span differs little from the shape, and only in words that are not sure."""
+    read = "".join(shape_of(word.text) for word in words[span])
     if shape in (read, read.rstrip(".,:;!?")) or read == shape[0] + shape[1:].replace("-", ""):
         return True
     trusts = [word.trust for word in words[span] for _ in word.text]
@@ -122,10 +144,36 @@ def _may_be(words: Line, span: slice, shape: str) -> bool:
     return slips <= allowed
 
 
+def _may_hold(row: Line, shape: str) -> Iterator[Line]:
+    """Yield the parts of a row that may hold some Chinese or Japanese, in which no space ends a word."""
+    for word in row:
+        read = _bare_shape(word.text)
+        same = sum(block.size for block in difflib.SequenceMatcher(None, read, shape).get_matching_blocks())
+        is_as_long = abs(word.bounds.width / word.bounds.height - len(shape)) <= 0.5 + len(shape) / 5
+        if shape in read:
+            may_be = True
+        elif (
+            word.trust is Trust.SURE
+        ):  # even then, one sign may have been taken for another that is much like it
+            may_be = len(read) == len(shape) > 2 and same == len(shape) - 1
+        else:
+            may_be = 2 * same >= len(shape) or (is_as_long and not word.trust)
+        if may_be:
+            yield [word]
+    for pair in itertools.pairwise(row):
+        one, other = (_bare_shape(word.text) for word in pair)
+        if shape in one + other and shape not in one and shape not in other:
+            yield list(pair)
+
+
 def _whole_words(wanted: str) -> re.Pattern[str]:
     """Punctuation may stand round them, but "5" is not in "-5" or "5.2", nor "notes" in "notes.txt"."""
     words = re.escape(" ".join(plain(wanted).translate(_STROKES).split()))
     words = words.replace(r"\.\.\.", r"\.+")  # Tesseract loses count of dots
+    if _HAS_UNSPACED(wanted):  # its spaces are not read, and a mnemonic may follow it, as in "保存(S)"
+        return re.compile(
+            words.replace("\\ ", " ?").join([r"(?<![^\s(\[「、。])", r"(?![^\s(.,:;!?)\]」、。])"])
+        )
     if wanted.strip(" :").lower() in set(TWINS):  # with no other letter to go by, its case does not show
         words = f"(?i:{words})"
     return re.compile(rf"""(?<!\S)[("'\[«]*{words}[.,:;!?)"'\]»]*(?!\S)""")
