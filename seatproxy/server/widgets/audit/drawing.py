@@ -4,7 +4,7 @@ import difflib
 import re
 from collections.abc import Iterator
 
-from seatproxy.errors import MissingProgram
+from seatproxy.errors import MissingProgram, UsageError
 from seatproxy.geometry import Rect
 
 from .. import aiming
@@ -28,13 +28,19 @@ def faults(finder: Finder, snapshot: Snapshot, frame: Rect) -> Iterator[Fault]:
         yield Fault("not-checked", frame, "the app kept drawing, so its tree may not be of the same moment")
     named = [node for node in snapshot.nodes if _should_show_its_name(snapshot, node)]
     try:
-        page = finder.read(snapshot.picture)
+        page = finder.read_in_own_language(snapshot.picture)
     except MissingProgram as error:
         page = None
         yield Fault("not-checked", frame, f"no words were read, so no name was compared with them. {error}")
     strays = list(_undescribed(snapshot, page))
     for node in named:
-        if not (instead := _drawn_instead(snapshot, page, node)):
+        try:
+            letters = "".join(sign if sign.isalpha() else " " for sign in node.name).strip()
+            own_page = page and finder.read(snapshot.picture, letters or "a")
+        except (MissingProgram, UsageError) as error:
+            own_page = None
+            yield Fault("not-checked", node, f"its name cannot be read by sight. {error}")
+        if not (instead := _drawn_instead(snapshot, own_page, node)):
             continue
         reason = f"its name is {quoted(node.name)}, but its bounds show {instead}"
         if own := next((each for each in strays if _letters(each.words) == _letters(node.name)), None):
@@ -85,7 +91,7 @@ def _should_show_its_name(snapshot: Snapshot, node: Node) -> bool:
 def _drawn_instead(snapshot: Snapshot, page: Page | None, node: Node) -> str | None:
     """Return what the widget's bounds show, if that is sure not to be its name. An icon may stand for it."""
     area = node.bounds.grown(round(node.toolkit.bounds_error * snapshot.picture.scale))
-    if node.role in _DRAW_THEIR_NAME and snapshot.ink.is_blank(node.bounds):
+    if node.role in _DRAW_THEIR_NAME and snapshot.ink.is_blank(area):
         return "nothing"
     words = [word for row in (page.rows if page else []) for word in row if _is_mostly_in(word.bounds, area)]
     told = " ".join(f"{each.name} {each.value or ''}" for each in (node, *node.descendants()))
@@ -96,11 +102,13 @@ def _drawn_instead(snapshot: Snapshot, page: Page | None, node: Node) -> str | N
 
 def _agree(told: str, words: Line) -> bool:
     """Return whether one text holds the other, but for slips of reading. Either may be cut short."""
+    one, other = _letters(told), _letters(_text_of(words))
+    if one in other:
+        return True
     numbers = set(re.findall(r"\d+", told))
     drawn = {word.text for word in words if word.trust is Trust.SURE and word.text.isdecimal()}
     if numbers and drawn and not any(each in number for each in drawn for number in numbers):
         return False  # as when the bounds are those of the next row
-    one, other = _letters(told), _letters(_text_of(words))
     blocks = difflib.SequenceMatcher(None, one, other, autojunk=False).get_matching_blocks()
     shortest = min(len(one), len(other))
     return sum(block.size for block in blocks if block.size >= min(2, shortest)) >= 0.6 * shortest
@@ -108,7 +116,8 @@ def _agree(told: str, words: Line) -> bool:
 
 def _is_text(words: Line) -> bool:
     """Return whether enough was read surely to rule out an icon or a pattern."""
-    return sum(len(_letters(word.text)) for word in words if word.trust is Trust.SURE) >= _FEWEST_LETTERS
+    sure = "".join(_letters(word.text) for word in words if word.trust is Trust.SURE)
+    return len(set(sure)) > 1 and len(sure.encode()) >= _FEWEST_LETTERS  # one Chinese sign counts as three
 
 
 def _is_mostly_in(box: Rect, area: Rect) -> bool:

@@ -68,15 +68,12 @@ def _go_round(reader: Reader, nodes: list[Node]) -> Iterator[Focus]:
 
 def _move_on(reader: Reader, nodes: list[Node], focus: Focus) -> Focus:
     """Press Tab until the focus is elsewhere, and return it. No Tab is sent that would be typed."""
-    key, presses = "Tab", _MOST_PRESSES_IN_PLACE
     if editor := next(filter(_types_tab, focus), None):
-        if editor.role == "terminal" or not editor.toolkit.nests_text:
-            raise _Stopped(f"it would be typed into the {editor.role} at {place(editor.bounds)}")
-        key, presses = "Tab", 1
-    for _ in range(presses):
+        raise _Stopped(f"it would be typed into the {editor.role} at {place(editor.bounds)}")
+    for _ in range(_MOST_PRESSES_IN_PLACE):
         if not deadline().remaining:
             raise _Stopped(f"the {deadline().seconds:g} s ran out. Give a longer timeout")
-        reader.seat.perform(Key(key))
+        reader.seat.perform(Key("Tab"))
         for _ in reader.ticks(_LAG_SECONDS):
             # The old widget may tell of its loss before the new one tells of its gain.
             if (now := _focus(reader, nodes)) and now != focus:
@@ -90,10 +87,13 @@ def _move_on(reader: Reader, nodes: list[Node], focus: Focus) -> Focus:
 
 
 def _types_tab(node: Node) -> bool:
+    """Return whether the widget may take Tab as text. A text area of a web page does not."""
     has_lines = node.has(State.MULTI_LINE) or node.role == "document"
     # Not every toolkit says that a field has several lines.
     is_tall = node.role == "textbox" and node.whole.height > _TALLEST_LINE * node.projection.scale
-    return node.role == "terminal" or (node.editable and (has_lines or is_tall))
+    return node.role == "terminal" or (
+        node.editable and (has_lines or is_tall) and not node.toolkit.nests_text
+    )
 
 
 def _focus(reader: Reader, nodes: list[Node]) -> Focus:
