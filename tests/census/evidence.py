@@ -2,7 +2,7 @@
 
 import enum
 
-from .screen import changed, plain, read, spells
+from .screen import changed, plain, read, shows
 
 _ROW = 15  # pixels above and below the pointer, in which the words of a one-line widget lie
 _SHOW_THEIR_NAMES = ("button", "checkbox", "radio", "switch", "menu", "menuitem", "tab", "listitem")
@@ -20,15 +20,16 @@ def of_press(before, after, widget, point):
     if point is None:
         return Verdict.UNCONFIRMED, "the trace has no point"
     if not widget.bounds.grown(2).contains(*point):
-        if spells(read(after, widget.bounds._replace(y=point[1] - _ROW, height=2 * _ROW)), widget.name):
+        if shows(after, widget.bounds._replace(y=point[1] - _ROW, height=2 * _ROW), widget.name):
             return Verdict.CONFIRMED, "it was scrolled, and its name is drawn under the pointer"
         return Verdict.SUSPECT, f"pressed at {point}, outside where it was"
     area = widget.bounds
     if area.height < 3 * _ROW:
         area = area.intersection(area._replace(y=point[1] - _ROW, height=2 * _ROW))
-    words = read(before, area) if widget.role in _SHOW_THEIR_NAMES and widget.name else []
-    if spells(words, widget.name):
+    is_named = widget.role in _SHOW_THEIR_NAMES and widget.name
+    if is_named and shows(before, area, widget.name):
         return Verdict.CONFIRMED, "its name is drawn under the pointer"
+    words = read(before, area) if is_named else []
     if others := [word.text for word in plain(words) if word.text.lower() not in widget.name.lower()]:
         return Verdict.SUSPECT, f"under the pointer is {' '.join(others)!r}"
     if widget.role != "combobox" and before.size == after.size and changed(before, after).empty:
@@ -38,7 +39,7 @@ def of_press(before, after, widget, point):
 
 def of_text(before, after, widget, text):
     """Judge whether the widget now shows the text."""
-    if spells(read(after, widget.bounds), text):
+    if shows(after, widget.bounds, text):
         return Verdict.CONFIRMED, "it shows the text"
     if changed(before, after, widget.bounds).empty:
         return Verdict.SUSPECT, f"it looks as it did, and not like {text!r}"
@@ -49,7 +50,7 @@ def of_text(before, after, widget, text):
         inner._replace(width=max(inner.width - 24, 1)),
         changed(before, after, inner).grown(2),
     ):
-        if spells(read(after, area), text):
+        if shows(after, area, text):
             return Verdict.CONFIRMED, "it shows the text"
     return Verdict.SUSPECT, f"{text!r} is not read in it"
 
@@ -67,6 +68,6 @@ def of_sighting(before, word, point):
         around = word.bounds._replace(
             x=point[0] - word.bounds.width // 2, y=point[1] - word.bounds.height // 2
         )
-        if word.bounds.grown(2).contains(*point) or spells(read(before, around.grown(6)), word.text):
+        if word.bounds.grown(2).contains(*point) or shows(before, around.grown(6), word.text):
             return Verdict.CONFIRMED, "the word is under the pointer"
     return Verdict.SUSPECT, f"pressed at {point}, where the word was not read"

@@ -11,8 +11,10 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import NamedTuple
 
+import cv2
+import numpy as np
 import tesserocr
-from PIL import Image, ImageChops, ImageOps, ImageStat
+from PIL import Image, ImageChops, ImageOps
 
 from seatproxy import Rect
 
@@ -23,6 +25,7 @@ _LINE = re.compile(
     r"\((?P<x>-?\d+),(?P<y>-?\d+) (?P<width>\d+)x(?P<height>\d+)\)"
 )
 _SURE = 90  # Tesseract's confidence, of 100
+_LONGEST_STROKE = 17  # pixels. A longer straight line is no part of a letter in a usual font
 _threads = threading.local()
 
 
@@ -99,18 +102,17 @@ def parse(outline):
     ]
 
 
-def read(image, area=None):
-    """Return the words in a picture, or in a part of it."""
+def read(image, area=None, prepare=None):
+    """Return the words in a picture, or in a part of it. `prepare` makes that part gray."""
     area = (area or Rect(0, 0, *image.size)).intersection(Rect(0, 0, *image.size))
     if area.empty:
         return []
-    gray, zoom, margin = image.crop(area.corners).convert("L"), 3 if area.height < 100 else 2, 10
-    if ImageStat.Stat(gray).median[0] < 128:
-        gray = ImageOps.invert(gray)
+    gray = (prepare or _black_on_white)(image.crop(area.corners))
+    zoom, margin = 3 if area.height < 100 else 2, 10
     gray = gray.resize((gray.width * zoom, gray.height * zoom), Image.Resampling.BICUBIC)
     tesseract = _tesseract()
     tesseract.SetPageSegMode(tesserocr.PSM.SINGLE_BLOCK if area.height < 45 else tesserocr.PSM.SPARSE_TEXT)
-    tesseract.SetImage(ImageOps.expand(gray, margin, ImageStat.Stat(gray).median[0]))
+    tesseract.SetImage(ImageOps.expand(gray, margin, 255))
     tesseract.Recognize()
     words, level = [], tesserocr.RIL.WORD
     for word in tesserocr.iterate_level(tesseract.GetIterator(), level):
@@ -127,8 +129,13 @@ def plain(words):
     return [word._replace(text=match[1]) for match, word in found if match]
 
 
-def spells(words, text):
-    """Return whether the words are about that text, or hold it. A long text may be cut short."""
+def shows(image, area, text):
+    """Return whether that part of the picture reads about like the text. A long text may be cut short."""
+    ways = (_black_on_white, ImageOps.grayscale)
+    return bool(text) and any(_spell(read(image, area, prepare), text) for prepare in ways)
+
+
+def _spell(words, text):
     seen, wanted = (re.sub(r"[\W_]", "", each).lower() for each in ("".join(w.text for w in words), text))
     if wanted.isdigit() or len(wanted) < 3:
         return bool(wanted) and wanted in seen
@@ -143,6 +150,15 @@ def changed(before, after, area=None):
     difference = ImageChops.difference(before.crop(area.corners), after.crop(area.corners))
     left, top, right, bottom = difference.getbbox() or (0, 0, 0, 0)
     return Rect(area.x + left, area.y + top, right - left, bottom - top)
+
+
+def _black_on_white(image):
+    """Take away the background and the frames. Tesseract expects one paper, and skips words in boxes."""
+    gray = np.array(image.convert("L"))
+    ink = cv2.absdiff(gray, cv2.medianBlur(gray, 21))
+    for shape in ((1, _LONGEST_STROKE), (_LONGEST_STROKE, 1)):
+        ink = cv2.subtract(ink, cv2.morphologyEx(ink, cv2.MORPH_OPEN, np.ones(shape, np.uint8)))
+    return Image.fromarray(255 - cv2.convertScaleAbs(ink, alpha=1.5))
 
 
 def _tesseract():

@@ -196,7 +196,7 @@ class _Visit:
         safe = [word for word in plain(words) if not _UNSAFE.search(word.text)]
         for word in sorted(safe, key=lambda word: (word.bounds.y // 20, word.bounds.x))[:5]:
             screen = Screen(self.app)
-            if word.text in [each.text for each in plain(read(screen.image, word.bounds.grown(4)))]:
+            if word.text in [each.text for each in plain(read(screen.image, word.bounds.grown(8)))]:
                 with self.coming_back():
                     self.click_word(screen, word)
                     self.ask_about_words(after := Screen(self.app))
@@ -313,7 +313,7 @@ class _Visit:
         lists = [n for n in opened.widgets if n.role in _LISTS and n.ref in known]
         rows = [row for each in lists for row in opened.inside(each)]
         names = [each.name for each in opened.new_since(screen) if each.role in _OPTIONS and each not in rows]
-        plain_names = [name for name in names if name and not _OPENS_A_DIALOG.search(name)]
+        plain_names = [name for name in names if name.strip("/ ") and not _OPENS_A_DIALOG.search(name)]
         if options := [name for name in plain_names if names.count(name) == 1]:
             option = self.chance.choice([name for name in options if name != box.value] or options)
             call = functools.partial(locator.select_option, option, timeout=TIMEOUT)
