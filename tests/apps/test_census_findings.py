@@ -5,6 +5,7 @@ from pathlib import Path
 import pytest
 
 import seatproxy
+from seatproxy import expect
 
 FORMS = Path(__file__).parent / "forms"
 pytestmark = pytest.mark.xdist_group("census-findings")
@@ -43,3 +44,15 @@ def test_a_field_is_filled_in_the_upper_internal_frame_and_not_in_the_lower(swin
     with pytest.raises(seatproxy.Timeout, match="covered"):
         swing.locator("group", "Lower").locator("textbox").fill("under", timeout=1)
     assert swing.locator("group", "Upper").locator("textbox").fill("over", timeout=5).verified
+
+
+@pytest.mark.parametrize("words", ["search term", "words are found", "Copying"])
+def test_words_that_a_widget_draws_and_does_not_tell_do_not_pass_for_hidden(dialog, words):
+    with pytest.raises(seatproxy.ExpectationFailed, match="those words are"):
+        expect(dialog.locator(text=words)).to_be_hidden(timeout=0.1)
+
+
+def test_words_that_are_told_or_not_drawn_are_still_counted(dialog):
+    assert dialog.locator(text="Unlimited").count() == 1
+    assert dialog.locator("button", text="search term").count() == 0
+    expect(dialog.locator(text="Deleting")).to_be_hidden()

@@ -9,7 +9,7 @@ import re
 from ...errors import MissingProgram, NoWindow, UsageError
 from ...geometry import Rect
 from ...protocol.locators import Query, Words
-from . import outline, query
+from . import drawn_text, outline, query
 from .matching import Matches
 from .reading.reader import Reader
 from .reading.snapshot import Snapshot
@@ -35,6 +35,8 @@ def why_there_may_be_more(reader: Reader, matches: Matches) -> str | None:
         try:
             if reason := _why_pixels_may_show(reader, snapshot, sought, within):
                 return reason
+            if box := drawn_text.untold(reader, snapshot, sought, within):
+                return f"those words are drawn at {outline.place(box)}. Find them with locator(ocr=...)"
         except NoWindow:
             return "the window closed while it was being looked at"
     return None
