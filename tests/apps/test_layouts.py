@@ -102,6 +102,19 @@ def test_a_combo_box_labels_the_field_after_it_by_its_choice(qt):
     assert told(qt) == {"phone": "555"}
 
 
+def test_by_sight_a_label_fills_its_own_field_or_none(qt):
+    locator = page(qt, "Grid")
+    for head in ("Height", "Most"):
+        with pytest.raises(seatproxy.AmbiguousMatch, match="label of 2 fields"):
+            locator(ocr=head).fill("lost")
+    assert told(qt) == {}
+    with pytest.raises(seatproxy.NotDelivered, match="a list that drops down"):
+        page(qt, "Chosen")(ocr="Home").fill("Work")
+    assert told(qt) == {}
+    page(qt, "After")(ocr="Depth").fill("deep")
+    assert told(qt) == {"depth": "deep"}
+
+
 @pytest.mark.parametrize(
     ("label", "text", "shown"),
     [

@@ -28,6 +28,8 @@ def test_accesskit_gives_a_tree_for_a_window_with_no_name_or_size():
         assert app.tree().startswith('window "form" [')
         save.click()
         expect(app.locator("text")).to_have_text("Saved")
+        with pytest.raises(seatproxy.ExpectationFailed, match="calls every button enabled"):
+            expect(save).to_be_enabled(timeout=0.1)
 
 
 def test_a_missing_part_of_a_bridge_is_named(tmp_path, monkeypatch):
@@ -91,7 +93,9 @@ class TestCalc:
     def test_a_dialogs_list_is_chosen_from_and_its_number_filled(self, calc):
         calc.menu("Format", "Page Style...")
         calc.locator("tab", "Page").click()
-        calc.locator(label="Format").select_option("A5")
+        assert calc.locator(label="Format").select_option("A5").verified
+        assert calc.locator(label="Format").text() == "A5"
+        assert calc.locator(label="Page layout").text() == "Right and left"
         expect(calc.locator(label="Width")).to_have_text(re.compile(r"5\.83|14\.8"))
         assert calc.locator(label="Width").fill("7").verified
         calc.locator("button", "Cancel").click()
@@ -106,6 +110,18 @@ class TestCalc:
             assert cell.text() == "" and 'cell "A7" focused' in calc.tree()
         cell.fill("Cake")
         assert cell.fill("").verified
+
+    def test_a_cleared_cell_does_not_tell_its_old_text_without_the_formula_bar_or_the_focus(self, calc):
+        cell, font_size = calc.locator("table").cell(6, "A"), calc.locator("combobox", "Font Size")
+        cell.fill("Cake")
+        cell.click()
+        calc.press_key("Delete")
+        font_size.locator("textbox").click()
+        assert (cell.text(), calc.locator("table").cell(1, "A").text()) == ("", "Tea")
+        calc.menu("View", "Formula Bar")
+        with pytest.raises(seatproxy.Error, match="whether the current cell has been cleared"):
+            cell.text()
+        calc.menu("View", "Formula Bar")
 
     def test_no_cell_is_filled_while_one_is_being_edited(self, calc):
         cost, other = (calc.locator("table").cell(row, "B") for row in (1, 8))
@@ -141,6 +157,7 @@ class TestCalc:
         sheet.cell(4, "B").fill("=1/0")
         with pytest.raises(seatproxy.Error, match="result Calc does not tell"):
             sheet.cell(4, "B").text()
+        assert re.search(r'cell "B5".*\n.*result Calc does not tell', sheet.tree())
         calc.menu("View", "Freeze Cells", "Freeze First Row")
         assert sheet.cell(200_000, "ZZ").fill("farther").verified
         assert sheet.cell(0, "ZZ").fill("Last").verified
@@ -159,6 +176,9 @@ def test_writers_paragraphs_read_as_text_and_are_where_they_are_drawn(tmp_path):
         assert "... cut: paragraphs far out of view were not read" in app.tree()
         lines = ["Minutes", "Zoë came.", *(f"Line {number}" for number in range(300))]
         assert app.locator("document").text().splitlines() == lines
+        for number in (60, 280, 150):
+            app.locator("text", f"Line {number}").click()
+            expect(app.locator("text", f"Line {number}")).to_be_focused()
         app.locator(text="Zoë came.").click()
         app.menu("Table", "Insert Table...")
         app.locator("button", "Insert").click()
@@ -177,6 +197,16 @@ def test_filling_a_paragraph_never_replaces_the_rest_of_its_document(tmp_path):
             paragraph.fill("Zoë left.", delivery="seat")
         assert paragraph.fill("Zoë left.").verified
         assert document.text() == before.replace("came", "left")
+
+
+def test_a_field_on_a_page_is_labelled_by_its_own_paragraph(tmp_path):
+    with office.launch(office.write_form(tmp_path / "form.fodt")) as app:
+        assert app.locator(label="City").fill("Oslo").verified
+        assert [each.text() for each in app.locator("document").locator("textbox").all()] == [
+            "",
+            "Oslo",
+            "",
+        ]
 
 
 def test_no_cell_is_called_absent_from_gnumerics_undescribed_sheet():

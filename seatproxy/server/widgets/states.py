@@ -32,11 +32,13 @@ def is_in(search: Search, node: Target, state: str) -> bool:
     if isinstance(node, Sighting):
         raise UsageError(f"{search} is found by sight, so it cannot be told whether it is {state}.")
     if state in ("enabled", "disabled"):
+        if node.may_be_disabled:
+            raise Unknown(f"its toolkit calls every {node.role} enabled")
         return node.enabled == (state == "enabled")
     if state == "focused":
         return _is_focused(node)
     if state in ("checked", "unchecked") and _can_be_checked(node):
-        return node.checked == (state == "checked") and not node.has(State.INDETERMINATE)
+        return node.checked == (state == "checked") and not (node.check_box or node).has(State.INDETERMINATE)
     if state == "selected" and (node.role in _SELECTABLE or node.has(State.SELECTED)):
         row = node.parent if node.role == "cell" and node.parent and node.parent.role in roles.ITEMS else node
         return node.toolkit.is_selected(node) or row.toolkit.is_selected(row)
@@ -61,6 +63,7 @@ def _is_focused(node: Node) -> bool:
 def _can_be_checked(node: Node) -> bool:
     if (
         node.checked
+        or node.check_box
         or node.has(State.CHECKABLE)
         or node.role in roles.TOGGLES
         or node.number in _TICKED_ROLES

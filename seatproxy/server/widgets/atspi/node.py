@@ -62,6 +62,7 @@ class Node:
     stands_for: Address | None = None  # a hidden widget that has its label, id and description
     check_box: Node | None = None  # the widget in it or beside it that checks a list's item
     is_mirrored: bool = False  # it is known to be laid out from right to left
+    may_be_disabled: bool = False  # it says that it is enabled, and would say so if it were not
     hides_choice: bool = False  # a combo box that tells its choice only while its list is open
     # These are empty until `labels.read` is asked for them, but for a nameless control's description.
     id: str = ""
