@@ -22,6 +22,7 @@ from .reading.walk import Depth
 
 
 def unfillable(snapshot: Snapshot, target: Target) -> str | None:
+    """Return what would keep a person from typing into it, such as "read-only"."""
     is_read_only = isinstance(target, Node) and target.role == "textbox" and not target.editable
     return aiming.unusable(snapshot, target) or ("read-only" if is_read_only else None)
 
@@ -62,7 +63,8 @@ def decimal_sign(actor: Actor, field: Node) -> str:
 
 
 def refuse_untypeable(actor: Actor, text: str, *, takes_lines: bool) -> None:
-    if "\t" in text or ("\n" in text and not takes_lines):
+    """Raise if the text has a key that would not type itself: a tab, or a newline in a field of one line."""
+    if not _is_typeable(text, takes_lines=takes_lines):
         raise NotDelivered(
             f"The text for {actor.search} has a tab or a newline, which typed would leave or submit "
             "the field. Nothing was typed."
@@ -74,7 +76,13 @@ def replacing(text: str) -> Action:
     return Text(text) if text else Key("BackSpace")
 
 
+def _is_typeable(text: str, *, takes_lines: bool) -> bool:
+    return "\t" not in text and (takes_lines or "\n" not in text)
+
+
 class _Field:
+    """Fills one field that is no cell."""
+
     def __init__(self, actor: Actor, found: Found, node: Node) -> None:
         self._actor, self._node, self._bus = actor, node, actor.reader.bus
         self._found: Found | None = found
@@ -89,60 +97,76 @@ class _Field:
         )
 
     def fill(self, text: str) -> Outcome:
+        """Enter the text and read it back. A spin button that makes another number of it is put back."""
         node, before = self._node, self._node.value
         route = self._enter(text)
-        self._read_back(before, text)
-        is_completed = text and node.words.startswith(text) and not self._holds(text)
-        if is_completed and route == "seat" and not self._is_spinner and self._actor.has_focus(node):
+        effect = self._read_back(before, text)
+        if route == "seat" and effect is not Effect.GONE and self._was_completed(text):
             self._actor.seat.perform(Key("Delete"))  # what the app has offered after the caret
-            self._read_back(before, text)
-        if self._is_spinner and text and not self._holds(text):
+            effect = self._read_back(before, text)
+        if node.is_password:
+            return Outcome(route, False)
+        if self._holds(text):
+            return Outcome(route, True, node.value)
+        if effect is Effect.GONE:
+            return Outcome(route, False)
+        if self._is_spinner and text:
             made = node.value
             self._put_back(before)
             state = "is as it was" if node.value == before else "stays changed"
             raise self._actor.failure(f"did not accept that value. It made {made!r} of it, and {state}", node)
-        return Outcome(route, False) if node.is_password else Outcome(route, self._holds(text), node.value)
+        return Outcome(route, False, node.value)
+
+    def _was_completed(self, text: str) -> bool:
+        """Return whether the app has added to the end of the text, and the field still has the focus."""
+        is_longer = bool(text) and (self._node.value or "").startswith(text) and not self._holds(text)
+        return is_longer and not self._is_spinner and self._actor.has_focus(self._node)
 
     def _put_back(self, before: str | None) -> None:
-        """A spin button makes some number of any text, such as 125 of "12.5"."""
+        """Enter the earlier text again, if the field has changed and takes it."""
         if before is not None and (made := self._node.value) != before:
             with contextlib.suppress(NotDelivered):
                 self._enter(before)
                 self._read_back(made, before)
 
     def _enter(self, text: str) -> Route:
-        actor, node, toolkit = self._actor, self._node, self._node.toolkit
-        takes_lines = node.has(State.MULTI_LINE)
-        is_typeable = "\t" not in text and (takes_lines or "\n" not in text)
-        is_as_good = not self._is_spinner and (takes_lines or toolkit.set_text_is_typed)
-        may_set = actor.policy == "semantic" or (actor.policy == "auto" and (is_as_good or not is_typeable))
-        if may_set and semantic.takes_text(self._bus, node) and self._set_text(text):
+        """Put the text in by the toolkit, the clipboard or the keys: the first of those that suits it."""
+        actor, node = self._actor, self._node
+        if self._may_set(text) and semantic.takes_text(self._bus, node) and self._set_text(text):
             return "semantic"
         actor.refuse_seat("does not let its text be set", node)
         if node.role not in roles.FIELDS and node.parent and node.parent.editable:
-            raise actor.failure(
-                "is part of a longer text, which keys would replace whole. Nothing was typed", node
-            )
-        if (
-            takes_lines
-            and re.search("[\t\n]", text)
-            and actor.policy == "auto"
-            and toolkit.alters_typed_lines
-        ):
-            self._focus()
-            if node.value != text:
-                actor.seat.perform(Key("ctrl+a"))
-                actor.seat.call(Paste(text))
-            return "seat"
-        refuse_untypeable(actor, text, takes_lines=takes_lines)
+            reason = "is part of a longer text, which keys would replace whole. Nothing was typed"
+            raise actor.failure(reason, node)
+        keys_may_alter_it = node.toolkit.alters_typed_lines and ("\t" in text or "\n" in text)
+        if keys_may_alter_it and node.has(State.MULTI_LINE) and actor.policy == "auto":
+            self._paste(text)
+        else:
+            self._type(text)
+        return "seat"
+
+    def _may_set(self, text: str) -> bool:
+        """Return whether the toolkit may set the text. By default, where typing is no better or cannot be."""
+        if self._actor.policy != "auto":
+            return self._actor.policy == "semantic"
+        takes_lines = self._node.has(State.MULTI_LINE)
+        is_as_good = not self._is_spinner and (takes_lines or self._node.toolkit.set_text_is_typed)
+        return is_as_good or not _is_typeable(text, takes_lines=takes_lines)
+
+    def _paste(self, text: str) -> None:
+        self._focus()
+        if self._node.value != text:
+            self._actor.seat.perform(Key("ctrl+a"))
+            self._actor.seat.call(Paste(text))
+
+    def _type(self, text: str) -> None:
+        refuse_untypeable(self._actor, text, takes_lines=self._node.has(State.MULTI_LINE))
         self._focus()
         if self._has_sections and text:
-            self._paste_into_sections(text)
-            return "seat"
-        actor.seat.perform(Key("ctrl+a"), replacing(text))
+            return self._paste_into_sections(text)
+        self._actor.seat.perform(Key("ctrl+a"), replacing(text))
         if self._is_spinner:  # it takes in its text as it loses the focus. Enter would also close its dialog
-            actor.seat.perform(Key("Tab"))
-        return "seat"
+            self._actor.seat.perform(Key("Tab"))
 
     def _paste_into_sections(self, text: str) -> None:
         """Replace all the sections at once. Typed, a day would be refused while the old month lacks it."""
@@ -156,14 +180,14 @@ class _Field:
 
     def _focus(self) -> None:
         """Click in the field, unless it has the focus."""
-        actor, node, (found, self._found) = self._actor, self._node, (self._found, None)
+        actor, node = self._actor, self._node
+        found, self._found = self._found, None  # that look is too old for a second use
         if actor.has_focus(node):
             return actor.seat.mark(node.bounds)
 
         def spot_of(holder: Node) -> Rect:
-            return aiming.spot_of(
-                next((each for each in flattened([holder]) if each.key == node.key), holder)
-            )
+            field = next((each for each in flattened([holder]) if each.key == node.key), holder)
+            return aiming.spot_of(field)
 
         actor.seat.perform(Click(*actor.aim(found, spot_of=spot_of)[1]))
         actor.require_focus(node)
@@ -183,8 +207,8 @@ class _Field:
         texts.read_value(self._bus, node)
         return node.is_password or node.value != before or before == text
 
-    def _read_back(self, before: str | None, text: str) -> None:
-        """Wait until the field holds the text, or has held some other new text for a while."""
+    def _read_back(self, before: str | None, text: str) -> Effect:
+        """Wait until the field holds the text, or has held another new one for a while. Raises if neither."""
         node, changed_at = self._node, math.inf
 
         def is_decided() -> bool:
@@ -193,65 +217,77 @@ class _Field:
             changed_at = min(changed_at, math.inf if node.value == before else time.monotonic())
             return node.is_password or self._holds(text) or time.monotonic() > changed_at + GLANCE_SECONDS
 
-        if (
-            self._actor.wait_for(node, is_decided, effect_seconds()) is Effect.NOT_MADE
-            and node.value == before
-        ):
+        effect = self._actor.wait_for(node, is_decided, effect_seconds())
+        if effect is Effect.NOT_MADE and node.value == before:
             raise self._actor.failure("did not take the text", node)
+        return effect
 
     def _holds(self, text: str) -> bool:
-        """A spin button may show its number with more digits, in groups, or with its unit."""
+        """Return whether the field was last read as that text.
+
+        A spin button may show the same number with more digits, in groups, or with its unit.
+        """
         if self._node.value == asking.with_newlines(text):
             return True
         if self._has_sections:
             return _parts(self._node.words) == _parts(text)
         if not self._is_spinner or (wanted := numbers.parse(text, self._sign)) is None:
             return False
-        return wanted == numbers.find(self._node.words, decimal_sign(self._actor, self._node))
+        return wanted == numbers.find(self._node.value or "", decimal_sign(self._actor, self._node))
 
 
 def _fill_cell(actor: Actor, found: Found, cell: Node, text: str) -> Outcome:
+    """Click the cell, type the text, and wait until the cell shows it or has changed."""
     refuse_untypeable(actor, text, takes_lines=False)
-    seat, toolkit, before = actor.seat, cell.toolkit, cell.words
-    known_windows = {each.key for each in found.snapshot.toplevels}
+    before, known_windows = cell.words, {each.key for each in found.snapshot.toplevels}
     found, point = actor.aim(found)
     cell = actor.node_of(found, "filled")
-    seat.perform(Click(*point))
-    if keys := toolkit.keys_to_fill(cell, text):
-        _refuse_if_another_field_has_focus(actor, cell)
-        actor.undo.append(lambda: seat.perform(Key("Escape")))
-        seat.perform(*keys)
-    else:
-        _open_editor(actor, cell)
-        actor.undo.append(lambda: seat.perform(Key("Escape")))
-        seat.perform(Key("ctrl+a"), replacing(text), Key("Delete"))
-        actor.close_menus()  # a list of completions would take the Enter
-        seat.perform(Key("Enter"))
-    actor.undo.pop()
+    actor.seat.perform(Click(*point))
+    _type_into_cell(actor, cell, text)
     for now in actor.search.again(cell, effect_seconds()):
-        is_as_asked = bool(now and _cell_holds(now.words, text, numbers.decimal_sign(seat.env)))
-        if not is_as_asked and (objection := _new_dialogs(actor, known_windows)):
+        if now and _cell_holds(now.words, text, numbers.decimal_sign(actor.seat.env)):
+            return Outcome("seat", True, now.words)
+        if objection := _new_dialogs(actor, known_windows):
             raise NotDelivered(f"The app answered the text for {actor.search} with a dialog:{objection}")
         if not now:
             return Outcome("seat", False)
-        is_formula = text.startswith("=") and toolkit.has_formula(actor.reader.bus, now)  # of any result
-        if is_as_asked or now.words != before or is_formula:
-            return Outcome("seat", is_as_asked, now.words)
+        # A formula's result may be what the cell showed before.
+        if now.words != before or (text.startswith("=") and now.toolkit.has_formula(actor.reader.bus, now)):
+            return Outcome("seat", False, now.words)
     raise actor.failure("did not take the text", now or cell)
 
 
+def _type_into_cell(actor: Actor, cell: Node, text: str) -> None:
+    """Replace the text of the cell that has just been clicked. If that fails midway, Escape drops it."""
+    seat = actor.seat
+    if keys := cell.toolkit.keys_to_fill(cell, text):
+        _refuse_if_another_field_has_focus(actor, cell)
+    else:
+        _open_editor(actor, cell)
+    actor.undo.append(lambda: seat.perform(Key("Escape")))
+    if keys:
+        seat.perform(*keys)
+        actor.undo.pop()
+        return
+    seat.perform(Key("ctrl+a"), replacing(text), Key("Delete"))
+    actor.close_menus()  # a list of completions would take the Enter
+    actor.undo.pop()  # once Enter has closed the editor, Escape would close the table's dialog
+    seat.perform(Key("Enter"))
+
+
 def _cell_holds(shown: str, text: str, sign: str) -> bool:
-    """A number may be shown with more or fewer digits. But "007" is a code, and no number."""
+    """Return whether a cell shows that text, or the same number. "007" is a code, and no number."""
     wanted = None if re.match(r"0\d", text) else numbers.parse(text, sign)
     return shown == text or (wanted is not None and wanted == numbers.parse(shown, sign))
 
 
 def _open_editor(actor: Actor, cell: Node) -> None:
-    """No toolkit lists the editor.
+    """Open the editor of the current cell, or raise.
 
-    The table loses the focus to it or, if it never has that, the cell changes.
+    No toolkit lists the editor. It is known to be open when the table loses the focus to it. In a table that
+    never says that it has the focus, the cell's pixels must change.
     """
-    seat, table = actor.seat, next(each for each in cell.lineage() if each.role in roles.COLLECTIONS)
+    seat, table = actor.seat, _table_of(cell)
     had_focus = actor.wait_for(table, lambda: table.has(State.FOCUSED), 0) is Effect.MADE
     if (opening := cell.toolkit.opening_editor(cell)) is None or not cell.toolkit.draws_cells:
         raise actor.failure("cannot be edited in place, so nothing was typed", cell)
@@ -269,9 +305,14 @@ def _open_editor(actor: Actor, cell: Node) -> None:
         raise actor.failure("opened no editor, so nothing was typed", cell)
 
 
+def _table_of(cell: Node) -> Node:
+    """Return the table, tree or list that the cell is in. If it is in none, return the cell."""
+    return next((each for each in cell.lineage() if each.role in roles.COLLECTIONS), cell)
+
+
 def _refuse_if_another_field_has_focus(actor: Actor, cell: Node) -> None:
-    """A table need not say that it has the focus. But a field elsewhere that says so would get the keys."""
-    table = next(each for each in cell.lineage() if each.role in roles.COLLECTIONS)
+    """Raise if a field outside the table would get the keys. A table need not say that it has the focus."""
+    table = _table_of(cell)
     for node in actor.reader.look(Depth.CONTROLS).nodes:
         is_elsewhere = node.role in roles.WITH_TEXT and node.bounds.intersection(table.bounds).empty
         if is_elsewhere and node.has(State.FOCUSED) and actor.has_focus(node):
@@ -292,4 +333,5 @@ def _parts(date: str) -> list[str]:
 
 
 def _spinner_of(node: Node) -> Node | None:
+    """Return the spin button that the widget is, or is the entry of."""
     return next((each for each in (node, node.parent) if each and each.role == "spinbutton"), None)

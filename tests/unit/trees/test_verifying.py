@@ -54,6 +54,14 @@ def test_a_field_that_changes_the_text_says_what_it_made_of_it():
     assert told(app.locator("textbox", "User").fill("Ada")) == ("seat", False, "ADA")
 
 
+def test_a_field_that_goes_as_it_is_filled_does_not_give_its_old_text_as_read_back():
+    app = Player("qt6-hazards")
+    notes = app.node("textbox", "Notes")
+    app.set_state(notes, State.FOCUSED)
+    app.react = lambda _: app.answer(notes, methods.STATE, None)
+    assert told(app.locator("textbox", "Notes").fill("Ada", delivery="seat")) == ("seat", False, None)
+
+
 def test_an_error_in_place_of_a_fields_text_does_not_verify_that_it_was_emptied():
     app = Player("qt6-hazards")
     notes = app.node("textbox", "Notes")
@@ -177,3 +185,14 @@ def test_a_cancelled_menu_call_closes_the_menu():
     with pytest.raises(Cancelled):
         app.call(Menu(["Alpha"]))
     assert app.input == [Click(51, 549), Key("Escape")]
+
+
+@pytest.mark.parametrize(("moment", "last"), [(Key("Delete"), Key("Escape")), (Key("Enter"), Key("Enter"))])
+def test_a_cancelled_cell_fill_presses_escape_only_while_the_editor_is_open(moment, last):
+    app = Player("qt5-x11-controls")
+    app.set_state(table := app.node("table"), State.FOCUSED)
+    app.react = lambda action: action == Key("F2") and app.set_state(table, State.FOCUSED, False)
+    cancel_at(app, lambda action: action == moment)
+    with pytest.raises(Cancelled):
+        app.locator("table").cell(1, 1).fill("x")
+    assert app.input[-1] == last
