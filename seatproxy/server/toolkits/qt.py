@@ -6,6 +6,7 @@ import re
 from collections.abc import Iterable, Iterator, Sequence
 
 from ...actions import Action, Drag, Key
+from ...errors import Error
 from ...geometry import Rect
 from ...protocol.windows import Place
 from ..widgets.atspi import asking, methods, placing, roles
@@ -21,6 +22,7 @@ _MOST_MARGIN = 12
 _CHECK_BOX = 18  # the width of an item's box, with its margins
 _BAR, _BAR_WITH_FRAME = 14, 16  # the width of a scroll bar, which is also the length of each of its arrows
 _MOST_JUMPS = 4
+_MOST_OPTIONS = 5000  # of a combo box, that its name is looked for among
 _FIRST_ROWS = 3
 _RICH_TEXT = re.compile(r"[^<\n]*<(!doctype|html|qt|p|b|i|br|div|span|nobr|table)\b", re.IGNORECASE)
 _MARKUP = re.compile(r"</?(?:(?P<block>p|br|div|li|td)\b)?[^<>]*>")
@@ -48,11 +50,11 @@ class Qt(Toolkit):
         return True
 
     def is_selected(self, node: Node) -> bool:
-        """Qt 5 calls the current tab focused."""
+        """Count a focused tab as selected too, which is how Qt 5 marks the current one."""
         return node.has(State.SELECTED) or (node.role == "tab" and node.has(State.FOCUSED))
 
     def may_be_there(self, node: Node) -> bool:
-        """A row that is out of view is called invisible."""
+        """Keep every row of a list, as Qt calls those out of view invisible."""
         return super().may_be_there(node) or bool(node.parent and node.parent.role in roles.COLLECTIONS)
 
     def correct(self, bus: Bus, nodes: list[Node]) -> None:
@@ -75,7 +77,7 @@ class Qt(Toolkit):
         return not (is_named_button or node.role in (*roles.ITEMS, *roles.HEADERS))
 
     def fit(self, node: Node, place: Place, scale: float) -> placing.Projection | None:
-        """A combo box's popup has a margin round its list, and perhaps arrows."""
+        """Fit a combo box's list into the middle of its popup, which has a margin and perhaps arrows."""
         if not (node.parent and node.parent.role == "combobox"):
             return super().fit(node, place, scale)
         (x, y, width, height), outer = node.extents, place.in_frame
@@ -122,12 +124,25 @@ class Qt(Toolkit):
             yield menus(roles_in(block))
 
     def read_choices(self, bus: Bus, boxes: list[Node]) -> None:
-        """A combo box is named after its current text, whatever name the app has given it."""
+        """Take each box's name for its choice. Qt names it so, whatever name the app has given it."""
         for box in boxes:
             box.value = box.name
 
+    def whole_text(self, bus: Bus, node: Node) -> str | None:
+        """Raise for a combo box whose name is no item's. With nothing chosen, it is named by its label."""
+        if node.role != "combobox" or node.editable or not node.value:
+            return None
+        view = methods.address_in(bus.ask(node.address, methods.child_at(0)))
+        if not view or roles.name_of(bus.ask(view, methods.ROLE)) not in roles.COLLECTIONS:
+            return None
+        if (bus.ask(view, methods.CHILD_COUNT) or 0) <= _MOST_OPTIONS:
+            names = bus.ask_all([(item, methods.NAME) for item in asking.children(bus, view)])
+            if node.value not in names:
+                raise Error("it seems to have no choice, as Qt tells a name that none of its items has")
+        return None
+
     def read_ids(self, bus: Bus, nodes: list[Node]) -> None:
-        """An id begins with those of all the widget's ancestors."""
+        """Read the ids, without those of the widget's ancestors, which Qt puts in front."""
         super().read_ids(bus, nodes)
         for node in nodes:
             node.id = node.id.rpartition(".")[2]
@@ -138,7 +153,7 @@ class Qt(Toolkit):
         return html.unescape(_MARKUP.sub(lambda tag: " " if tag["block"] else "", description))
 
     def clickable_part(self, node: Node) -> Rect:
-        """The blank after a toggle's label takes no click."""
+        """Return only the box of a toggle, as the blank after its label takes no click."""
         x, y, width, height = node.whole
         return (
             Rect(x, y, min(width, height), height)
@@ -158,7 +173,7 @@ class Qt(Toolkit):
         return False
 
     def has_click_action(self, node: Node) -> bool:
-        """In a popup the action would choose the item, and leave the popup open."""
+        """Rule out an item in a popup, whose action would choose it and leave the popup open."""
         return super().has_click_action(node) and not (
             node.is_in_popup and node.role in ("menuitem", "listitem")
         )
@@ -224,7 +239,7 @@ class _QtGrid(Grid):
         return False
 
     def _area_of_cells(self) -> Rect:
-        """The scroll bars count as the table too."""
+        """Return the area of the cells without the scroll bars, which Qt counts as the table."""
         area = super()._area_of_cells()
         items = [node.whole for node in self.table.children if node.role in roles.ITEMS]
         bar = round(_BAR_WITH_FRAME * self.table.projection.scale)
@@ -235,7 +250,7 @@ class _QtGrid(Grid):
         return area
 
     def _corner_of_cells(self, left: int, top: int) -> tuple[int, int]:
-        """The hit test finds the cells that have scrolled under the headers."""
+        """Return the corner past the headers, as the hit test finds cells that have scrolled under them."""
         for header in self.headers([0], [0]):
             questions = methods.STATE, methods.extents(methods.SCREEN)
             states, extents = self.bus.ask_all([(header.address, each) for each in questions])

@@ -108,6 +108,13 @@ def test_text_is_what_a_widget_shows_and_not_its_name(name, role, called, text):
     assert Player(name).locator(role, called).text() == text
 
 
+def test_a_combo_box_with_nothing_chosen_does_not_read_as_its_label():
+    app = Player("qt5-x11-controls")
+    app.answer(app.node("combobox"), methods.NAME, "Paper:")  # as Qt then answers
+    with pytest.raises(seatproxy.Error, match="it seems to have no choice"):
+        app.locator("combobox").text()
+
+
 def test_a_long_text_is_read_to_its_end():
     assert Player("chromium-hazards").locator(name="Essay").text() == "word " * 4000 + "end"
 
