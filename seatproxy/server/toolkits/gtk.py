@@ -32,7 +32,7 @@ class Gtk(Toolkit):
         return stacking_in_order(node, rivals)
 
     def clickable_part(self, node: Node) -> Rect:
-        """An expander's bounds take in what it shows, and the blank after its label."""
+        """Return an expander's arrow, as its bounds also take in its content and a blank."""
         if node.role == "button" and node.has(State.EXPANDABLE):
             side = round(_ARROW * node.projection.scale)
             return node.whole.intersection(node.whole._replace(width=side, height=side))
@@ -58,12 +58,12 @@ class Atk(Gtk):
             node.is_mirrored = (style or {}).get("direction") == "rtl"
 
     def is_closed(self, node: Node, pairing: Pairing) -> bool:
-        """The items of closed menus would be most of what a large app is asked."""
+        """Count a menu as closed while no popup is open, which saves most questions to a large app."""
         is_menu = node.number in (roles.MENU, roles.POPUP_MENU)
         return is_menu and not any(place.is_popup for place in pairing.scene.places)
 
     def place(self, pairing: Pairing, node: Node, parent: Node) -> None:
-        """A menu's items are listed under whatever opens it, and measured from the menu's surface."""
+        """Place a menu's items in its popup. They are listed under whatever opens the menu."""
         if node.role not in ("menuitem", "menu") or parent.role not in ("menu", "button"):
             return super().place(pairing, node, parent)
         is_opener = parent.parent and parent.parent.role in ("menu", "menubar", "button")
@@ -79,7 +79,7 @@ class Atk(Gtk):
             node.clip, node.scrolls = NOWHERE, False
 
     def opening_editor(self, cell: Node) -> list[Action]:
-        """A second click opens it. The key for that would open the row if the cell cannot be edited."""
+        """Return a second click, which opens the editor. A key would open the row of a read-only cell."""
         table = next(each for each in cell.lineage() if each.role in roles.COLLECTIONS)
         # If the table has lost the focus, the cell was the current one, and the first click has opened it.
         return [Click(*cell.bounds.center)] if table.has(State.FOCUSED) else []
@@ -92,7 +92,7 @@ class Gtk2(Atk):
         return node.has(State.ENABLED)
 
     def correct_states(self, bus: Bus, nodes: list[Node]) -> None:
-        """The items of an open menu deny that they show. But the menu or bar above has it selected."""
+        """Mark the items of an open menu as showing. The menu or bar above says which one is open."""
         for menu, items in itertools.groupby(nodes, key=lambda node: node.parent):
             if not (menu and menu.role == "menu" and menu.parent and menu.parent.role in ("menu", "menubar")):
                 continue
@@ -117,7 +117,7 @@ class Gtk3(Atk):
         return 0.55 if max(map(int, versions), default=0) > _GTK_3_24_49 else 0
 
     def correct_states(self, bus: Bus, nodes: list[Node]) -> None:
-        """A viewport passes for part of its own content, and so for out of view once it has scrolled."""
+        """Mark a scrolled viewport as showing. GTK gives it its content's place, and so calls it hidden."""
         unseen = [
             node
             for node in nodes
@@ -139,7 +139,7 @@ class Gtk3(Atk):
                 node.set(State.MODAL, False)
 
     def place(self, pairing: Pairing, node: Node, parent: Node) -> None:
-        """On Wayland a popover is a subsurface, and is measured from its own corner."""
+        """Place a popover in its subsurface, from whose corner it is measured on Wayland."""
         if _may_be_popover(node):
             pairing.claim_float(node)
         else:
@@ -153,5 +153,5 @@ class Gtk3(Atk):
 
 
 def _may_be_popover(node: Node) -> bool:
-    """A window lists its popovers after its content."""
+    """Return whether it is a panel directly inside a window, which is how a popover is listed."""
     return node.number == roles.PANEL and bool(node.parent and not node.parent.parent)

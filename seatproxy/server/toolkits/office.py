@@ -47,7 +47,7 @@ class OfficeGtk(Gtk3):
         super().correct_states(bus, nodes)
 
     def find_formula_bar(self, nodes: list[Node]) -> None:
-        """Its input line denies showing. It would only repeat a cell, so it is left out of the tree."""
+        """Note the address of the formula bar's input line, which denies showing and is not in the tree."""
         for node in (node for node in nodes if not node.showing):
             _, *holders = node.lineage()
             is_scrolled = [each.number for each in holders[:2]] == [roles.FILLER, roles.VIEWPORT]
@@ -64,7 +64,7 @@ class OfficeGtk(Gtk3):
             node.toolkit = self if (attributes or {}).get("toolkit") == "gtk" else self.own
 
     def after_names(self, bus: Bus, nodes: list[Node]) -> None:
-        """A combo box is made of an entry and a button. Hidden between them is GTK's, which has the label."""
+        """Make one combo box of an entry, a button, and the hidden box between them that has the label."""
         super().after_names(bus, [node for node in nodes if node.toolkit is self])
         boxes = [node for node in nodes if node.number == roles.FILLER and node.child_count == 3]
         for box, middle in asking.follow(bus, boxes, methods.child_at(1)).items():
@@ -73,7 +73,7 @@ class OfficeGtk(Gtk3):
                 box.role, box.number, box.stands_for = "combobox", role, middle
 
     def place(self, pairing: Pairing, node: Node, parent: Node) -> None:
-        """GTK's widgets are all measured from the window, even inside one of the other kind."""
+        """Measure a GTK widget from the window, even inside a widget that LibreOffice draws itself."""
         if parent.toolkit is not self:
             node.projection = next(each.projection for each in parent.lineage() if each.toolkit is self)
         super().place(pairing, node, parent)
@@ -144,7 +144,7 @@ class OfficeOwn(Toolkit):
         self._gtk.after_names(bus, nodes)
 
     def place(self, pairing: Pairing, node: Node, parent: Node) -> None:
-        """These are measured from the outermost of them, which fills the GTK widget that holds it."""
+        """Measure these widgets from the outermost of them, which fills the GTK widget that holds it."""
         if parent.toolkit is not self:
             x, y, scale, place = parent.projection
             dx, dy = parent.extents.x - node.extents.x, parent.extents.y - node.extents.y
@@ -155,7 +155,7 @@ class OfficeOwn(Toolkit):
         return _Sheet(bus, table) if _is_sheet(table) else _TextTable(bus, table)
 
     def unlisted_children(self, bus: Bus, node: Node, most: int) -> tuple[list[Node], list[Node]]:
-        """Writer lists only the paragraphs in view, but links each to the next."""
+        """Return the paragraphs out of view. Writer does not list them, but links each to the next."""
         if node.number != roles.TEXT_DOCUMENT or not (prose := _body(node)):
             return [], []
         before = _flow(bus, prose[0].address, methods.FLOWS_FROM, most + 1)
@@ -168,7 +168,7 @@ class OfficeOwn(Toolkit):
         ]
 
     def read_more_text(self, bus: Bus, nodes: list[Node], limit: int) -> None:
-        """A cell is named by its address, and a paragraph by its number if at all. A status field is not."""
+        """Read the text of cells, paragraphs and status fields, whose names do not have it."""
         cells = list(filter(_is_sheet_cell, nodes))
         for cell, text in asking.each(bus, cells, methods.text_up_to(-1)):
             cell.value = text or ""
@@ -213,7 +213,7 @@ class OfficeOwn(Toolkit):
         return _is_sheet_cell(node) and not (node.value or node.gap or node.has(State.FOCUSED))
 
     def stacking(self, bus: Bus, node: Node, point: tuple[int, int], rivals: list[Node]) -> Stacking:
-        """A paragraph's bounds take in the margins, and a cell's the shapes and the editor that lie on it."""
+        """Take a document's content to be on top. Its bounds overlap margins, shapes and a cell's editor."""
         is_content = any(each.role == "document" for each in node.lineage())
         return Stacking.UNKNOWN if rivals and not is_content else Stacking.ON_TOP
 
@@ -230,7 +230,7 @@ class OfficeOwn(Toolkit):
         return None
 
     def keys_to_fill(self, cell: Node, text: str) -> list[Action] | None:
-        """Delete drops a completion that is on offer after the text."""
+        """Return the keys that fill a cell of Calc or Writer. Delete drops a completion that is on offer."""
         if _is_sheet_cell(cell):  # where typing replaces the content
             return [Text(text), Key("Delete"), Key("Enter")] if text else [Key("Delete")]
         if not any(each.number == roles.TEXT_DOCUMENT for each in cell.lineage()):
@@ -256,7 +256,7 @@ class OfficeOwn(Toolkit):
 
 class _TextTable(Grid):
     def headers(self, rows: Iterable[int], columns: Iterable[int]) -> list[Node]:
-        """It does not say where they are."""
+        """Return no headers, as LibreOffice does not say where they are."""
         return []
 
     def title_row(self) -> int | None:
@@ -299,7 +299,7 @@ class _Sheet(_TextTable):
         return number
 
     def _positions(self, cells: list[Address]) -> dict[Address, Position]:
-        """The cells are too many for an index to count, so they are known by their names."""
+        """Return each cell's position from its name, such as "B7". They are too many for an index."""
         names = (
             _CELL_NAME.search(name or "") for name in self.bus.ask_all([(n, methods.NAME) for n in cells])
         )
@@ -335,7 +335,7 @@ def _current(bus: Bus, cells: list[Node]) -> list[Node]:
 
 
 def _is_being_edited(sheet: Node) -> bool:
-    """A cell's editor then lies beside the sheet. It claims the focus even while the formula bar has that."""
+    """Return whether a cell's editor is open. It lies beside the sheet, and always claims the focus."""
     beside = (each for pane in (sheet, *sheet.panes) if pane.parent for each in pane.parent.descendants())
     return any(each.number == roles.PARAGRAPH and each.has(State.FOCUSED) for each in beside)
 

@@ -226,7 +226,7 @@ def _confirm(actor: Actor, before: Snapshot, item: Node) -> None:
 
 
 def _click_in_list(actor: Actor, box: Node) -> Outcome:
-    """The rows of some lists are only activated by a click, and never selected."""
+    """Click the item, and verify it if it becomes selected. Some lists only activate their rows."""
     item = actor.node_of(actor.find(), "chosen")
     outcome = clicking.click(actor)
     if not outcome.verified and box.toolkit.lists_keep_selection and box.role == "listbox":

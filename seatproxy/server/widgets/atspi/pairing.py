@@ -97,5 +97,5 @@ class Pairing:
 
 
 def _is_sizeless(node: Node) -> bool:
-    """Some toolkits know a window's size only if the app tells them."""
+    """Return whether it is a window that tells no size. Some toolkits know it only if the app says."""
     return not node.parent and node.extents.empty
