@@ -221,6 +221,12 @@ def test_a_sheets_range_has_its_formulas(tmp_path):
     with office.launch(office.write_sheet(tmp_path / "costs.fods")) as app:
         sheet, formula = app.locator("table"), '=IF(B2>1,COUNTA(A1,B3)+5,"a=b\\c")'
         sheet.cell("B4").fill(formula)
+        sums = ["=COUNTA(A1:B3)", "=COUNTA(A1:A3)"]  # Calc tells these only as far as the colon
+        for address, each in zip(("D1", "E1"), sums, strict=True):
+            sheet.cell(address).fill(each)
+        assert [(cell, cell.formula) for cell in sheet.cells("D1:E1")[0]] == list(
+            zip("63", sums, strict=True)
+        )
         rows = sheet.cells("A1:B4")
         assert rows == [["Item", "Cost"], ["Tea", "3"], ["Milk", "4"], ["", "7"]]
         assert [row[1].formula for row in rows] == [None, None, None, formula]
@@ -237,3 +243,10 @@ def test_an_editor_is_driven_at_twice_the_scale_from_async_code():
             await seatproxy.aio.expect(window.locator("textbox")).not_to_have_text("")
 
     trio.run(main)
+
+
+def test_a_libadwaita_app_is_dark_and_its_menu_button_is_listed():
+    with seatproxy.launch(["gnome-calculator"], home="temporary", dark=True) as app:
+        assert app.locator("button").right_of(app.locator("button", "7")).text() == "8"
+        assert brightness(app.capture()) < 100
+        assert "Preferences" in app.menu_items("Primary menu")

@@ -17,7 +17,7 @@ _KDE_COLOURS = {
     "Selection": ("33,93,156", "255,255,255"),
     "Tooltip": ("58,58,58", "238,238,238"),
 }
-_KDE = "[KDE]\nSingleClick=false\n" + "".join(
+_KDE = "[KDE]\nSingleClick=false\n[Icons]\nTheme=breeze-dark\n" + "".join(
     f"[Colors:{part}]\nBackgroundNormal={back}\nBackgroundAlternate={back}\nForegroundNormal={front}\n"
     "ForegroundLink=120,174,237\nForegroundVisited=192,150,230\n"
     for part, (back, front) in _KDE_COLOURS.items()

@@ -1,15 +1,18 @@
 """Reads a block of a table's cells, with their formulas."""
 
 import re
+from typing import NamedTuple
 
-from ...errors import Error, UsageError
+from ...errors import Error, Timeout, UsageError
 from ...protocol.locators import Cell
 from ...protocol.widgets import ReadCells
-from . import content, windows
+from ..core.waits import deadline
+from . import acting, content, windows
 from .atspi import asking, methods, roles
 from .atspi.bus import Bus
 from .atspi.grid import NoCell
 from .atspi.node import Node, flattened
+from .reading import texts
 from .reading.snapshot import Snapshot
 from .reading.tables import Table
 from .search import Search
@@ -18,6 +21,11 @@ _CELLS_AT_ONCE = 5000  # well under what one reading of the tree may hold
 
 Content = tuple[str, str | None]
 """A cell's text and its formula."""
+
+
+class _Formula(NamedTuple):
+    text: str
+    is_cut: bool
 
 
 def read(search: Search, request: ReadCells) -> list[list[Content]]:
@@ -37,6 +45,7 @@ def read(search: Search, request: ReadCells) -> list[list[Content]]:
             found += _read_together(search, snapshot, cells)
     except NoCell as reason:
         raise Error(f"{search} {reason}.") from None
+    search.reader.bus.prefetched = {}
     in_order = iter(found)
     return [[next(in_order) or _read_alone(search, Cell(row, column)) for column in columns] for row in rows]
 
@@ -48,26 +57,70 @@ def _read_together(search: Search, snapshot: Snapshot, cells: list[Node]) -> lis
     for cell in cells:
         # A cell that tells nothing may show a widget or a drawing, and only its pixels can rule that out.
         is_unseen = cell.bounds.empty and cell.value is None and not (cell.name or cell.children)
+        formula = formulas.get(cell)
+        if is_unseen or (formula and formula.is_cut):
+            found.append(None)
+            continue
         try:
-            found.append(None if is_unseen else (content.text_of(search, snapshot, cell), formulas.get(cell)))
+            found.append((content.text_of(search, snapshot, cell), formula.text if formula else None))
         except content.UnknownText:
             found.append(None)
     return found
 
 
 def _read_alone(search: Search, place: Cell) -> Content:
-    alone = windows.search_for(search.reader, (*search.steps, place))
-    text, cell = content.read(alone), alone.wait()[1]
-    assert isinstance(cell, Node)
-    return text, _formulas(search.reader.bus, [cell]).get(cell)
+    """Read one cell, which may take scrolling to it or selecting it."""
+    if not deadline().remaining:
+        raise Timeout(f"Too many cells of {search} must be visited to be read in {deadline().seconds:g} s.")
+    steps = (*search.steps, place)
+    alone = windows.search_for(search.reader, steps, acts=True)
+    with acting.action(alone, "seat") as actor:
+        found = actor.find(lambda *_: None)
+        cell = actor.node_of(found, "read")
+        formula = _formulas(search.reader.bus, [cell]).get(cell)
+        if formula and formula.is_cut:
+            whole = _from_formula_bar(actor, found, formula.text)
+            return content.read(alone), whole
+    return content.read(alone), formula.text if formula else None
 
 
-def _formulas(bus: Bus, cells: list[Node]) -> dict[Node, str]:
+def _formulas(bus: Bus, cells: list[Node]) -> dict[Node, _Formula]:
+    """Return the formulas that the cells tell, as an attribute in which backslashes escape punctuation.
+
+    An app's bridge may end the attribute at an escaped colon or semicolon, which leaves a lone backslash.
+    """
     formulas = {}
     for cell, attributes in asking.each(bus, cells, methods.ATTRIBUTES):
         bus.prefetched[cell.address, methods.ATTRIBUTES] = attributes  # for the text of an empty cell
         if told := (attributes or {}).get("Formula"):
-            if re.sub(r"\\.", "", told).endswith("\\"):
-                raise Error(f"The app tells only the start of the formula of {cell.name}.")
-            formulas[cell] = "=" + re.sub(r"\\(.)", r"\1", told)
+            is_cut = re.sub(r"\\.", "", told).endswith("\\")
+            formulas[cell] = _Formula("=" + re.sub(r"\\(.?)", r"\1", told), is_cut)
     return formulas
+
+
+def _from_formula_bar(actor: acting.Actor, found: acting.Found, start: str) -> str:
+    """Select the cell, and return the text in a toolbar that starts as its formula does."""
+    bus, cell = actor.reader.bus, actor.node_of(found, "read")
+    if reason := cell.toolkit.why_not_to_fill(cell):
+        raise actor.failure(f"must be selected for its formula to be read, but {reason}", cell)
+    actor.focus(found)
+    toolbars = [node for node in found.snapshot.nodes if node.role == "toolbar"]
+    for _ in actor.reader.ticks(acting.GLANCE_SECONDS):
+        # The raw tree is searched, since a formula bar may deny that it shows.
+        level = [Node(bar.address, bar.toolkit) for bar in toolbars]
+        while level:
+            lines = asking.texts(bus, level, texts.WHOLE)
+            for node, text in lines:
+                if text.removeprefix("{").startswith(start):  # an array formula is in braces
+                    return "\n".join(words for each, words in lines if each.parent is node.parent)
+            level = [node for node, role in asking.each(bus, level, methods.ROLE) if _may_hold_a_bar(role)]
+            level = [
+                Node(address, node.toolkit, node)
+                for node, children in asking.each(bus, level, methods.CHILDREN)
+                for address in filter(None, map(methods.address_in, children or []))
+            ]
+    raise actor.failure(f"tells only the start of its formula, {start!r}, and no formula bar shows it", cell)
+
+
+def _may_hold_a_bar(role: int) -> bool:
+    return roles.name_of(role) in ("toolbar", "group", "textbox")

@@ -88,6 +88,9 @@ def _opens_a_menu(bus: Bus, item: Node) -> bool:
         return True
     if item.parent and item.parent.role == "menubar":  # whose items do, unless the others differ from it
         return not any(_holds_a_menu(bus, each) for each in item.parent.children)
+    holder = methods.address_in(bus.ask(item.address, methods.PARENT))
+    if item.role == "button" and holder and bus.ask(holder, methods.ROLE) == roles.PUSH_BUTTON:
+        return True  # a menu's button that wraps a plain one
     has_action = asking.offering(bus, [item], methods.HAS_ACTION)
     return bool(has_action) and bus.ask(item.address, methods.action_name(0)) == "ShowMenu"
 
