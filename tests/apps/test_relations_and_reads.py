@@ -183,6 +183,13 @@ def test_a_menu_is_listed_and_nothing_in_it_is_chosen(app, probe):
     assert probe.wait_for("clicked")["name"] == "Edit Milk"
 
 
+@only_in("gtk3")
+def test_a_toggle_button_that_opens_no_menu_is_switched_back(app):
+    with pytest.raises(seatproxy.NotDelivered, match="No item of the menu Bold"):
+        app.menu_items("Bold", timeout=2)
+    assert not app.locator("button", "Bold").is_checked()
+
+
 @only_in(*NATIVE)
 def test_a_window_is_read_where_it_is_and_activated_to_be_acted_on(app, probe):
     main, other = app.wait_for_window("Main"), app.wait_for_window("Other")

@@ -20,23 +20,21 @@ _MOST_NOTCHES = 1000
 
 
 def of_menu(reader: Reader, path: list[str]) -> list[str]:
-    toggles: list[Node] = []
+    def switch_back(toggle: Node) -> None:
+        """Undo the click on a toggle button, unless it did open a menu."""
+        if reader.seat.has_acted and not reader.look(Depth.CONTROLS).has_open_menu:
+            reader.seat.perform(Click(*toggle.bounds.center))
 
     def require_menu(actor: Actor, item: Node) -> None:
         if item.number == roles.TOGGLE:  # as which a menu's button passes. Only a click tells
-            toggles.append(item)
+            actor.undo.append(lambda: switch_back(item))
         elif not (_opens_a_menu(reader.bus, item) or _opens_under_pointer(actor, item)):
             raise actor.misuse("does not say that it opens a menu, so it was not clicked", item)
 
     with action(Search(reader, (Query("menu"),)), "seat") as actor:
         actor.seat.hold_input()
         offered = menus.open_menu(actor, path, require_menu)
-        try:
-            names = _all_names(actor, offered, f"the menu {' > '.join(path)}".strip())
-        except NotDelivered:
-            for toggle in toggles:  # it was an ordinary one, so it is switched back
-                actor.seat.perform(Click(*toggle.bounds.center))
-            raise
+        names = _all_names(actor, offered, f"the menu {' > '.join(path)}".strip())
         actor.close_menus()
         actor.close_menus(reader.look(Depth.CONTROLS))
         if reader.look(Depth.CONTROLS).has_open_menu:

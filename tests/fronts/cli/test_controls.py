@@ -33,6 +33,12 @@ def test_by_commands(controls):
         shell.ok(*words)
         form.wait_for("set", name=name, value=value)
     assert shell.ok("text", "--ref", sheet, "--cell", "9000", "3") == {"text": "9000:3"}
+    assert shell.ok("cells", "--ref", sheet, "D9001:D9002") == {
+        "cells": [["9000:3"], ["9001:3"]],
+        "formulas": [[None], [None]],
+    }
+    assert "A4" in shell.ok("options", "--ref", paper)["options"]
+    assert "As PDF…" in shell.ok("menu", "--list", "File", "Export")["items"]
     assert shell.ok("expand", "--ref", fruit)["verified"]
     assert shell.ok("tree", "--ref", fruit)["tree"].startswith('cell "Fruit" selected expanded')
     assert shell.ok("collapse", "--ref", fruit)["verified"]
@@ -53,5 +59,8 @@ def test_by_tools(controls):
             form.wait_for("set", name=name, value=value)
         assert "verified" in server.call("set", ref=fruit, expanded=True).text
         assert server.call("read", ref=sheet, row=3, column="Col 2").text == '{"text":"x"}'
+        assert r"[[\"x\"]]" in server.call("read", ref=sheet, cells="C4").text
+        assert "A4" in server.call("read", ref=paper, options=True).text
+        assert '"Export"' in server.call("menu", path=["File"], list_only=True).text
         assert "Give one of" in server.refusal("set", ref=bold)
         assert "both row and column" in server.refusal("read", ref=sheet, row=3)

@@ -71,7 +71,11 @@ def start(app):
     (slider := Gtk.Scale.new_with_range(Gtk.Orientation.HORIZONTAL, 0, 100, 1)).set_value(40)
     content = box(
         box(Gtk.Label(label="From"), entry("from"), Gtk.Label(label="To"), entry("to")),
-        box(entry("search", placeholder_text="Search"), Gtk.CheckButton(label="Agree")),
+        box(
+            entry("search", placeholder_text="Search"),
+            Gtk.CheckButton(label="Agree"),
+            Gtk.ToggleButton(label="Bold"),
+        ),
         box(choice(["Red", "Green", "Blue"]), choice([f"Size {n}" for n in range(60)])),
         *(tasks, tabs, slider, holding(Gtk.Expander(label="More"), Gtk.Label(label="Details"))),
         holding(Gtk.ScrolledWindow(min_content_height=80), far),
