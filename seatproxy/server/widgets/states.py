@@ -44,7 +44,7 @@ def is_in(search: Search, node: Target, state: str) -> bool:
         return node.toolkit.is_selected(node) or row.toolkit.is_selected(row)
     if state == "expanded" and (node.has(State.EXPANDABLE) or node.has(State.EXPANDED)):
         return node.has(State.EXPANDED)
-    raise Unknown(f"the app does not say that this {node.role} can be {state}")
+    raise Unknown(f"the app does not say that it can be {state}. It matched 1:{search.listing([node])}")
 
 
 def _is_focused(node: Node) -> bool:
