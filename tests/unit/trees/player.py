@@ -48,7 +48,9 @@ class Player:
     """One recorded app. It is its locators' client, and serves their requests in the test's own thread."""
 
     def __init__(self, name, recording=None):
+        """A `recording` is given only while it is being made, when a real app needs real sleeps."""
         self.name, self.recording = name, recording or recordings.load(name)
+        self._sleep = time.sleep if recording else self._pass_time
         self.scene = self.recording.view.scene
         self.now = 1000.0
         self.input = []
@@ -84,6 +86,7 @@ class Player:
         libraries = "".join(f"/{name}\n" for name in self.recording.libraries).encode()
         with (
             mock.patch.object(time, "monotonic", self._clock),
+            mock.patch.object(time, "sleep", self._sleep),
             mock.patch.object(processes, "loaded_files", lambda _: libraries),
             Deadline(TIMEOUT if timeout is None else timeout, renewable=False, now=self._clock).applied(),
         ):
@@ -140,6 +143,9 @@ class Player:
 
     def ask_all(self, calls):
         return [self.ask(*call) for call in calls]
+
+    def _pass_time(self, seconds):
+        self.now += seconds
 
     def _clock(self):
         self.now += 1e-6  # so that no two moments are the same
