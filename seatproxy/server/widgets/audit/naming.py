@@ -31,7 +31,7 @@ def faults(bus: Bus, snapshot: Snapshot) -> Iterator[Fault]:
     texts = [_as_drawn(snapshot, n) for n in shown if n.role == "text" and any(map(str.isalpha, n.name))]
     fields = list(filter(_needs_a_label, shown))
     controls = [node for node in shown if node.role in _NEED_A_NAME and not _has_a_name(node)]
-    related = dict(labels.related(bus, [text.node for text in texts], fields + controls))
+    related = labels.related(bus, [text.node for text in texts], fields + controls)
     for control in controls:
         if control not in related:
             hint = f", only the description {quoted(control.description)}" if control.description else ""

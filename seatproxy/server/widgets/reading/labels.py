@@ -34,7 +34,7 @@ def _read_labels(bus: Bus, nodes: list[Node]) -> None:
     """Give each control the label that the app relates to it, or else those that the layout suggests."""
     texts = [node for node in nodes if node.role == "text" and node.name]
     controls = [node for node in nodes if _is_control(node)]
-    relations = dict(related(bus, texts, controls))
+    relations = related(bus, texts, controls)
     for control in controls:
         is_labelled_by_name = control.toolkit.names_are_labels and control.role != "button"
         own_name = control.name if control.role in roles.TOGGLES or is_labelled_by_name else ""
@@ -83,21 +83,24 @@ def _is_control(node: Node) -> bool:
     return not is_part and (node.role in BOXES or node.role in roles.TOGGLES or node.role == "button")
 
 
-def related(bus: Bus, texts: list[Node], controls: list[Node]) -> Iterator[tuple[Node, tuple[Address, str]]]:
-    """Yield each control that has a label, with the label's address and text. Either end may tell of it."""
+def related(bus: Bus, texts: list[Node], controls: list[Node]) -> dict[Node, tuple[Address, str]]:
+    """Return the address and the words of the label that the app relates to each control.
+
+    Either of them may tell of the relation, and a field's entry stands for the field. Of several labels,
+    the first counts.
+    """
     by_address = {each.stands_for or each.address: each for each in controls}
-    by_address |= {
-        part.address: each for each in controls if each.role in roles.FIELDS for part in each.children
-    }
+    for field in (each for each in controls if each.role in roles.FIELDS):
+        by_address |= {part.address: field for part in field.children}
     pairs = [(text.address, by_address[to]) for text, to in _targets(bus, texts) if to in by_address]
     pairs += [(label, control) for control, label in _targets(bus, controls)]
-    kinds, names = (
-        bus.ask_all([(label, method) for label, _ in pairs]) for method in (methods.ROLE, methods.NAME)
-    )
-    for (label, control), kind, name in reversed(list(zip(pairs, kinds, names, strict=True))):
-        # The title of a group may be given as a label of all that is in it.
-        if name and roles.name_of(kind) == "text":
-            yield control, (label, name)
+    kinds = bus.ask_all([(label, methods.ROLE) for label, _ in pairs])
+    names = bus.ask_all([(label, methods.NAME) for label, _ in pairs])
+    found: dict[Node, tuple[Address, str]] = {}
+    for (label, control), kind, name in zip(pairs, kinds, names, strict=True):
+        if name and roles.name_of(kind) == "text":  # and so no group, whose title may label all that is in it
+            found.setdefault(control, (label, name))
+    return found
 
 
 def _targets(bus: Bus, nodes: list[Node]) -> Iterator[tuple[Node, Address]]:
