@@ -84,3 +84,10 @@ def test_the_exit_status_tells_faults_from_what_was_not_checked(command, status,
     assert {each["kind"] for each in json.loads(done.stdout)["findings"]} == kinds
     assert done.returncode == status and "no widget was checked" in done.stderr
     assert (tmp_path / "marked.png").exists()
+
+
+def test_the_words_in_a_view_that_describes_none_of_its_items_are_found(tmp_path):
+    (tmp_path / "Invoices").mkdir()
+    with seatproxy.launch(["thunar", tmp_path], home="temporary", timeout=60) as app:
+        expect(app.locator(ocr="Invoices")).to_be_visible()
+        assert "Invoices" in [each.text for each in app.audit() if each.kind == "undescribed-text"]

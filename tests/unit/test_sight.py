@@ -284,6 +284,8 @@ def test_the_locale_chooses_among_models_that_have_the_letters(locale, wanted, m
         ("不保存", "保存", False, True),
         ("~保荐", "保存", False, True),
         ("保护", "保存", False, False),
+        ("?佗荐", "保存", False, True),
+        ("?GO", "保存", False, False),
     ],
 )
 def test_a_lost_accent_or_a_part_of_a_run_of_signs_is_a_doubt(read, wanted, found, doubted):

@@ -59,6 +59,8 @@ def _undescribed(snapshot: Snapshot, page: Page | None) -> Iterator[Fault]:
                 yield Fault("undescribed-text", region.bounds, "what looks like text is not in the tree")
         return
     areas = [region.bounds for region in snapshot.undescribed]
+    # These are no regions, as their gaps already tell a search that their content is missing.
+    areas += [node.bounds for node in snapshot.nodes if node.role == "canvas" and node.gap]
     for phrase in page.phrases:
         words = [word for word in phrase if any(_is_mostly_in(word.bounds, area) for area in areas)]
         if _is_text(words) and not _is_told_nearby(snapshot, words):

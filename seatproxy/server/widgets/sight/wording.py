@@ -149,7 +149,8 @@ def _may_hold(row: Line, shape: str) -> Iterator[Line]:
     for word in row:
         read = _bare_shape(word.text)
         same = sum(block.size for block in difflib.SequenceMatcher(None, read, shape).get_matching_blocks())
-        is_as_long = abs(word.bounds.width / word.bounds.height - len(shape)) <= 0.5 + len(shape) / 5
+        is_as_long = bool(_HAS_UNSPACED(read)) and abs(len(read) - len(shape)) <= len(shape) // 3
+        has_room = word.bounds.width >= 0.6 * len(shape) * word.bounds.height  # as an icon has not
         if shape in read:
             may_be = True
         elif (
@@ -157,7 +158,7 @@ def _may_hold(row: Line, shape: str) -> Iterator[Line]:
         ):  # even then, one sign may have been taken for another that is much like it
             may_be = len(read) == len(shape) > 2 and same == len(shape) - 1
         else:
-            may_be = 2 * same >= len(shape) or (is_as_long and not word.trust)
+            may_be = 2 * same >= len(shape) or (is_as_long and has_room and not word.trust)
         if may_be:
             yield [word]
     for pair in itertools.pairwise(row):
