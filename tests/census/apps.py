@@ -12,7 +12,7 @@ SET_ASIDE = 30
 class Program(NamedTuple):
     group: str
     toolkit: str
-    package: str
+    packages: str
     command: list[str]
 
     @property

@@ -162,7 +162,6 @@ class _Visit:
             with self.coming_back():
                 if self.choose(closed, opener):
                     self.use_open_menu(closed)
-                    self.app.press_key("Escape")
 
     def use_open_menu(self, closed):
         opened = Screen(self.app)
@@ -173,6 +172,8 @@ class _Visit:
             self.ask_about_words(opened)
         if wanted and self.choose(opened, self.chance.choice(wanted)):
             self.use_what_opened(opened)
+        elif opened.new_since(closed):
+            self.app.press_key("Escape")
 
     def use_buttons(self, most):
         for _ in range(most):
