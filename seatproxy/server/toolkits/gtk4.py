@@ -76,15 +76,20 @@ class Gtk4(Gtk):
 
     def after_names(self, bus: Bus, nodes: list[Node]) -> None:
         for node in nodes:
+            if node.name == "GtkTooltipWindow":
+                node.role = "tooltip"
             if _CLASS_NAME.fullmatch(node.name):
                 node.name = ""
             # A named button's one child is its label, which would double the cost of a window of buttons.
-            has_own_label = node.role == "button" and node.name and not _is_said_twice(node.name)
+            is_plain = not _is_said_twice(node.name) and "_" not in node.name
+            has_own_label = node.role == "button" and node.name and is_plain
             if has_own_label and node.child_count == 1 and not node.has(State.EXPANDED):
                 node.child_count = 0
 
     def place(self, pairing: Pairing, node: Node, parent: Node) -> None:
-        if node.role == "group":
+        if node.role == "tooltip":
+            _place_tooltip(pairing, node)
+        elif node.role == "group":
             pairing.claim_popup(node)
         elif node.role != "menu" or parent.role != "menuitem":
             super().place(pairing, node, parent)
@@ -121,23 +126,18 @@ class Gtk4(Gtk):
                 node.name = ""
 
     def correct_tree(self, bus: Bus, nodes: list[Node], find_ink: FindInk) -> None:
-        """A list describes only the rows in view. The others have no extents, or a row sticks out."""
         for node in nodes:
-            rows = [child for child in node.children if child.role in roles.ITEMS]
-            if rows and node.role not in roles.ITEMS and not node.gap:
-                is_list, first, last = node.role in roles.COLLECTIONS, rows[0].extents, rows[-1].extents
-                before = first.empty or (is_list and first.y < node.extents.y)
-                after = last.empty or (is_list and last.bottom > node.extents.bottom)
-                if before or after or any(row.extents.empty for row in rows):
-                    note = "cut: more rows are out of view. Scroll to reach them"
-                    node.gap = Gap(note, None, True, before or not after, after or not before)
+            if node.role not in roles.ITEMS and not node.gap:
+                node.gap = _rows_out_of_view(node)
 
     def tidy(self, node: Node, children: list[Node]) -> list[Node]:
         labels = [each.name for each in children if each.role in ("text", "cell") and each.name]
         content = " ".join(dict.fromkeys(labels))
         is_tab_of_notebook = content and (node.role, node.name) == ("tab", "Tab")
-        if node.role in roles.NAMED_BY_CONTENT and (
-            node.name == f"{content} {content}" or is_tab_of_notebook
+        is_content = content and _without_mnemonic(node.name) in (content, f"{content} {content}")
+        is_content = is_content or node.name == f"{content} {content}"
+        if (node.role in roles.NAMED_BY_CONTENT and (is_content or is_tab_of_notebook)) or (
+            node.role == "tooltip" and not node.name
         ):
             node.name = content
         if node.role == "button" and node.has(State.EXPANDED) and children and node.name in ("", content):
@@ -145,6 +145,40 @@ class Gtk4(Gtk):
         if node.role == "combobox" and node.value is None:
             node.value = _shown_choice(children)
         return children
+
+
+def _rows_out_of_view(holder: Node) -> Gap | None:
+    """A list view describes only the rows in view. The others have no extents, or a row meets its end."""
+    if not (rows := [child.extents for child in holder.children if child.role in roles.ITEMS]):
+        return None
+    is_list, first, last, view = holder.role in roles.COLLECTIONS, rows[0], rows[-1], holder.extents
+    before = first.empty or (is_list and first.y < view.y)
+    after = last.empty or (is_list and last.bottom > view.bottom)
+    # Newer versions call the others hidden, and the last row may end just where the view does.
+    is_view = bool(holder.parent and holder.parent.number == roles.SCROLL_PANE)
+    is_full = is_view and last.bottom + _MOST_PADDING >= view.bottom
+    if is_full and holder.child_count > len(holder.children):
+        before = after = True
+    if not (before or after or any(row.empty for row in rows)):
+        return None
+    note = "cut: more rows are out of view. Scroll to reach them"
+    return Gap(note, None, True, before or not after, after or not before)
+
+
+def _place_tooltip(pairing: Pairing, tooltip: Node) -> None:
+    """A tooltip is listed in its window, and measured from its own popup."""
+    if pairing.claim_popup(tooltip):
+        return
+    if place := next((each for each in pairing.unclaimed_popups if not each.is_menu), None):
+        scale = tooltip.projection.scale
+        pairing.claim(tooltip, place)
+        tooltip.projection = placing.of_surface(place, pairing.scene.scale, scale)
+    else:
+        tooltip.clip, tooltip.scrolls = NOWHERE, False
+
+
+def _without_mnemonic(name: str) -> str:
+    return name.replace("_", "", 1)
 
 
 def _is_said_twice(name: str) -> bool:

@@ -1,24 +1,25 @@
 """Qt Quick, and so Kirigami.
 
-Its lists and other scrolling items are not in the tree. Their rows hang under whatever holds the list, and a
-row that is scrolled away still claims to show. So the pixels must say where a list ends. Its dialogs and
-menus are drawn inside the window.
+Its dialogs and menus are drawn inside the window. Its lists and most other items that scroll are not in the
+tree, and what they hide still claims to show. quick_lists.py finds those lists.
 """
 
 import functools
-import itertools
 import re
-from collections.abc import Iterator
 
 from ...geometry import Rect
 from ..widgets.atspi import asking, methods, roles
 from ..widgets.atspi.bus import Bus
 from ..widgets.atspi.methods import State
-from ..widgets.atspi.node import Gap, Node, flattened
+from ..widgets.atspi.node import Node
 from .base import FindInk, Signs, Stacking
 from .qt import Qt
+from .quick_lists import Lists
 
-_FEWEST_ROWS = 3
+_MNEMONIC = re.compile(r"&(&|(?=\w))")
+_WITH_MNEMONIC = ("menu", "menuitem", "button", "tab", *roles.TOGGLES)
+_SHEET_HEADER = 80  # the most that a sheet's title lies above its content, in logical pixels
+_MOST_CHARACTERS_OF_ROW = 1000
 
 
 class Quick(Qt):
@@ -27,6 +28,12 @@ class Quick(Qt):
     draws_cells = False
     tells_clipping = False
     wheel_gains_speed = True
+
+    def __init__(self, signs: Signs) -> None:
+        super().__init__(signs)
+        self._scroll_views: set[Node] = set()
+        self._text_delegates: set[Node] = set()
+        self._doubtful_rows: set[Node] = set()
 
     @classmethod
     def recognises(cls, signs: Signs) -> bool:
@@ -42,31 +49,72 @@ class Quick(Qt):
             window.toolkit = Qt(self.signs)
 
     def correct(self, bus: Bus, nodes: list[Node]) -> None:
+        # A ScrollView is a panel with two scroll bars, which it lists even while they are hidden.
+        holders = [node.parent for node in nodes if node.role == "scrollbar" and node.parent]
+        self._scroll_views.update(n for n in holders if n.number == roles.PANEL and holders.count(n) == 2)
         for node in nodes:
             is_inside = not node.extents.intersection(node.window.extents).empty
             if not node.has(State.VISIBLE) and (is_inside or node.extents.empty):
                 node.states = 0
-            else:
-                node.set(State.VISIBLE)
-                node.set(State.SHOWING)
+                continue
+            node.set(State.VISIBLE)
+            node.set(State.SHOWING)
+            if node.parent:
+                _correct_role(node, node.parent)
+
+    def is_selected(self, node: Node) -> bool:
+        return node.has(State.CHECKED) if node.role == "tab" else node.has(State.SELECTED)
 
     def may_have_children(self, node: Node) -> bool:
         return True
 
+    def after_names(self, bus: Bus, nodes: list[Node]) -> None:
+        """Qt 5.15 and 6.4 leave in the "&" that marks a mnemonic."""
+        for node in nodes:
+            if node.role in _WITH_MNEMONIC and node.name.count("&") == 1 + 2 * node.name.count("&&"):
+                node.name = _MNEMONIC.sub(r"\1", node.name)
+
+    def clips(self, node: Node) -> bool:
+        return node in self._scroll_views or node.role in roles.COLLECTIONS
+
+    def read_values(self, bus: Bus, fields: list[Node], limit: int) -> None:
+        """A spin box has a number and no text."""
+        super().read_values(bus, fields, limit)
+        spinners = [node for node in fields if node.role == "spinbutton"]
+        for node, number in asking.each(bus, spinners, methods.NUMBER):
+            node.value = node.value if number is None else f"{number:.15g}"
+
     def read_choices(self, bus: Bus, boxes: list[Node]) -> None:
         """The box holds a field with its current text, which `tidy` reads."""
 
+    def read_more_text(self, bus: Bus, nodes: list[Node], limit: int) -> None:
+        """6.12 describes a plain Text that is a row of a list, as a label with text and no name."""
+        nameless = [node for node in nodes if node.role == "text" and not node.name]
+        for node, text in asking.texts(bus, nameless, _MOST_CHARACTERS_OF_ROW):
+            node.name = text
+            self._text_delegates.add(node)
+
     def correct_tree(self, bus: Bus, nodes: list[Node], find_ink: FindInk) -> None:
         for node in nodes:
-            if node.parent and node.role == "dialog" and not node.name and _holds_options(node):
-                node.role = "menu"  # every popup is called a dialog, that of a combo box too
-        for holder in nodes:
-            for rows in _columns_of_rows(holder):
-                _gather(holder, rows, find_ink)
+            if node in self._scroll_views:
+                _clip_at_scroll_bar(node)
+            if node.role == "tablist" and not any(each.role == "tab" for each in node.children):
+                node.role = "group"  # the buttons of a dialog
+            elif node.parent and node.role == "dialog" and _is_drop_down(node):
+                node.role = "menu"
+            if node.role == "menu" and self.is_overlay(node):
+                self._scroll_views.add(node)
+            if b"/libKF5Kirigami2." in self.signs.libraries:
+                _gather_sheet(node, self._scroll_views)
+        lists = Lists(find_ink, self._scroll_views, self._text_delegates)
+        lists.gather(nodes)
+        self._doubtful_rows = lists.doubtful
 
     def tidy(self, node: Node, children: list[Node]) -> list[Node]:
         if node.role == "combobox" and node.value is None:
             node.value = next((each.value for each in children if each.role == "textbox"), None)
+        if node.role == "spinbutton" or (node.role == "combobox" and not node.editable):
+            return [each for each in children if each.role != "textbox"]  # which only draws its value
         return children
 
     def stacking(self, bus: Bus, node: Node, point: tuple[int, int], rivals: list[Node]) -> Stacking:
@@ -75,69 +123,64 @@ class Quick(Qt):
         in_popups = [each for each in rivals if self._overlay_of(each) not in (None, own)]
         if super().stacking(bus, node, point, in_popups) is Stacking.COVERED or (in_popups and not own):
             return Stacking.COVERED
-        return Stacking.UNKNOWN if any(self._overlay_of(each) is own for each in rivals) else Stacking.ON_TOP
+        is_contested = any(self._overlay_of(each) is own for each in rivals)
+        is_doubtful = not self._doubtful_rows.isdisjoint(node.lineage())
+        return Stacking.UNKNOWN if is_contested or is_doubtful else Stacking.ON_TOP
 
     def is_overlay(self, node: Node) -> bool:
-        return node.role in ("dialog", "menu")
+        is_in_bar = node.parent and node.parent.role == "menubar"
+        return node.role in ("dialog", "menu") and not is_in_bar
+
+    def clickable_part(self, node: Node) -> Rect:
+        """A spin box has its text in the middle, and may have a button at either end."""
+        return node.whole if node.role == "spinbutton" else super().clickable_part(node)
 
     def _overlay_of(self, node: Node) -> Node | None:
         return next((each for each in node.lineage() if each.parent and self.is_overlay(each)), None)
 
 
-def _holds_options(popup: Node) -> bool:
+def _correct_role(node: Node, parent: Node) -> None:
+    if node.role == "menubar" and parent.role == "menubar":
+        node.role = "menu"
+    elif node.role == "tab" and parent.role != "tablist":
+        node.role = "group"  # a page
+    elif node.role == "tab":
+        node.set(State.SELECTED, node.has(State.CHECKED))
+
+
+def _clip_at_scroll_bar(view: Node) -> None:
+    """The bar along the bottom lies over the content, and takes clicks even while it is faded out."""
+    for bar in (child.whole for child in view.children if child.role == "scrollbar"):
+        for node in view.descendants() if bar.width > bar.height else ():
+            node.clip = node.clip.intersection(view.whole._replace(height=bar.y - view.whole.y))
+
+
+def _is_drop_down(popup: Node) -> bool:
+    """Every popup is called a dialog. A drawer may hold only rows too, but it lies along a window's edge."""
     kinds = {each.role for each in popup.children} - {"scrollbar", "group"}
-    return bool(kinds) and kinds <= {"menuitem", "listitem"}
+    own, window = popup.extents.corners, popup.window.extents.corners
+    is_drawer = sum(abs(one - other) <= 1 for one, other in zip(own, window, strict=True)) >= 3
+    return not popup.name and not is_drawer and bool(kinds) and kinds <= {"menuitem", "listitem"}
 
 
-def _columns_of_rows(holder: Node) -> Iterator[list[Node]]:
-    """Yield each run of children that are alike, and that follow one another down the screen."""
-    alike: dict[tuple[str, int, int], list[Node]] = {}
-    for child in holder.children:
-        if child.name or child.role in roles.ITEMS:
-            alike.setdefault((child.role, child.extents.x, child.extents.width), []).append(child)
-    for rows in alike.values():
-        rows.sort(key=lambda row: row.extents.y)
-        breaks = [
-            index
-            for index, (above, row) in enumerate(itertools.pairwise(rows), 1)
-            if not 0 <= row.extents.y - above.extents.bottom <= 2 * row.extents.height
-        ]
-        for start, end in itertools.pairwise([0, *breaks, len(rows)]):
-            if end - start >= _FEWEST_ROWS:
-                yield rows[start:end]
-
-
-def _gather(holder: Node, rows: list[Node], find_ink: FindInk) -> None:
-    """If only some of the rows are drawn, put them all into a list that is as large as those."""
-    own = set(flattened(rows))
-    layer = next((n for n in holder.lineage() if n.toolkit.is_overlay(n)), holder.window)
-    popups = set(flattened([each for each in layer.descendants() if each.toolkit.is_overlay(each)]))
-    others = [n.bounds for n in layer.descendants() if not (n in own or n in popups or n.children) and n.name]
-    inks = [find_ink(row.bounds, others) for row in rows]
-    stretches = [
-        list(run)
-        for is_blank, run in itertools.groupby(range(len(rows)), lambda n: inks[n].empty)
-        if not is_blank
-    ]
-    drawn = max(stretches, key=len, default=[])
-    if len(drawn) in (0, len(rows)):
-        return
-    first, last = drawn[0], drawn[-1]
-    before, after = first > 0, last < len(rows) - 1
-    # A row at either end may be drawn only in part.
-    top = inks[first].y if before else rows[first].whole.y
-    bottom = inks[last].bottom if after else rows[last].whole.bottom
-    view = Rect(rows[0].whole.x, top, rows[0].whole.width, bottom - top)
-    extents = functools.reduce(Rect.union, (row.extents for row in rows[first : last + 1]))
-    note = "cut: more rows may be out of view. Scroll to reach them"
-    gap = Gap(note, {each.role for each in own} | {"text"}, True, before, after)
-    found = Node(holder.address, holder.toolkit, holder, role="list", states=holder.states, gap=gap)
-    found.slot, found.children = f"rows at {rows[0].extents.x}", rows
-    found.told_extents, found.extents = holder.told_extents, extents
-    found.projection, found.clip = holder.projection, holder.clip.intersection(view)
-    holder.children.insert(min(map(holder.children.index, rows)), found)
-    holder.children = [child for child in holder.children if child not in own]
-    for row in rows:
-        row.parent = found
-    for node in own:
-        node.clip, node.scrolls = node.clip.intersection(view), True
+def _gather_sheet(holder: Node, scroll_views: set[Node]) -> None:
+    """Make a dialog of a Kirigami 2 sheet. That is only a ScrollView and a title, laid over a page."""
+    children = holder.children
+    for index, view in enumerate(children):
+        pages = (each for each in children[:index] if each.role == "group" and each.children)
+        if view in scroll_views and any(page.extents.contains(*view.extents.center) for page in pages):
+            x, y, width, _ = view.extents
+            header, start = Rect(x, y - _SHEET_HEADER, width, _SHEET_HEADER).grown(2), index
+            while start and header.intersection(children[start - 1].extents) == children[start - 1].extents:
+                start -= 1
+            parts = children[start:]
+            sheet = Node(view.address, view.toolkit, holder, role="dialog", states=view.states, slot="sheet")
+            sheet.name = next((each.name for each in children[start:index] if each.role == "text"), "")
+            sheet.extents = functools.reduce(
+                Rect.union, (each.extents for each in children[start : index + 1])
+            )
+            sheet.told_extents, sheet.projection, sheet.clip = view.told_extents, view.projection, view.clip
+            sheet.children, holder.children = parts, [*children[:start], sheet]
+            for part in parts:
+                part.parent = sheet
+            return

@@ -105,6 +105,8 @@ def aim(bus: Bus, snapshot: Snapshot, node: Node, spot: Rect) -> Aim:
     if node.role in (*roles.ITEMS, "tab", "textbox"):  # where a button or a link in it would take the click
         controls = [each.bounds for each in node.descendants() if each.role in _CONTROLS]
         points.sort(key=lambda point: any(box.contains(*point) for box in controls))
+    if not node.toolkit.tells_clipping and node.name:  # a part where nothing is drawn may be clipped
+        points.sort(key=lambda point: snapshot.ink.is_flat(Rect(x, point[1], width, 1).grown(1)))
     doubtful, covers = [], []
     for point in points:
         try:

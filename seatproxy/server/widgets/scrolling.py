@@ -1,6 +1,8 @@
 """Brings a widget into view, one turn of the wheel or one jump at a time."""
 
+import functools
 import math
+from collections.abc import Callable
 from typing import NamedTuple
 
 from ...actions import Action, Scroll
@@ -38,6 +40,7 @@ class Scroller:
         self._reader, self._seat = reader, reader.seat
         self._last: _Turn | None = None
         self._has_overshot = False
+        self._guessed_at: Rect | None = None
         self._jumps: list[list[Action]] = []
 
     def step(self, snapshot: Snapshot, node: Node, spot: Rect) -> None:
@@ -48,6 +51,31 @@ class Scroller:
             self._scroll(snapshot, node, spot)
         elif holder := _holder_in_view(node):
             self._scroll(snapshot, holder, holder.whole)
+        elif turn := self.guess(snapshot, node):
+            turn()
+
+    def guess(self, snapshot: Snapshot, node: Node) -> Callable[[], None] | None:
+        """Return a turn of the wheel towards a widget that may be clipped by what is not in the tree.
+
+        The wheel is turned over the nearest widget above or below it that is drawn. None if there is no such
+        widget, or if the last turn did not move it.
+        """
+        whole = node.whole
+        if node.toolkit.tells_clipping or not node.parent or whole.empty or whole == self._guessed_at:
+            return None
+        siblings = node.parent.children if len(node.parent.children) > 1 else snapshot.nodes
+        place = siblings.index(node) if node in siblings else 0
+        for _, other in sorted(enumerate(siblings), key=lambda each: abs(each[0] - place)):
+            box = other.bounds
+            is_in_line = box.x < whole.right and whole.x < box.right and box.intersection(whole).empty
+            takes_wheel = other.role in (*roles.FIELDS, *roles.COLLECTIONS) or other.children
+            if is_in_line and not (box.empty or takes_wheel or snapshot.ink.is_flat(box)):
+                return functools.partial(self._turn_over, box, whole)
+        return None
+
+    def _turn_over(self, neighbour: Rect, whole: Rect) -> None:
+        self._guessed_at = whole
+        self._seat.perform(Scroll(*neighbour.center, dy=1 if whole.y > neighbour.y else -1))
 
     def _perform(self, actions: list[Action]) -> None:
         if actions:

@@ -140,10 +140,13 @@ class Ink:
         return strongest.point(lambda level: 255 * (level > _FAINTEST_WORDS))
 
     def _regions(self, mask: Image.Image, places: list[Place], nodes: list[Node]) -> Iterator[Region]:
+        regions = []
         for cluster in _clusters(mask, self._scale):
             if not (box := self._letters(part := mask.crop(cluster.corners))).empty:
                 box, amount = box.moved(cluster.x, cluster.y), part.histogram()[255] / self._scale
-                yield Region(box, box.width / self._scale, amount, _setting(places, nodes, box))
+                regions.append(Region(box, box.width / self._scale, amount, _setting(places, nodes, box)))
+        for region in regions:
+            yield region._replace(setting=Setting.DRAWING) if _starts_column(region, regions) else region
 
     def _letters(self, part: Image.Image) -> Rect:
         left, top, right, bottom = part.getbbox() or (0, 0, 0, 0)
@@ -193,6 +196,15 @@ def _setting(places: list[Place], nodes: list[Node], box: Rect) -> Setting:
     if innermost.has_mute_child or (is_large and not innermost.child_count):
         return Setting.INTERFACE
     return Setting.AMID_WIDGETS if innermost.child_count else Setting.DRAWING
+
+
+def _starts_column(region: Region, regions: list[Region]) -> bool:
+    """Return whether it is the first of three evenly spaced lines amid widgets, as a list's rows are."""
+    if region.setting is not Setting.AMID_WIDGETS or not region.has_words:
+        return False
+    tops = [each.bounds.y for each in regions if abs(each.bounds.x - region.bounds.x) <= _TILE]
+    steps = [top - region.bounds.y for top in tops if top > region.bounds.y + _TILE]
+    return any(abs(far - 2 * near) <= _TILE for near in steps for far in steps)
 
 
 def _clusters(mask: Image.Image, scale: float) -> Iterator[Rect]:

@@ -1,0 +1,69 @@
+"""Qt Quick's menus, popups and lists. The app is shell.qml in tests/toolkits/widgets/forms."""
+
+import pytest
+
+import seatproxy
+from tests.toolkits.widgets.form import launched
+
+BRIEFLY = 0.05
+
+
+@pytest.fixture(scope="module", params=["qt5", "qt6"])
+def running(request, tmp_path_factory):
+    with launched(request.param, tmp_path_factory.mktemp("shell"), "shell", timeout=40) as driven:
+        yield driven
+
+
+@pytest.fixture
+def app(running):
+    running.probe.clear()
+    return running.app
+
+
+@pytest.fixture
+def told(running):
+    """Returns all that the app was told, once it has been told that."""
+
+    def wait(name, value):
+        running.probe.wait_for("set", name=name, value=value)
+        return [(event["name"], event["value"]) for event in running.probe.events("set")]
+
+    return wait
+
+
+def test_a_menu_bar_a_submenu_and_a_context_menu_are_chosen_from(app, told):
+    app.menu("File", "Recent", "b.txt")
+    app.locator(name="Target").click(button="right")
+    app.menu("Copy")
+    assert told("menu", "Copy") == [("menu", "b.txt"), ("menu", "Copy")]
+
+
+def test_rows_are_not_counted_while_there_may_be_more(app):
+    with pytest.raises(seatproxy.Error, match="more rows may be out of view"):
+        app.locator("checkbox").count()
+    assert app.locator("list").locator("checkbox").filter(visible=True).count() == 5
+    with pytest.raises(seatproxy.Error, match="does not describe what this shows"):  # the rows of plain Text
+        app.locator("listitem").filter(visible=True).count()
+
+
+def test_a_row_that_claims_to_lie_over_plain_text_is_scrolled_to(app, told):
+    app.locator("listitem", "Row 7").click()
+    assert told("row", 7) == [("row", 7)]
+
+
+def test_a_widget_in_a_scroll_view_is_scrolled_to(app, told):
+    assert app.locator("checkbox", "Deep").check().verified
+    assert told("Deep", True) == [("Deep", True)]
+
+
+def test_a_drawer_is_a_modal_dialog(app, told):
+    app.locator("button", "Drawer").click()
+    with pytest.raises(seatproxy.Timeout, match="behind a modal dialog"):
+        app.locator("button", "Apply").click(timeout=BRIEFLY)
+    app.locator("dialog").locator("listitem", "Inbox").click()
+    assert told("drawer", "Inbox") == [("drawer", "Inbox")]
+
+
+def test_a_spin_box_is_typed_into(app, told):
+    assert app.locator("spinbutton", "Copies").set_value(12).value == "12"
+    assert told("Copies", 12) == [("Copies", 12)]
