@@ -43,7 +43,7 @@ test:
 	$(MAKE) --jobs=2 apps lint sanitize
 	$(PYTEST) -n 5
 
-test-apps: .venv/.ray apps
+test-apps: .venv/.ray build/toolkits/.done apps
 	$(call install,$(APP_PACKAGES))
 	tests/support/offline $(PYTEST) tests/apps
 
@@ -155,6 +155,14 @@ SOURCES := Makefile pyproject.toml $(wildcard native/*/*)
 # Ray is large, and only one of the tests in tests/apps needs it.
 .venv/.ray: .venv/.dev
 	$(BIN)/pip install --quiet --no-compile --editable '.[ray]'
+	touch $@
+
+# Flutter and Tauri, for the apps that tests/apps runs. Flet's client asks for an older libmpv, and only loads it.
+build/toolkits/.done: Makefile
+	$(call install,$(BUILD_PACKAGES) libmpv2)
+	$(PYTHON) -m venv $(@D)
+	$(@D)/bin/pip install --quiet --no-compile flet==0.28.3 flet-desktop==0.28.3 pytauri-wheel==0.8.0
+	ln -sf /usr/lib/$$(gcc -print-multiarch)/libmpv.so.2 $(@D)/lib/libmpv.so.1
 	touch $@
 
 build/wheel-tools/.done: Makefile

@@ -250,7 +250,7 @@ def test_words_that_no_widget_has_are_not_hidden(app):
 
 @pytest.mark.parametrize(
     ("script", "words", "role", "button"),
-    [("page_webkit.py", "Submit", "button", "Submit"), ("list_wx.py", "Apple", "cell", "Eat")],
+    [("drawn_gtk.py", "Submit", "button", "Submit"), ("list_wx.py", "Apple", "cell", "Eat")],
 )
 def test_what_is_drawn_and_not_described_is_hidden_only_once_it_has_gone(script, words, role, button):
     with seatproxy.launch(["/usr/bin/python3", "-B", FORMS / script], home="temporary") as app:

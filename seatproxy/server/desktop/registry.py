@@ -10,7 +10,16 @@ import threading
 from collections.abc import Callable
 from typing import Any
 
-from jeepney import HeaderFields, Message, MessageType, message_bus, new_error, new_method_return
+from jeepney import (
+    DBusAddress,
+    HeaderFields,
+    Message,
+    MessageType,
+    message_bus,
+    new_error,
+    new_method_call,
+    new_method_return,
+)
 from jeepney.io.blocking import DBusConnection
 
 from ...linux import dbus
@@ -20,6 +29,7 @@ NAME = "org.a11y.atspi.Registry"
 ROOT = "/org/a11y/atspi/accessible/root"
 ASKERS = "GetAskers"  # a method of our own: the connections that have shown an interest in AT-SPI
 WATCH_KEYS = "WatchKeys"  # another
+HOLD = "Hold"  # another: be the socket of an embedded tree, and tell it that place
 
 # Qt 5 and most versions of AccessKit heed only the second.
 _STATUS = {"IsEnabled": ("b", True), "ScreenReaderEnabled": ("b", True)}
@@ -40,13 +50,35 @@ def _serve(connection: DBusConnection, address_for: Callable[[str], str]) -> Non
     apps: dict[tuple[str, str], None] = {}
     askers: set[str] = set()
     keys = KeyReports(connection)
+    sockets: dict[tuple[str, str], tuple[int, ...]] = {}
     with connection, contextlib.suppress(OSError):
         while True:
             call = connection.receive()
             if call.header.message_type is MessageType.method_call:
-                answer = _answer(call, address_for, connection.unique_name, apps, askers, keys)
+                answer = _answer_as_socket(call, connection, sockets) or _answer(
+                    call, address_for, connection.unique_name, apps, askers, keys
+                )
                 unknown = "org.freedesktop.DBus.Error.UnknownMethod"
                 connection.send(new_method_return(call, *answer) if answer else new_error(call, unknown))
+
+
+def _answer_as_socket(
+    call: Message, connection: DBusConnection, places: dict[tuple[str, str], tuple[int, ...]]
+) -> tuple[str, tuple[Any, ...]] | None:
+    """Stand in for the widgets that hold embedded trees. Each gets the same path as its tree's root."""
+    fields = call.header.fields
+    match fields[HeaderFields.member], *call.body:
+        case [member, (str(owner), str(path)), (_, _, _, _) as place] if member == HOLD:
+            if (owner, path) not in places:
+                plug = DBusAddress(path, owner, "org.a11y.atspi.Socket")
+                connection.send(new_method_call(plug, "Embedded", "s", (path,)))
+            places[owner, path] = tuple(place)
+            return "", ()
+        case ["GetExtents", _] if known := places.get(
+            (fields[HeaderFields.sender], fields[HeaderFields.path])
+        ):
+            return "(iiii)", (known,)
+    return None
 
 
 def _answer(

@@ -25,6 +25,8 @@ _SET_BY_THE_HARNESSES_PARENT = re.compile(
     "|NVIM(_LISTEN_ADDRESS)?|TMUX(_PANE)?|KITTY_LISTEN_ON|(WEZTERM_UNIX|ALACRITTY)_SOCKET"
 )
 
+_LONGEST_SOCKET_PATH = 107
+
 _COMMON_HINTS: dict[str, str | None] = {
     **graphics.HINTS,
     # A file dialog from a portal would open outside the seat.
@@ -86,6 +88,16 @@ def build(
     merged |= accessibility.variables({**merged, **addresses})
     kept = {name: value for name, value in merged.items() if name not in _LEADS_TO_THE_DESKTOP}
     return {name: value for name, value in {**kept, **addresses}.items() if value is not None}
+
+
+def wayland_display(socket: str, runtime: str) -> str:
+    """Spell the socket's path so that it is right both as it stands and when appended to the runtime folder.
+
+    An absolute path holds even if the app changes XDG_RUNTIME_DIR. But WebKit appends any value to that
+    folder, to find the socket that its own sandbox must let in, and aborts if its pages have no display.
+    """
+    spelled = "/.." * runtime.count("/") + socket
+    return spelled if len(os.fsencode(spelled)) <= _LONGEST_SOCKET_PATH else socket
 
 
 def _java_home(env: Mapping[str, str | None]) -> dict[str, str]:

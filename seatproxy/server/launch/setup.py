@@ -85,7 +85,9 @@ class Setup:
             "DBUS_SESSION_BUS_ADDRESS": self.bus_address,
         }
         if transport != "xwayland":
-            addresses["WAYLAND_DISPLAY"] = self.path(directory.WAYLAND_SOCKET)
+            addresses["WAYLAND_DISPLAY"] = environment.wayland_display(
+                self.path(directory.WAYLAND_SOCKET), self.path("run")
+            )
         if self.x_display:
             addresses |= {"DISPLAY": self.x_display.name, "XAUTHORITY": str(self.x_display.authority)}
         hints = environment.X11_HINTS if transport == "xwayland" else environment.WAYLAND_HINTS

@@ -31,6 +31,8 @@ class Signs(NamedTuple):
     """What it calls its toolkit on the accessibility bus, if it has been asked."""
     program: str = ""
     """What it calls itself there."""
+    is_embedded: bool = False
+    """Its widgets are a tree of their own inside another toolkit's window."""
 
 
 class Stacking(enum.Enum):
@@ -186,7 +188,7 @@ class Toolkit:
         return iter(())
 
     def unlisted_children(self, bus: Bus, node: Node, most: int) -> tuple[list[Node], list[Node]]:
-        """Return up to `most` children before those that a document lists, and as many after them."""
+        """Return up to `most` children before those that a document or a filler lists, and as many after."""
         return [], []
 
     def is_field(self, node: Node) -> bool:

@@ -7,6 +7,7 @@ from collections.abc import Callable, Iterator, Sequence
 from typing import Any
 
 from ...actions import Action, Key
+from ...geometry import Rect
 from ..widgets.atspi import asking, methods, placing, roles
 from ..widgets.atspi.asking import EMBEDDED
 from ..widgets.atspi.bus import Address, Bus, Method
@@ -39,6 +40,10 @@ class Browser(Toolkit):
 
     hit_test_seconds = 0.0
     """How long after a first hit test at some point the answer for that point is right."""
+    scroll_bar_width = 0
+    """The width of the bar that appears over a list's items as the pointer comes, in logical pixels."""
+    hit_test_finds_toggles = False
+    """A hit test on the label of a check box gives the box, which may be hidden under that label."""
 
     @property
     def describes_windows_late(self) -> bool:
@@ -63,10 +68,19 @@ class Browser(Toolkit):
     def place(self, pairing: Pairing, node: Node, parent: Node) -> None:
         if node.role == "document":
             node.projection = _projection_of_page(node, parent)
+        elif node.role in ("group", "alert") and node.showing and node.number != roles.FILLER:
+            self._place_in_popup(pairing, node)
         elif node.role != "menu":
             super().place(pairing, node, parent)
         elif node.showing and not pairing.claim_popup(node):
             node.clip, node.scrolls = pairing.frame, False
+
+    def _place_in_popup(self, pairing: Pairing, node: Node) -> None:
+        """Place what fills a popup, such as a date picker. An empty toplevel may have claimed that popup."""
+        for place in pairing.scene.places:
+            is_there = place.is_popup and not place.in_frame.intersection(node.whole).empty
+            if is_there and (projection := self.fit(node, place, pairing.scene.scale)):
+                node.projection, node.clip, node.scrolls = projection, place.in_frame, False
 
     def clips(self, node: Node) -> bool:
         """A page's other containers need not hold their children in."""
@@ -111,7 +125,7 @@ class Browser(Toolkit):
 
     def may_hide_words(self, node: Node) -> bool:
         """Return whether the element may have words that neither its name nor its children tell."""
-        return not node.name
+        return not node.name or node.role in ("alert", "group", "status")
 
     def read_ids(self, bus: Bus, nodes: list[Node]) -> None:
         super().read_ids(bus, nodes)
@@ -126,14 +140,28 @@ class Browser(Toolkit):
             each for each in children if each.role != "menu" or (each.children and node.has(State.EXPANDED))
         ]
 
+    def clickable_part(self, node: Node) -> Rect:
+        part = super().clickable_part(node)
+        if node.role == "listitem" and node.parent and node.parent.role == "listbox" and not part.empty:
+            return part._replace(
+                width=max(1, part.width - round(self.scroll_bar_width * node.projection.scale))
+            )
+        return part
+
     def stacking(self, bus: Bus, node: Node, point: tuple[int, int], rivals: list[Node]) -> Stacking:
         """A page's order says nothing of what is on top, so the browser is asked."""
         page = next((each for each in node.lineage() if each.role == "document"), None)
-        if not page or node.role in ("menuitem", *roles.TOGGLES):  # which may be under its own label
+        if (
+            not page
+            or node.role == "menuitem"
+            or (node.role in roles.TOGGLES and not self.hit_test_finds_toggles)
+        ):
             return Stacking.ON_TOP
+        if node.is_in_popup and page.projection.place is not node.projection.place:
+            return Stacking.ON_TOP  # the page's hit test would look under the popup
         hit, question = (
             page.address,
-            methods.child_at_point(*node.projection.from_frame(*point), methods.SCREEN),
+            methods.child_at_point(*node.projection.from_frame(*point), self.origin),
         )
         if rivals and self.hit_test_seconds:
             bus.ask(hit, question)

@@ -9,7 +9,9 @@ class Firefox(Browser):
     library = b"/libxul.so"
 
     lag_seconds = 0.2  # a page's process sends its places in batches
+    scroll_bar_width = 12
 
-    def may_hide_words(self, node: Node) -> bool:
-        """It does not give the words in a named element as children of it."""
-        return not node.name or node.role in ("alert", "group", "status")
+    def is_loading(self, nodes: list[Node]) -> bool:
+        """Thunderbird's window need hold no page."""
+        is_mail = "thunderbird" in self.signs.program.lower()
+        return (not is_mail or any(node.role == "document" for node in nodes)) and super().is_loading(nodes)

@@ -135,7 +135,19 @@ class Actor:
             latest = result
             return None
 
-        found = self._until(obstacle_of, found, lambda found: self._why_not_there(found, latest))
+        def why_not_there(found: Found) -> str | None:
+            """Let the pixels settle a doubt. Where they show the widget's name, that is pressed."""
+            nonlocal latest
+            target = found.target
+            if (moving := self._why_moving(found)) or not (latest.doubt and isinstance(target, Node)):
+                return moving
+            if not (point := evidence.where_drawn(self.reader, target, latest.point)):
+                return latest.doubt
+            if (spot_of(target) if spot_of else aiming.spot_of(target, position)).contains(*point):
+                latest = aiming.Aim(point)
+            return None
+
+        found = self._until(obstacle_of, found, why_not_there)
         return found, latest.point
 
     def in_view(self) -> Found:
@@ -148,7 +160,7 @@ class Actor:
                 return None
             return _Obstacle("scrolled out of view", lambda: scroller.step(snapshot, node, node.whole))
 
-        return self._until(obstacle_of, None, self._why_not_there)
+        return self._until(obstacle_of, None, self._why_moving)
 
     def _aim_at(
         self, snapshot: Snapshot, node: Node, spot: Rect, scroller: scrolling.Scroller
@@ -223,13 +235,8 @@ class Actor:
             return self._seeker.seek(end)
         self.search.wait(check, end - time.monotonic())
 
-    def _why_not_there(self, found: Found, aim: aiming.Aim | None = None) -> str | None:
-        """Return "moving", or the aim's doubt if the pixels do not settle it. None if the widget is there."""
-        if not evidence.is_at_rest(self.search, *found):
-            return "moving"
-        if aim and aim.doubt and isinstance(found.target, Node):
-            return None if evidence.is_drawn_at(self.reader, found.target, aim.point) else aim.doubt
-        return None
+    def _why_moving(self, found: Found) -> str | None:
+        return None if evidence.is_at_rest(self.search, *found) else "moving"
 
     # The keyboard
 

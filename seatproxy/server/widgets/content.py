@@ -75,9 +75,8 @@ def _has_own_text(node: Node) -> bool:
     if node.value is not None or node.role in roles.FIELDS:
         return True
     is_message = node.role in ("alert", "status", "group", "row") and not node.children
-    return bool(node.name) and (
-        node.role in _SHOW_THEIR_NAME or (is_message and not node.toolkit.names_are_labels)
-    )
+    is_label = node.toolkit.names_are_labels and not node.own_words
+    return bool(node.name) and (node.role in _SHOW_THEIR_NAME or (is_message and not is_label))
 
 
 def _own_text(node: Node) -> str:

@@ -39,19 +39,22 @@ def is_at_rest(search: Search, snapshot: Snapshot, target: Target) -> bool:
     return is_in_place and seat.call(Describe()).places == snapshot.scene.places
 
 
-def is_drawn_at(reader: Reader, node: Node, point: tuple[int, int]) -> bool:
-    """Return whether the pixels show the widget in its bounds: by its name, or by lighting up there.
+def where_drawn(reader: Reader, node: Node, point: tuple[int, int]) -> tuple[int, int] | None:
+    """Return a point at which the pixels show the widget, in its bounds. None if they do not show it.
 
-    It may move the pointer to the point.
+    That is the middle of its name, or else the given point if the widget lights up with the pointer there.
     """
     picture = reader.seat.picture()
     area = node.bounds.grown(round(node.toolkit.bounds_error * picture.scale))
+    area = area.intersection(Rect(0, 0, picture.width, picture.height))
     with contextlib.suppress(MissingProgram, UsageError):
-        if node.name and reader.shared.finder.find_text(picture.part(area), node.name):
-            return True
+        name = node.lines.partition("\n")[0] or node.name
+        if name and (seen := reader.shared.finder.find_text(picture.part(area), name)):
+            return seen[0].bounds.moved(area.x, area.y).center
     lit = _lit_by_pointer(reader, point)
     stays_inside = area.grown(2).intersection(lit) == lit
-    return stays_inside and 2 * lit.width * lit.height > node.bounds.width * node.bounds.height
+    is_most_of_it = 2 * lit.width * lit.height > node.bounds.width * node.bounds.height
+    return point if stays_inside and is_most_of_it else None
 
 
 def _lit_by_pointer(reader: Reader, point: tuple[int, int]) -> Rect:

@@ -311,7 +311,12 @@ def _openers(name: Words, snapshot: Snapshot) -> list[Node]:
 
 
 def _new_since(before: Snapshot, kinds: tuple[str, ...]) -> Offer:
-    known = {node.key for node in before.nodes if not node.bounds.empty or node.role not in _OPTIONS}
+    def is_on_show(option: Node) -> bool:
+        """The row of a list that shows is no option of what opens now, even if it is scrolled away."""
+        lists = (each for each in option.lineage() if each.role in roles.COLLECTIONS)
+        return any(not each.bounds.empty for each in (option, *lists))
+
+    known = {node.key for node in before.nodes if node.role not in _OPTIONS or is_on_show(node)}
     return lambda snapshot: [node for node in snapshot.nodes if node.role in kinds and node.key not in known]
 
 

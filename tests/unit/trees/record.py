@@ -193,7 +193,7 @@ def _other_views(app, scene):
 
 
 def _is_installed(line):
-    return " /usr/" in line and bool(re.search(r"\.so|\.pak$|/s?bin/", line))
+    return (" /usr/" in line or "/libflutter" in line) and bool(re.search(r"\.so|\.pak$|/s?bin/", line))
 
 
 def _literal_of(answer):

@@ -8,7 +8,7 @@ import functools
 from pathlib import Path
 
 import seatproxy
-from tests.apps import office
+from tests.apps import embedded, office
 from tests.support.driven import drive
 from tests.toolkits.widgets.form import launched, open_form
 
@@ -61,6 +61,17 @@ def swing(folder):
         yield driven.app, "menu"
 
 
+def webkit(folder):
+    with embedded.webkit("form", folder) as driven:
+        driven.app.locator("button", "Save").wait_for()
+        yield driven.app, "form"
+
+
+def flutter(folder):
+    with embedded.flutter(folder) as driven:
+        yield driven.app, "form"
+
+
 def calc(folder):
     with office.launch(office.write_sheet(folder / "costs.fods")) as app:
         app.locator("cell", "A1").wait_for()
@@ -107,6 +118,8 @@ SCENES = {
     "calculator": functools.partial(program, ["gnome-calculator"]),
     "gnumeric": functools.partial(program, ["gnumeric"], key="ctrl+1"),
     "speedcrunch": functools.partial(program, ["speedcrunch"]),
-    "webkit": script("page_webkit.py"),
+    "drawn": script("drawn_gtk.py"),
+    "webkit": webkit,
+    "flutter": flutter,
     "wx": script("list_wx.py"),
 }

@@ -133,7 +133,7 @@ def test_a_table_that_cannot_be_read_whole_has_no_text(name):
 
 def test_a_window_that_shows_undescribed_words_has_no_text():
     with pytest.raises(seatproxy.Error, match="is not known: the app does not describe what this shows"):
-        Player("webkit-window").locator("window").text()
+        Player("drawn-window").locator("window").text()
 
 
 def test_a_password_is_never_read():

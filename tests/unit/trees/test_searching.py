@@ -140,7 +140,7 @@ def test_a_widget_that_has_gone_is_hidden():
 
 
 @pytest.mark.parametrize(
-    ("name", "words"), [("webkit-window", "Submit"), ("wx-window", "Apple"), ("quick-list", "Plain words")]
+    ("name", "words"), [("drawn-window", "Submit"), ("wx-window", "Apple"), ("quick-list", "Plain words")]
 )
 def test_words_that_no_widget_has_are_absent_only_if_ocr_does_not_see_them(name, words):
     app = Player(name)
@@ -155,7 +155,7 @@ def test_words_that_no_widget_has_are_absent_only_if_ocr_does_not_see_them(name,
     absent.to_be_hidden()
 
 
-@pytest.mark.parametrize(("name", "role"), [("webkit-window", "button"), ("wx-window", "cell")])
+@pytest.mark.parametrize(("name", "role"), [("drawn-window", "button"), ("wx-window", "cell")])
 def test_no_role_is_counted_that_undescribed_content_could_have(name, role):
     with pytest.raises(seatproxy.Error, match="proves nothing: the app does not describe what this shows"):
         Player(name).locator(role).count()

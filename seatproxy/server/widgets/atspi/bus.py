@@ -21,6 +21,7 @@ _METHOD_CALL, _METHOD_RETURN, _ERROR = 1, 2, 3
 _PATH, _INTERFACE, _MEMBER, _REPLY_SERIAL, _DESTINATION, _SIGNATURE = 1, 2, 3, 5, 6, 8
 _NO_AUTO_START = 2
 _CHECK_SECONDS = 0.1
+_STALL_SECONDS = 1.0
 _IN_FLIGHT = 256  # the bus searches its list of unanswered calls for each message
 _ORDERS = {ord("l"): ("<", Endianness.little), ord("B"): (">", Endianness.big)}
 
@@ -45,6 +46,11 @@ DAEMON = Address("org.freedesktop.DBus", "/org/freedesktop/DBus")
 
 class Bus:
     """One connection to the accessibility bus, for one thread."""
+
+    guests: frozenset[str] = frozenset()
+    """The connections of the embedded trees in one walk. One that stalls does not hold up the others."""
+    silent: frozenset[str] = frozenset()
+    """The guests that have stalled. Every call to one counts as answered with an error."""
 
     def __init__(
         self, address: str, patience: float, *, direct: bool = False, check: Callable[[], None] = lambda: None
@@ -74,13 +80,19 @@ class Bus:
     def ask_all(self, calls: Sequence[Call]) -> list[Any]:
         """Return the value of each answer: True if it has none, and None for an error."""
         known = self.prefetched
+        if self.silent:
+            known = known | {call: None for call in calls if call[0].owner in self.silent}
         answers = self.send_all([call for call in calls if call not in known] if known else calls)
         if known:
             asked = iter(answers)
             answers = [known[call] if call in known else next(asked) for call in calls]
         if None in answers:
             pairs = zip(calls, answers, strict=True)
-            self.failed.update(to for (to, method), answer in pairs if answer is None and method.is_required)
+            self.failed.update(
+                to
+                for (to, method), answer in pairs
+                if answer is None and (method.is_required or to.owner in self.silent)
+            )
         return answers
 
     def send_all(self, calls: Sequence[Call], *, until_last: bool = False) -> list[Any]:
@@ -102,9 +114,11 @@ class Bus:
                         unsent += _encode(serial, address.path, *template(address.owner, method))
                     queued += len(more)
                 poll.register(self._socket, select.POLLIN | (select.POLLOUT if unsent else 0))
-                ready = self._await(poll)
-                if not ready:
-                    break
+                if not (ready := self._await(poll, min(_STALL_SECONDS, self.patience))):
+                    if self._give_up(dict(enumerate(calls, first)), answers):
+                        continue
+                    if not (ready := self._await(poll, self.patience - _STALL_SECONDS)):
+                        break
                 if ready[0][1] & select.POLLOUT:
                     del unsent[: self._socket.send(unsent)]
                 if ready[0][1] & ~select.POLLOUT:
@@ -117,8 +131,21 @@ class Bus:
             f"The app did not answer an accessibility call within {self.patience:.3g} s. It is busy or hung."
         )
 
-    def _await(self, poll: "select.poll") -> list[tuple[int, int]]:
-        for _ in range(math.ceil(self.patience / _CHECK_SECONDS)):
+    def _give_up(self, calls: dict[int, Call], answers: dict[int, Any]) -> bool:
+        """After a stall, count as errors the calls that will not be answered. Returns whether there were any.
+
+        Those are a guest's, and those that their app has passed over to answer a later one.
+        """
+        latest = {calls[serial][0].owner: serial for serial in sorted(answers)}
+        waiting = {serial: to.owner for serial, (to, _) in calls.items() if serial not in answers}
+        self.silent |= self.guests.intersection(waiting.values())
+        lost = [n for n, owner in waiting.items() if owner in self.silent or n < latest.get(owner, 0)]
+        self.failed.update(calls[serial][0] for serial in lost)
+        answers |= dict.fromkeys(lost)
+        return bool(lost)
+
+    def _await(self, poll: "select.poll", seconds: float) -> list[tuple[int, int]]:
+        for _ in range(math.ceil(seconds / _CHECK_SECONDS)):
             self.check()
             if ready := poll.poll(_CHECK_SECONDS * 1000):
                 return ready

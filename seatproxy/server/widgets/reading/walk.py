@@ -17,7 +17,7 @@ from ..atspi.grid import Grid
 from ..atspi.methods import State
 from ..atspi.node import Gap, Node, by_toolkit, flattened
 from ..atspi.pairing import Pairing
-from . import texts
+from . import embedded, texts
 
 _MOST_CHILDREN, _MOST_NODES = 1000, 12_000
 _MOST_CHILDREN_OF_ALL, _MOST_NODES_OF_ALL = 20_000, 60_000
@@ -62,6 +62,7 @@ class Walk:
             return found
         finally:
             self._bus.prefetched = {}
+            self._bus.guests = self._bus.silent = frozenset()
 
     def below(self, nodes: list[Node]) -> list[Node]:
         """Read nodes that have only an address and a parent. The parent is not told of them."""
@@ -85,10 +86,8 @@ class Walk:
         bus = self._bus
         for toolkit, group in by_toolkit(listed):
             toolkit.prefetch(bus, group)
-        for node, states in asking.each(bus, listed, methods.STATE):
-            node.states = methods.state_bits(states)
-            if node.parent and states and not node.states:
-                node.parent.has_mute_child = True
+        bus.guests |= {node.address.owner for node in listed if embedded.is_plug(node)}
+        listed = [self._with_states(*each) for each in asking.each(bus, listed, methods.STATE)]
         for toolkit, group in by_toolkit(listed):
             toolkit.correct_states(bus, group)
         nodes = [n for n in listed if n.states and not n.has(State.DEFUNCT) and n.toolkit.may_be_there(n)]
@@ -118,6 +117,15 @@ class Walk:
                 node.parent.gap = _UNANSWERED
         return nodes
 
+    def _with_states(self, node: Node, states: list[int] | None) -> Node:
+        """Return the widget with those states or, if it is a socket, the root of the tree that is in it."""
+        node.states = methods.state_bits(states)
+        if node.parent and states and (not node.states or embedded.is_plug(node)):
+            if plug := embedded.plug_in(self._bus, node):
+                return plug
+            node.parent.has_mute_child = True
+        return node
+
     def _descend(self, level: list[Node]) -> None:
         """Read all that is under those widgets, and then the texts of them all."""
         everything: list[Node] = []
@@ -138,7 +146,7 @@ class Walk:
                 node.gap = _UNANSWERED
             if node.role in ("table", "tree"):
                 node.toolkit.grid(self._bus, node).clip_cells(node.children)
-            elif node.role == "document":
+            elif node.role == "document" or (node.number == roles.FILLER and not node.child_count):
                 most = {Depth.CONTROLS: 0, Depth.IN_VIEW: _ROWS_KEPT, Depth.WHOLE: _MOST_CHILDREN_OF_ALL}
                 before, after = node.toolkit.unlisted_children(self._bus, node, most[self._depth])
                 node.children = (
