@@ -65,7 +65,7 @@ class Chromium(Browser):
                 option.parent.children.remove(option)
 
     def read_values(self, bus: Bus, fields: list[Node], limit: int) -> None:
-        """It has no text for the parts of a date, and may keep the old text of a number field."""
+        """Read the fields, and correct dates and numbers, whose text may be missing or old."""
         super().read_values(bus, fields, limit)
         spinners = [node for node in fields if node.role == "spinbutton"]
         for node, attributes in asking.each(bus, spinners, methods.ATTRIBUTES):
@@ -79,7 +79,7 @@ class Chromium(Browser):
         return not node.name
 
     def exact_number(self, number: float) -> float:
-        """It keeps numbers in single precision, so this is the shortest number that it would keep so."""
+        """Return the shortest number that is the same in single precision, in which Chromium keeps it."""
         kept = struct.pack("f", number)
         shortened = (float(f"{number:.{digits}g}") for digits in range(1, 10))
         return next(

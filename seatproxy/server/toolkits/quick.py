@@ -40,11 +40,11 @@ class Quick(Qt):
         return super().recognises(signs) and bool(re.search(rb"/libQt\dQuick\.", signs.libraries))
 
     def may_be_there(self, node: Node) -> bool:
-        """What lies outside the window is called invisible. An item that is hidden is not listed at all."""
+        """Keep every item. One outside the window is called invisible, and a hidden one is not listed."""
         return bool(node.parent) or super().may_be_there(node)
 
     def after_roles(self, bus: Bus, nodes: list[Node]) -> None:
-        """An app may have windows of both kinds. Only a widget's window has actions."""
+        """Give a window of Qt Widgets that toolkit. Only such a window has actions."""
         for window in asking.offering(bus, [node for node in nodes if not node.parent], methods.HAS_ACTION):
             window.toolkit = Qt(self.signs)
 
@@ -118,7 +118,7 @@ class Quick(Qt):
         return children
 
     def stacking(self, bus: Bus, node: Node, point: tuple[int, int], rivals: list[Node]) -> Stacking:
-        """Only a popup is sure to be on top. Anything else may be clipped by what is not in the tree."""
+        """Trust only a popup to be on top. Anything else may be clipped by what is not in the tree."""
         own = self._overlay_of(node)
         in_popups = [each for each in rivals if self._overlay_of(each) not in (None, own)]
         if super().stacking(bus, node, point, in_popups) is Stacking.COVERED or (in_popups and not own):

@@ -71,7 +71,7 @@ def lines_inside(node: Node) -> Iterator[str]:
 
 
 def _has_own_text(node: Node) -> bool:
-    """A container's name is its title or its label, and not what it shows."""
+    """Return whether its value or name is what it shows. A container's name is only a title or label."""
     if node.value is not None or node.role in roles.FIELDS:
         return True
     is_message = node.role in ("alert", "status", "group", "row") and not node.children

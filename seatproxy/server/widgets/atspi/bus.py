@@ -55,7 +55,7 @@ class Bus:
     def __init__(
         self, address: str, patience: float, *, direct: bool = False, check: Callable[[], None] = lambda: None
     ) -> None:
-        """A direct connection is to the app itself, with no daemon between. `check` raises to end a wait."""
+        """Connect to the bus or, if `direct`, to the app itself. `check` raises to end a wait."""
         self.patience = patience
         self.check = check
         self.prefetched: dict[Call, Any] = {}
