@@ -34,6 +34,8 @@ def text_of(search: Search, snapshot: Snapshot, target: Target) -> str:
     if isinstance(target, Sighting):
         return target.text
     node, bus = target, search.reader.bus
+    if node.role == "combobox" and node.value is None:  # one that takes text may tell it only in its entry
+        node = next((each for each in node.descendants() if each.role == "textbox" and each.editable), node)
     if node.value is not None and node.role in roles.WITH_TEXT:
         texts.read_value(bus, node)
     if node.is_password:

@@ -108,6 +108,12 @@ def test_text_is_what_a_widget_shows_and_not_its_name(name, role, called, text):
     assert Player(name).locator(role, called).text() == text
 
 
+def test_a_combo_box_that_takes_text_reads_as_its_entry():
+    app = Player("mousepad-dialog")
+    app.set_text(app.node("combobox", "Search for:").children[0], "needle")
+    assert app.locator("combobox", "Search for:").text() == "needle"
+
+
 def test_a_combo_box_with_nothing_chosen_does_not_read_as_its_label():
     app = Player("qt5-x11-controls")
     app.answer(app.node("combobox"), methods.NAME, "Paper:")  # as Qt then answers
