@@ -4,6 +4,7 @@ import re
 
 import pytest
 
+import seatproxy
 from tests.toolkits.widgets.form import BROWSERS, launched
 
 
@@ -32,3 +33,10 @@ def test_a_day_is_picked_from_the_calendar(page):
     page.app.locator("button", re.compile("date picker|Calendar")).click()
     page.app.locator("cell", re.compile(r"\b15\b")).click(timeout=10)
     assert page.probe.wait_for("set", name="Due")["value"] == "2026-01-15"
+
+
+def test_a_whole_date_is_not_typed_into_one_of_its_parts(page):
+    with pytest.raises(seatproxy.NotDelivered, match="one part of a date"):
+        page.app.locator("spinbutton", re.compile("^Day")).fill("2026-02-03")
+    assert page.app.locator("spinbutton", re.compile("^Year")).text() == "2026"
+    assert page.app.locator("spinbutton", re.compile("^Month")).fill("03").verified

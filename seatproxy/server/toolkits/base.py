@@ -313,7 +313,7 @@ class Toolkit:
         in_combo_box = any(each.role == "combobox" for each in node.lineage())
         return not (node.role in roles.WITH_TEXT or (node.role in ("menuitem", "listitem") and in_combo_box))
 
-    def why_not_to_fill(self, node: Node) -> str | None:
+    def why_not_to_fill(self, node: Node, text: str) -> str | None:
         """Return why a fill would do harm now, as a clause about the widget."""
         return None
 

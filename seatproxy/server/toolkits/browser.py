@@ -18,6 +18,7 @@ from ..widgets.atspi.pairing import Pairing
 from .base import Stacking, Toolkit
 
 _WORDED = {"group", "heading", "link", "list", "listitem", "text"}  # no field, which may hold a password
+_DATE_EDITOR = 12
 _MOST_LEVELS = 20
 _MOST_HEADER_ROWS = 4
 
@@ -181,6 +182,14 @@ class Browser(Toolkit):
         is_tall = node.whole.height > node.clip.height / 2  # so that its own row shows, above its children
         bus.ask(node.address, methods.SCROLL_TO_TOP if is_tall else methods.SCROLL_INTO_VIEW)
         return []
+
+    def why_not_to_fill(self, node: Node, text: str) -> str | None:
+        """The focus moves on once a part of a date is full, so more keys would change the next part."""
+        is_part = node.role == "spinbutton" and any(each.number == _DATE_EDITOR for each in node.lineage())
+        room = 2 if len(node.value or "") == 2 else 4
+        if is_part and text and not (text.isalnum() and len(text) <= room):
+            return "it is one part of a date, and that text would run into the next. Fill each part"
+        return None
 
     def keys_to_option(
         self, bus: Bus, item: Node, is_wanted: Callable[[str], bool]

@@ -222,7 +222,7 @@ class OfficeOwn(Toolkit):
             return [Key(_TO_NAME_BOX), Key("ctrl+a"), Text(f"{_cell_name(place)}\n")]
         return None
 
-    def why_not_to_fill(self, node: Node) -> str | None:
+    def why_not_to_fill(self, node: Node, text: str) -> str | None:
         if _is_sheet_cell(node) and node.parent and _is_being_edited(node.parent):
             return (
                 "a cell is being edited. Press Enter or Escape first"  # or the text would join what is there

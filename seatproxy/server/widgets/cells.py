@@ -101,7 +101,7 @@ def _formulas(bus: Bus, cells: list[Node]) -> dict[Node, _Formula]:
 def _from_formula_bar(actor: acting.Actor, found: acting.Found, start: str) -> str:
     """Select the cell, and return the text in a toolbar that starts as its formula does."""
     bus, cell = actor.reader.bus, actor.node_of(found, "read")
-    if reason := cell.toolkit.why_not_to_fill(cell):
+    if reason := cell.toolkit.why_not_to_fill(cell, ""):
         raise actor.failure(f"must be selected for its formula to be read, but {reason}", cell)
     actor.focus(found)
     toolbars = [node for node in found.snapshot.nodes if node.role == "toolbar"]

@@ -42,7 +42,7 @@ def field_of(actor: Actor, node: Node) -> Node:
 
 def fill(actor: Actor, found: Found, field: Node, text: str) -> Outcome:
     """Replace the text of `field`, which is the widget that was found or a part of it."""
-    if reason := field.toolkit.why_not_to_fill(field):
+    if reason := field.toolkit.why_not_to_fill(field, text):
         raise actor.failure(f"was not filled: {reason}", field)
     if field.role in roles.ITEMS:
         return _fill_cell(actor, found, field, text)
