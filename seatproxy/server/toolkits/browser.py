@@ -57,11 +57,11 @@ class Browser(Toolkit):
         return not any(node.role == "dialog" for node in nodes)  # under confirm(), the page is not described
 
     def is_enabled(self, node: Node) -> bool:
-        """A read-only field may be called insensitive, though it can be clicked and copied from."""
+        """Count a read-only field as enabled too, as it can be clicked and copied from."""
         return node.has(State.SENSITIVE) or (node.role == "textbox" and node.has(State.READ_ONLY))
 
     def after_roles(self, bus: Bus, nodes: list[Node]) -> None:
-        """A browser gathers each kind of fact once it is first asked for. A page's extents then come last."""
+        """Ask each page for every kind of fact before its extents, as a browser gathers each on demand."""
         pages = [node for node in nodes if node.role == "document"]
         for method in (methods.ACTION_COUNT, methods.action_name(0), methods.LENGTH, methods.RELATIONS):
             asking.each(bus, pages, method._replace(is_required=False))
@@ -84,7 +84,7 @@ class Browser(Toolkit):
                 node.projection, node.clip, node.scrolls = projection, place.in_frame, False
 
     def clips(self, node: Node) -> bool:
-        """A page's other containers need not hold their children in."""
+        """Let only the page itself clip, as its containers need not hold their children in."""
         return node.role == "document"
 
     def grid(self, bus: Bus, table: Node) -> Grid:
@@ -102,7 +102,7 @@ class Browser(Toolkit):
             node.value, node.is_text_cut = text[:limit], node.is_text_cut or len(text) > limit
 
     def read_choices(self, bus: Bus, boxes: list[Node]) -> None:
-        """The list of a closed <select> is hidden, and it alone knows what is chosen."""
+        """Read each <select>'s choice from its hidden list, which alone knows it."""
         chosen = asking.follow(bus, boxes, methods.child_at(0), methods.FIRST_SELECTED)
         for box, name in zip(
             chosen, bus.ask_all([(each, methods.NAME) for each in chosen.values()]), strict=True
@@ -134,7 +134,7 @@ class Browser(Toolkit):
             node.id = (attributes or {}).get("id", node.id)
 
     def tidy(self, node: Node, children: list[Node]) -> list[Node]:
-        """A <select> keeps its closed list, and Firefox has the open one elsewhere."""
+        """Drop the list of a closed <select>, and the empty one that Firefox leaves in an open one."""
         if node.role != "combobox":
             return children
         return [
@@ -150,7 +150,7 @@ class Browser(Toolkit):
         return part
 
     def stacking(self, bus: Bus, node: Node, point: tuple[int, int], rivals: list[Node]) -> Stacking:
-        """A page's order says nothing of what is on top, so the browser is asked."""
+        """Ask the browser what is at the point, as a page's order says nothing of what is on top."""
         page = next((each for each in node.lineage() if each.role == "document"), None)
         if (
             not page
@@ -194,7 +194,7 @@ class Browser(Toolkit):
     def keys_to_option(
         self, bus: Bus, item: Node, is_wanted: Callable[[str], bool]
     ) -> tuple[str, list[Action]] | None:
-        """The page never learns that the list has scrolled, so the arrow keys go there."""
+        """Return the keys that choose the option, as the page never learns that its list has scrolled."""
         holder = methods.address_in(bus.ask(item.address, methods.PARENT))
         items = asking.children(bus, holder) if holder else []
         names, states = (_ask(bus, items, method) for method in (methods.NAME, methods.STATE))
@@ -222,7 +222,7 @@ class _PageGrid(Grid):
 
 
 def _projection_of_page(page: Node, holder: Node) -> placing.Projection:
-    """A browser may measure its own widgets in scaled units, but a page in pixels."""
+    """Return the page's projection. A page may be in pixels while the browser is in scaled units."""
     outer, projection = holder.projection.to_frame(holder.extents), holder.projection
     if projection.scale == 1 or abs(page.extents.width - outer.width) > placing.ROUNDING * projection.scale:
         return projection
