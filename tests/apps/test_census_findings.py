@@ -56,3 +56,11 @@ def test_words_that_are_told_or_not_drawn_are_still_counted(dialog):
     assert dialog.locator(text="Unlimited").count() == 1
     assert dialog.locator("button", text="search term").count() == 0
     expect(dialog.locator(text="Deleting")).to_be_hidden()
+
+
+def test_a_page_of_an_apps_own_class_is_hidden_once_another_is_shown():
+    with seatproxy.launch(["/usr/bin/python3", "-B", FORMS / "pages_adw.py"], home="temporary") as app:
+        app.locator("button", "Start").wait_for()
+        app.locator("tab", "Add").click()
+        app.locator("button", "Add").wait_for()
+        expect(app.locator("button", "Start")).to_be_hidden(timeout=3)

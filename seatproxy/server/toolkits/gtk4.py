@@ -5,6 +5,7 @@ scrolled away, keeps the extents it last had. But it no longer claims to contain
 """
 
 import itertools
+import math
 import re
 from collections.abc import Iterator
 
@@ -59,8 +60,7 @@ class Gtk4(Gtk):
         for node in nodes:
             if node.parent and not node.parent.enabled:
                 node.set(State.SENSITIVE, False)
-            # A popover's extents say nothing of where it is.
-            if node.parent and not node.extents.empty and node.number not in (roles.FILLER, roles.MENU):
+            if node.parent and not node.extents.empty and not _may_be_popover(node, node.parent):
                 families.setdefault(node.parent, []).append(node)
         groups = [group for family in families.values() for group in _rivals(family)]
         asked = list(dict.fromkeys(node for group in groups for node in group))
@@ -202,6 +202,15 @@ def _place_submenu(pairing: Pairing, menu: Node) -> None:
     pairing.claim(menu, popups[0])
     (x, y, _, _), scale = popups[0].in_frame, menu.projection.scale
     menu.projection = menu.projection._replace(x=x - menu.extents.x * scale, y=y - menu.extents.y * scale)
+
+
+def _may_be_popover(node: Node, parent: Node) -> bool:
+    """Return whether its extents may say nothing of where it is.
+
+    A widget of the app's own class has a popover's role. One that is centred in its parent is a page.
+    """
+    is_centred = math.dist(node.extents.center, parent.extents.center) <= 2
+    return node.number == roles.MENU or (node.number == roles.FILLER and not is_centred)
 
 
 def _rivals(family: list[Node]) -> Iterator[list[Node]]:
