@@ -1,5 +1,6 @@
 """What the census found in other people's apps, each in a small app of our own."""
 
+import re
 from pathlib import Path
 
 import pytest
@@ -44,6 +45,12 @@ def test_a_field_is_filled_in_the_upper_internal_frame_and_not_in_the_lower(swin
     with pytest.raises(seatproxy.Timeout, match="covered"):
         swing.locator("group", "Lower").locator("textbox").fill("under", timeout=1)
     assert swing.locator("group", "Upper").locator("textbox").fill("over", timeout=5).verified
+
+
+def test_no_option_is_taken_from_a_list_that_was_on_show_before(swing):
+    with pytest.raises(seatproxy.NoMatch):
+        swing.locator("combobox").select_option("sports", timeout=1)
+    assert not re.search('treeitem "sports".* selected', swing.tree())
 
 
 @pytest.mark.parametrize("words", ["search term", "words are found", "Copying"])

@@ -317,7 +317,14 @@ def _new_since(before: Snapshot, kinds: tuple[str, ...]) -> Offer:
         return any(not each.bounds.empty for each in (option, *lists))
 
     known = {node.key for node in before.nodes if node.role not in _OPTIONS or is_on_show(node)}
-    return lambda snapshot: [node for node in snapshot.nodes if node.role in kinds and node.key not in known]
+    # A list that was on show before may gain rows, or make its rows anew, while another list opens.
+    old_lists = {n.key for n in before.nodes if n.role in roles.COLLECTIONS and not n.bounds.empty}
+
+    def is_new(node: Node) -> bool:
+        holder = next((each for each in node.lineage() if each.role in roles.COLLECTIONS), None)
+        return node.key not in known and not (node.role in roles.ITEMS and holder and holder.key in old_lists)
+
+    return lambda snapshot: [node for node in snapshot.nodes if node.role in kinds and is_new(node)]
 
 
 def _spelling(name: str) -> str:
