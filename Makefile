@@ -28,7 +28,7 @@ HYPRLAND_PACKAGES := $(BUILD_PACKAGES) linux-image-amd64 initramfs-tools zstd ud
 	adwaita-icon-theme fonts-dejavu-core gnome-calculator foot xterm python3-tk tkdnd \
 	python3-gi python3-gi-cairo gir1.2-gtk-3.0 gir1.2-gtk-4.0 python3-pyqt6 qt6-wayland
 
-.PHONY: wheel test-wheel demo quick test test-apps apps lint sanitize long soak bench matrix matrix-debian-13 matrix-debian-unstable
+.PHONY: wheel test-wheel demo quick test test-apps apps lint sanitize long soak census bench matrix matrix-debian-13 matrix-debian-unstable
 
 demo: .venv/.demo
 	$(BIN)/python examples/basic.py calculator.png
@@ -75,6 +75,11 @@ long: .venv/.dev apps
 ROUNDS ?= 20
 soak: .venv/.dev apps
 	$(BIN)/python -m tests.compatibility.soak $(ROUNDS)
+
+CENSUS_PACKAGES = $(shell grep -v '^\#' tests/census/apps.txt | cut -d ' ' -f 3 | tr , ' ')
+census: .venv/.dev apps
+	$(call install,iproute2 $(CENSUS_PACKAGES))
+	tests/support/offline $(BIN)/python -m tests.census $(OPTIONS)
 
 bench: .venv/.dev
 	$(call install,$(BENCH_PACKAGES))
