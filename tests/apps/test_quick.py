@@ -3,6 +3,7 @@
 import pytest
 
 import seatproxy
+from tests.apps.test_jobs import do
 from tests.toolkits.widgets.form import launched
 
 BRIEFLY = 0.05
@@ -51,9 +52,20 @@ def test_a_row_that_claims_to_lie_over_plain_text_is_scrolled_to(app, told):
     assert told("row", 7) == [("row", 7)]
 
 
+def test_a_row_that_does_not_exist_yet_is_scrolled_to(app, told):
+    app.locator("listitem", "Row 30").click()
+    assert told("row", 30) == [("row", 30)]
+
+
 def test_a_widget_in_a_scroll_view_is_scrolled_to(app, told):
     assert app.locator("checkbox", "Deep").check().verified
     assert told("Deep", True) == [("Deep", True)]
+
+
+@pytest.mark.parametrize("name", ["Copies", "Pages"])
+def test_a_spin_box_comes_to_its_value_whether_or_not_it_takes_text(app, told, name):
+    assert app.locator("spinbutton", name).set_value(12).value == "12"
+    assert told(name, 12)[-1] == (name, 12)
 
 
 def test_a_drawer_is_a_modal_dialog(app, told):
@@ -64,6 +76,6 @@ def test_a_drawer_is_a_modal_dialog(app, told):
     assert told("drawer", "Inbox") == [("drawer", "Inbox")]
 
 
-def test_a_spin_box_is_typed_into(app, told):
-    assert app.locator("spinbutton", "Copies").set_value(12).value == "12"
-    assert told("Copies", 12) == [("Copies", 12)]
+def test_two_colours_are_compared_in_kontrast(tmp_path):
+    do("kontrast_colours", tmp_path)
+    assert (tmp_path / "contrast.txt").read_text() == "Contrast ratio: 21.00"

@@ -187,6 +187,10 @@ class Toolkit:
         """Yield candidates for an open popup that no widget lists, for as long as more are wanted."""
         return iter(())
 
+    def unlisted_tooltip(self, bus: Bus, nodes: list[Node], place: Place) -> Node | None:
+        """Return a widget for a popup that is no menu, and that none of a window's widgets accounts for."""
+        return None
+
     def unlisted_children(self, bus: Bus, node: Node, most: int) -> tuple[list[Node], list[Node]]:
         """Return up to `most` children before those that a document or a filler lists, and as many after."""
         return [], []
@@ -259,6 +263,8 @@ class Toolkit:
     """Every widget that scrolls or clips others is in the tree."""
     wheel_gains_speed = False
     """Notches in a row scroll much farther than the same number one by one."""
+    tells_modality = False
+    """A dialog that is drawn inside a window says so if it is modal."""
     holds_children_in = True
     """A widget's children lie inside it, so one that claims to be elsewhere is in doubt."""
     places_popups = True
@@ -312,6 +318,18 @@ class Toolkit:
         """Return whether the widget's own action does all that a click does."""
         in_combo_box = any(each.role == "combobox" for each in node.lineage())
         return not (node.role in roles.WITH_TEXT or (node.role in ("menuitem", "listitem") and in_combo_box))
+
+    def hides_focus(self, node: Node) -> bool:
+        """Return whether the field's focus goes to a part of it that is not described."""
+        return False
+
+    def takes_only_steps(self, spinner: Node) -> bool:
+        """Return whether the spin button takes no typed number, but only the arrow keys."""
+        return False
+
+    def read_states(self, bus: Bus, node: Node) -> None:
+        """Read one widget's states anew, to see the effect of an action."""
+        node.states = methods.state_bits(bus.ask(node.address, methods.STATE))
 
     def why_not_to_fill(self, node: Node, text: str) -> str | None:
         """Return why a fill would do harm now, as a clause about the widget."""

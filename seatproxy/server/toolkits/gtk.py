@@ -5,6 +5,7 @@ import re
 
 from ...actions import Action, Click
 from ...geometry import NOWHERE, Rect
+from ...protocol.windows import Place
 from ..widgets.atspi import asking, methods, placing, roles
 from ..widgets.atspi.bus import Bus
 from ..widgets.atspi.methods import State
@@ -14,6 +15,7 @@ from ..writing import reads_from_right
 from .base import Signs, Stacking, Toolkit, stacking_in_order
 
 _FAR_OFF = -(1 << 30)  # what is out of view is said to be at the least integer
+_TOOLTIP_GAP = 16  # the most between a widget and its tooltip, in logical pixels
 _ARROW = 18  # the side of an expander's arrow
 _GTK_3_24_49 = 2417  # in its library's name. The newest that is known to take a quick click in a menu
 
@@ -147,6 +149,24 @@ class Gtk3(Atk):
 
     def is_overlay(self, node: Node) -> bool:
         return node.role == "menu" and node.number == roles.PANEL
+
+    def unlisted_tooltip(self, bus: Bus, nodes: list[Node], place: Place) -> Node | None:
+        """A tooltip is not described. But it is centred on its widget, whose description has its words."""
+        area, reach = place.in_frame, round(_TOOLTIP_GAP * nodes[0].projection.scale)
+        beside = [
+            node
+            for node in nodes
+            if node.parent and not node.bounds.grown(reach).intersection(area).empty
+            if abs(node.whole.center[0] - area.center[0]) <= 2 and node.bounds.intersection(area).empty
+        ]
+        words = {text for _, text in asking.each(bus, beside, methods.DESCRIPTION) if text}
+        name = words.pop() if len(words) == 1 else ""
+        window = nodes[0]
+        tooltip = Node(window.address, self, role="tooltip", states=window.states, name=name, slot="tooltip")
+        tooltip.told_extents = window.told_extents
+        tooltip.set(State.ACTIVE, False)
+        tooltip.extents, tooltip.clip, tooltip.projection = area, area, placing.Projection(0, 0, 1, place)
+        return tooltip
 
     def may_have_children(self, node: Node) -> bool:
         return not (node.name and node.number == roles.PUSH_BUTTON)

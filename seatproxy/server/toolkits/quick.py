@@ -9,7 +9,7 @@ import re
 
 from ...geometry import Rect
 from ..widgets.atspi import asking, methods, roles
-from ..widgets.atspi.bus import Bus
+from ..widgets.atspi.bus import Address, Bus, Method
 from ..widgets.atspi.methods import State
 from ..widgets.atspi.node import Node
 from .base import FindInk, Signs, Stacking
@@ -18,6 +18,9 @@ from .quick_lists import Lists
 
 _MNEMONIC = re.compile(r"&(&|(?=\w))")
 _WITH_MNEMONIC = ("menu", "menuitem", "button", "tab", *roles.TOGGLES)
+_ROOT = "/org/a11y/atspi/accessible/root"
+_VERSION = Method("org.freedesktop.DBus.Properties", "Get", "ss", ("org.a11y.atspi.Application", "Version"))
+_TELLS_MORE = [6, 12]  # the oldest version that is known to tell what is modal
 _SHEET_HEADER = 80  # the most that a sheet's title lies above its content, in logical pixels
 _MOST_CHARACTERS_OF_ROW = 1000
 
@@ -106,6 +109,9 @@ class Quick(Qt):
                 self._scroll_views.add(node)
             if b"/libKF5Kirigami2." in self.signs.libraries:
                 _gather_sheet(node, self._scroll_views)
+        version = bus.ask(Address(nodes[0].address.owner, _ROOT), _VERSION) or ""
+        is_new = [int(each) for each in re.findall(r"\d+", version)] >= _TELLS_MORE
+        self.tells_modality = is_new
         lists = Lists(find_ink, self._scroll_views, self._text_delegates)
         lists.gather(nodes)
         self._doubtful_rows = lists.doubtful
@@ -134,6 +140,9 @@ class Quick(Qt):
     def clickable_part(self, node: Node) -> Rect:
         """A spin box has its text in the middle, and may have a button at either end."""
         return node.whole if node.role == "spinbutton" else super().clickable_part(node)
+
+    def takes_only_steps(self, spinner: Node) -> bool:
+        return not spinner.editable
 
     def _overlay_of(self, node: Node) -> Node | None:
         return next((each for each in node.lineage() if each.parent and self.is_overlay(each)), None)

@@ -208,7 +208,7 @@ def _put_in_list(holder: Node, rows: list[Node], view: _View) -> None:
     """Move the rows into a list that is as large as the view, or cut the holder if it is that list."""
     own = set(flattened(rows))
     holds = {each.role for each in own} | {"text", "listitem"}
-    gap = Gap(_NOTE, holds, True, view.before, view.after)
+    gap = Gap(_NOTE, holds, True, view.before, view.after, is_made_in_view=True)
     is_cut = view.before or view.after
     for node in own if is_cut else ():
         node.clip, node.scrolls = node.clip.intersection(view.area), True

@@ -19,11 +19,11 @@ from ...protocol.widgets import Policy
 from ...protocol.windows import ActivateWindow, Describe, DismissMenus, SceneInfo
 from ..core.call_log import log
 from ..core.waits import deadline
-from . import aiming, evidence, numbers, scrolling, seeking, semantic, tracks
+from . import aiming, evidence, numbers, scrolling, seeking, semantic, sweeping, tracks
 from .atspi import methods, roles
 from .atspi.methods import State
 from .atspi.node import Node, flattened
-from .matching import Target
+from .matching import Matches, Target
 from .reading.reader import POLL_SECONDS
 from .reading.snapshot import Snapshot
 from .reading.walk import Depth
@@ -135,14 +135,15 @@ class Actor:
             latest = result
             return None
 
-        def why_not_there(found: Found) -> str | None:
+        def why_not_there(found: Found) -> _Obstacle | None:
             """Let the pixels settle a doubt. Where they show the widget's name, that is pressed."""
             nonlocal latest
             target = found.target
             if (moving := self._why_moving(found)) or not (latest.doubt and isinstance(target, Node)):
                 return moving
             if not (point := evidence.where_drawn(self.reader, target, latest.point)):
-                return latest.doubt
+                # It may be clipped by something that scrolls, and that the app does not describe.
+                return _Obstacle(latest.doubt, scroller.guess(found.snapshot, target))
             if (spot_of(target) if spot_of else aiming.spot_of(target, position)).contains(*point):
                 latest = aiming.Aim(point)
             return None
@@ -183,7 +184,7 @@ class Actor:
         self,
         obstacle_of: Callable[[Found], _Obstacle | None],
         found: Found | None = None,
-        last_check: Callable[[Found], str | None] = lambda _: None,
+        last_check: Callable[[Found], _Obstacle | None] = lambda _: None,
     ) -> Found:
         """Look until nothing is in the way, and return that look with the input held.
 
@@ -191,29 +192,34 @@ class Actor:
         when there is no other obstacle. The last look is the first that begins after the deadline.
         """
         search, end = self.search, time.monotonic() + deadline().remaining
+        sweeps = sweeping.ListSweeps(self.seat, search.steps)
         log(f"waiting for {search}")
         while True:
             self.seat.hold_input()
             is_last = time.monotonic() >= end
             obstacle = None
-            if found := found or self._look(must_match=is_last):
+            if not found:
+                matches = search.look()
+                found = self._only(matches, must_match=is_last)
+                if not found and self.policy != "semantic" and sweeps.step(matches):
+                    continue
+            if found:
                 self._seeker.words = None  # scrolling for it later would move what else was aimed at
-                if not (obstacle := obstacle_of(found)):
-                    if not (reason := last_check(found)):
-                        return found
-                    obstacle = _Obstacle(reason)
+                if not (obstacle := obstacle_of(found) or last_check(found)):
+                    return found
                 log(f"it is {obstacle.reason}")
                 if is_last:
                     raise search.still(obstacle.reason, found.target)
             if obstacle and obstacle.remove:
                 obstacle.remove()
+            elif not found and sweeps.is_pending(matches):
+                self.seat.pause(POLL_SECONDS)
             else:
                 self._wait_for_the_app(obstacle_of, end)
             found = None
 
-    def _look(self, *, must_match: bool) -> Found | None:
-        """Return the one match that there is now. With none, return None, or raise if there must be one."""
-        matches = self.search.look()
+    def _only(self, matches: Matches, *, must_match: bool) -> Found | None:
+        """Return the one match. With none, return None, or raise if there must be one."""
         if (target := self.search.one(matches)) is not None:
             return Found(matches.snapshot, target)
         self.search.refuse_stale_ref(matches)
@@ -235,8 +241,8 @@ class Actor:
             return self._seeker.seek(end)
         self.search.wait(check, end - time.monotonic())
 
-    def _why_moving(self, found: Found) -> str | None:
-        return None if evidence.is_at_rest(self.search, *found) else "moving"
+    def _why_moving(self, found: Found) -> _Obstacle | None:
+        return None if evidence.is_at_rest(self.search, *found) else _Obstacle("moving")
 
     # The keyboard
 
@@ -258,8 +264,20 @@ class Actor:
 
     def require_focus(self, node: Node) -> None:
         """Wait until keys would go to the widget. Raises if they would not."""
-        if self.wait_for(node, lambda: self.has_focus(node), effect_seconds()) is not Effect.MADE:
+
+        def has_it() -> bool:
+            return self.has_focus(node) or (
+                node.toolkit.hides_focus(node) and self._none_else_has_focus(node)
+            )
+
+        if self.wait_for(node, has_it, effect_seconds()) is not Effect.MADE:
             raise self.failure("did not take the focus, so no key was sent", node)
+
+    def _none_else_has_focus(self, node: Node) -> bool:
+        """Return whether its window is the active one, and only what holds the widget claims the focus."""
+        snapshot, own = self.reader.read(Depth.CONTROLS), {each.key for each in node.lineage()}
+        others = [each for each in snapshot.nodes if each.has(State.FOCUSED) and each.key not in own]
+        return not others and _inactive_window_of(node, snapshot.scene) is None
 
     def has_focus(self, node: Node) -> bool:
         """Return whether its window is the active one, and it or a part of it has the focus there."""
@@ -341,7 +359,7 @@ class Actor:
         """Read the widget's states anew until the condition holds, the widget goes or the time is up."""
         with contextlib.suppress(AppExited, SeatClosed):
             for _ in self.reader.ticks(seconds):
-                node.states = methods.state_bits(self.reader.bus.ask(node.address, methods.STATE))
+                node.toolkit.read_states(self.reader.bus, node)
                 is_put_away = node.role == "menuitem" and not node.showing
                 if not node.has(State.VISIBLE) or node.has(State.DEFUNCT) or is_put_away:
                     return Effect.GONE

@@ -189,7 +189,8 @@ def _holder_elsewhere(node: Node, point: tuple[int, int]) -> Node | None:
 
 def _blocks(dialog: Node) -> bool:
     """Return whether the dialog is modal. Not every toolkit says, so one that has the focus counts."""
-    return dialog.has(State.MODAL) or any(each.has(State.FOCUSED) for each in (dialog, *dialog.descendants()))
+    has_focus = any(each.has(State.FOCUSED) for each in (dialog, *dialog.descendants()))
+    return dialog.has(State.MODAL) or (has_focus and not dialog.toolkit.tells_modality)
 
 
 def _after(nodes: list[Node], node: Node) -> list[Node]:

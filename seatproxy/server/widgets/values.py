@@ -28,7 +28,7 @@ def set_value(actor: Actor, value: float) -> Outcome:
         raise UsageError(f"{actor.search} goes from {least:.15g} to {most:.15g}, and so not to {value:.15g}.")
     if actor.policy == "semantic":
         return _set_through_toolkit(actor, node, value)
-    if node.role == "spinbutton":
+    if node.role == "spinbutton" and not node.toolkit.takes_only_steps(node):
         return _type_number(actor, found, node, value)
     return _Slider(actor, node, before).set(found, value)
 
@@ -88,7 +88,7 @@ class _Slider:
         if self._is_at(value):
             return
         self._node = self._actor.node_of(self._actor.aim(found)[0], "given a value")
-        if not self._drag(Track(self._node, self._range), value):
+        if self._node.role == "slider" and not self._drag(Track(self._node, self._range), value):
             self._drag(Track(self._node, self._range, is_inverted=True), value)
         if self._is_at(value):
             return

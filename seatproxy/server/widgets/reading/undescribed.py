@@ -171,6 +171,8 @@ def _accounted_for(node: Node, scale: float) -> Rect:
         return bounds._replace(width=bounds.width + round(len(node.name) * _LETTER * scale)).grown(2)
     if node.role in roles.ITEMS and node.words:
         return bounds.union(bounds.moved(-round(_INDENT * scale), 0))
+    if node.role == "tooltip" and not node.words:
+        return NOWHERE
     is_small = max(bounds.width, bounds.height) <= _ICON * scale
     is_unread = node.gap is not None and not node.children  # its gap says so
     if is_small or is_unread or node.role in _SHOW_ONLY_THEMSELVES:

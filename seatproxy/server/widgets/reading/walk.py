@@ -59,10 +59,22 @@ class Walk:
                     found += popups
                     if not self._pairing.unclaimed:
                         break
+            self._add_tooltips(found)
             return found
         finally:
             self._bus.prefetched = {}
             self._bus.guests = self._bus.silent = frozenset()
+
+    def _add_tooltips(self, toplevels: list[Node]) -> None:
+        for place in self._pairing.unclaimed_popups:
+            windows = [
+                n for n in toplevels if n.projection.place and n.projection.place.window_id == place.window_id
+            ]
+            if windows and not place.is_menu:
+                window = windows[0]
+                if tooltip := window.toolkit.unlisted_tooltip(self._bus, flattened([window]), place):
+                    tooltip.parent = window
+                    window.children.append(tooltip)
 
     def below(self, nodes: list[Node]) -> list[Node]:
         """Read nodes that have only an address and a parent. The parent is not told of them."""

@@ -1,0 +1,108 @@
+"""Scrolls through a list that describes only the rows near its view, so that each row is described once."""
+
+import statistics
+import time
+
+from ...actions import Scroll
+from ...protocol.locators import Query, Steps
+from . import aiming, query
+from .access import SeatAccess
+from .atspi import roles
+from .atspi.node import Node
+from .matching import Matches
+
+_STRIDE = 0.85  # the share of the described rows that one step goes past
+_MOST_GROWTH = 4  # from one step to the next, as a wheel may gain speed
+_INSET = 4
+_SLOW_NOTCH_SECONDS, _MOST_SLOW_NOTCHES = 0.08, 20  # a pace at which a wheel gains little speed
+_LATE_SECONDS = 1.0  # for which a widget of any role is waited for, before it is looked for in lists
+
+
+class Sweep:
+    """Goes down one list, and then up. It learns from each step how far the next may go."""
+
+    def __init__(self, seat: SeatAccess, *, starts_upwards: bool = False) -> None:
+        self._seat = seat
+        self._notches = -1 if starts_upwards else 1
+        self._most_notches = 1000
+        self._ends_reached = 0
+        self._last_page: set[tuple[str, int]] | None = None
+
+    def step(self, rows: list[Node]) -> bool:
+        """Scroll on from the rows that are described now. Returns False once both ends have been reached."""
+        shown = [row for row in rows if not row.bounds.empty]
+        if self._ends_reached == 2 or not shown:
+            return self._ends_reached < 2
+        middle = shown[len(shown) // 2]
+        page = {(row.name, row.whole.y) for row in rows if row.clip == middle.clip and not row.whole.empty}
+        last, self._last_page, notches = self._last_page, page, self._notches
+        if page == last:
+            self._ends_reached += 1
+            if self._ends_reached == 2:
+                return False
+            notches = self._notches = -notches
+        elif last and (moves := _moves(last, page)):
+            tops = [y for _, y in page]
+            growth = min(_MOST_GROWTH, _STRIDE * (max(tops) - min(tops)) / max(1, statistics.median(moves)))
+            size = min(max(1, int(abs(notches) * growth)), self._most_notches)
+            notches = self._notches = size if notches > 0 else -size
+        elif last and abs(notches) > 1:  # rows may have been skipped, so go back and take shorter steps
+            self._most_notches = abs(notches) // 2
+            notches, self._notches, self._last_page = -notches, int(notches / 2), None
+        self._turn_wheel(middle, notches)
+        return True
+
+    def _turn_wheel(self, row: Node, notches: int) -> None:
+        """Turn it at the row's edge, where no slider takes it for itself."""
+        x, y = row.bounds.x + min(_INSET, row.bounds.width // 2), row.bounds.center[1]
+        if not row.toolkit.wheel_gains_speed:
+            return self._seat.perform(Scroll(x, y, dy=notches))
+        for _ in range(min(abs(notches), _MOST_SLOW_NOTCHES)):
+            self._seat.perform(Scroll(x, y, dy=1 if notches > 0 else -1))
+            self._seat.pause(_SLOW_NOTCH_SECONDS)
+
+
+class ListSweeps:
+    """Sweeps in turn each list whose undescribed rows could be what a locator names."""
+
+    def __init__(self, seat: SeatAccess, steps: Steps) -> None:
+        queries = [step for step in steps if isinstance(step, Query)]
+        role = query.role_sought(queries[-1]) if queries else None
+        has_words = any(getattr(step, key, None) for step in steps for key in ("name", "text", "has_text"))
+        self._seat, self._role, self._is_wanted = seat, role, has_words
+        self._start = time.monotonic() + (0 if role in roles.ITEMS else _LATE_SECONDS)
+        self._sweeps: dict[tuple[str, ...], Sweep] = {}
+
+    def is_pending(self, matches: Matches) -> bool:
+        """Return whether there is a list to sweep, and the time for that has yet to come."""
+        return (
+            not self._sweeps and time.monotonic() < self._start + _LATE_SECONDS and bool(self._lists(matches))
+        )
+
+    def step(self, matches: Matches) -> bool:
+        """Scroll one of the lists on. Returns whether there was one to scroll."""
+        for holder in self._lists(matches) if time.monotonic() >= self._start else ():
+            is_at_end = bool(holder.gap and not holder.gap.after)
+            sweep = self._sweeps.setdefault(holder.key, Sweep(self._seat, starts_upwards=is_at_end))
+            if sweep.step(holder.children):
+                return True
+        return False
+
+    def _lists(self, matches: Matches) -> list[Node]:
+        """Return those that a person could scroll now, and that hold widgets of the role."""
+        snapshot = matches.snapshot
+        return [
+            holder
+            for holder, gap in (matches.gaps if self._is_wanted else ())
+            if gap.is_made_in_view
+            if any(not row.bounds.empty for row in holder.children)
+            if self._role is None or any(each.role == self._role for each in holder.descendants())
+            if not (aiming.behind_modal(snapshot, holder) or aiming.is_outside_open_menu(snapshot, holder))
+        ]
+
+
+def _moves(before: set[tuple[str, int]], after: set[tuple[str, int]]) -> list[int]:
+    """Return how far each row has moved that is on both pages. Rows that share a name tell nothing."""
+    names = [name for page in (before, after) for name, _ in page]
+    old, new = dict(before), dict(after)
+    return [abs(new[name] - old[name]) for name in old.keys() & new.keys() if names.count(name) == 2]
