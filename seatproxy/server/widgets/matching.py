@@ -153,7 +153,9 @@ def _take(reader: Reader, matches: Matches, step: Step, *, is_first: bool, in_vi
             elif step.text:
                 _note_cut_texts(matches, [*holders, *inside])
             if step.placeholder:
-                fields, doubt = placeholders.having(reader.bus, matches.nodes, step.placeholder)
+                fields, doubt = placeholders.having(
+                    reader.bus, matches.snapshot, matches.nodes, step.placeholder
+                )
                 matches.targets, matches.doubt = [*fields], matches.doubt or doubt
 
 

@@ -5,11 +5,15 @@ from . import outline, patterns
 from .atspi import asking, methods, roles
 from .atspi.bus import Bus
 from .atspi.node import Node
+from .reading.snapshot import Snapshot
+
+_FRAME = 3  # logical pixels
+_FAINTEST = 5  # a hint may be all but invisible in a dark theme
 
 
-def having(bus: Bus, nodes: list[Node], wanted: Words) -> tuple[list[Node], str | None]:
+def having(bus: Bus, snapshot: Snapshot, nodes: list[Node], wanted: Words) -> tuple[list[Node], str | None]:
     """Return the fields with that placeholder, and why another may have it too."""
-    fields = [node for node in nodes if node.role in roles.FIELDS]
+    fields = [node for node in nodes if node.role in roles.FIELDS and not _is_blank(snapshot, node)]
     found, doubt = [], None
     for field, attributes in asking.each(bus, fields, methods.ATTRIBUTES):
         told, why_unsure = _placeholder(bus, field, attributes or {})
@@ -17,6 +21,13 @@ def having(bus: Bus, nodes: list[Node], wanted: Words) -> tuple[list[Node], str 
             found.append(field)
         doubt = doubt or why_unsure
     return [field for field in found if field.parent not in found], None if found else doubt
+
+
+def _is_blank(snapshot: Snapshot, field: Node) -> bool:
+    """Return whether the field is empty and shows no hint. Some hide theirs while they have the focus."""
+    is_plain = field.value == "" and field.bounds == field.whole and not field.has(methods.State.FOCUSED)
+    inner = field.bounds.grown(-round(_FRAME * field.projection.scale))
+    return is_plain and not inner.empty and snapshot.ink.contrast(inner) < _FAINTEST
 
 
 def _placeholder(bus: Bus, field: Node, attributes: dict[str, str]) -> tuple[str, str | None]:

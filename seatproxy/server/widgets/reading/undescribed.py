@@ -94,13 +94,14 @@ class Ink:
 
     def is_blank(self, area: Rect) -> bool:
         """Return whether nothing at all is drawn in that part of the frame, however faintly."""
-        return self._contrast(area) < 4
+        return self.contrast(area) < 4
 
     def is_flat(self, area: Rect) -> bool:
         """Return whether that part of the frame is all of about one colour."""
-        return self._contrast(area) < _FAINTEST
+        return self.contrast(area) < _FAINTEST
 
-    def _contrast(self, area: Rect) -> int:
+    def contrast(self, area: Rect) -> int:
+        """Return the widest range of any colour channel in that part of the frame, from 0 to 255."""
         ranges = ImageStat.Stat(self._image.crop(area.corners)).extrema
         return max(0, *(high - low for low, high in ranges))
 

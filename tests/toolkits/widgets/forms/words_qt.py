@@ -51,7 +51,7 @@ main.setCentralWidget(
         box(entry("search", placeholderText="Search"), Qt.QCheckBox("Agree")),
         box(choice(["Red", "Green", "Blue"]), choice([f"Size {n}" for n in range(60)])),
         *(task("Milk"), task("Tea"), box(tabs, Qt.QSlider(value=40), far), box(tree, table)),
-        Qt.QPushButton("Locked", enabled=False),
+        box(Qt.QPushButton("Locked", enabled=False), Qt.QLineEdit(toolTip="Search")),  # no placeholder
         upright=True,
     )
 )
