@@ -93,7 +93,7 @@ def _serve(plan: Plan) -> None:
             return _refuse(Error(f"The system refused to set up a seat: {error}.{shortages.of_files(error)}"))
         _report(env=setup.env)
         # The first seat imports this only now, so that the app starts up meanwhile.
-        from .control import run
+        from .assembly import run
 
         gc.freeze()
         gc.enable()

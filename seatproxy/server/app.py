@@ -11,7 +11,7 @@ from ..wayland.protocols.connection import Connection
 from .capture.repaint import Repaint
 from .core.router import Router
 from .core.waits import deadline
-from .live_view import LiveView
+from .launch.live_view import LiveView
 from .session import Session
 from .tracing.tracer import Tracer
 
@@ -26,7 +26,7 @@ class AppRequests:
         router.serve(WaitForApp, self._wait_for_app, needs_app=False)
         router.serve(Spawn, self._spawn, needs_app=False)
         router.serve(ServeDevTools, self._serve_devtools)
-        router.serve(Watch, LiveView(session).serve)
+        router.serve(Watch, LiveView(session.setup, session.host, session.waits).serve)
 
     async def _wait_for_app(self, request: WaitForApp) -> AppInfo:
         session, plan = self._session, self._session.setup.plan

@@ -9,7 +9,7 @@ from ..wayland.protocols.registry import FORWARDED, SERVED
 from ..wayland.wire.signatures import interface
 from .toolkits import detector
 
-_MODULES = (".control", ".desktop.registry", ".launch.x11", ".widgets.handlers", ".tracing.writer")
+_MODULES = (".assembly", ".desktop.registry", ".launch.x11", ".widgets.handlers", ".tracing.writer")
 
 
 def preload() -> None:

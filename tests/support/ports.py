@@ -1,6 +1,7 @@
 """Who listens on a TCP port, and who gets an answer there."""
 
 import contextlib
+import encodings.idna  # noqa: F401  which the other user may be unable to load
 import os
 import socket
 from pathlib import Path

@@ -13,7 +13,7 @@ from seatproxy.wayland.scene.canvas import Canvas
 from seatproxy.wayland.scene.layout import Layout
 from seatproxy.wayland.scene.windows import Window
 
-from ..session import Session
+from ...wayland.protocols.connection import Proxy
 
 MAX_AGE_SECONDS = 30
 MAX_ACTIONS = 64
@@ -56,14 +56,14 @@ def check_limits(batch: Sequence[Action]) -> None:
 
 
 class Observations:
-    def __init__(self, session: Session) -> None:
-        self._session = session
+    def __init__(self, proxy: Proxy) -> None:
+        self._proxy = proxy
         self._kept: dict[str, Observation] = {}
 
     def record(self, layout: Layout, canvas: Canvas) -> str:
         observation_id = os.urandom(16).hex()
-        active, pixels = self._session.scene.active, canvas.crop(layout.bounds)
-        places, hand = _places(layout, active), self._session.proxy.person.hand
+        active, pixels = self._proxy.scene.active, canvas.crop(layout.bounds)
+        places, hand = _places(layout, active), self._proxy.person.hand
         holding = bool(hand.keys or hand.buttons)
         self._kept[observation_id] = Observation(
             active, places, layout.bounds, layout.scale, pixels, time.time(), time.monotonic(), holding
@@ -90,7 +90,7 @@ class Observations:
         seen.used = seen.used or not isinstance(action, actions.Wait)
 
     def recheck(self, seen: Observation) -> None:
-        scene, last_used = self._session.scene, self._session.proxy.person.last_used
+        scene, last_used = self._proxy.scene, self._proxy.person.last_used
         if not seen.window or scene.active is not seen.window:
             raise _refusal("the observed window was closed, or another has taken its place")
         layout = Layout(scene, seen.window)
@@ -121,7 +121,7 @@ class Observations:
 
     def _first_target(self, batch: Sequence[Action]) -> tuple[float, float] | None:
         for action in filter(actions.uses_pointer, batch):
-            return next(iter(actions.points(action)), self._session.proxy.agent.position)
+            return next(iter(actions.points(action)), self._proxy.agent.position)
         return None
 
 

@@ -6,8 +6,9 @@ import trio
 
 from ...errors import Error
 from ...trace import records
+from ..core.waits import Waits
+from ..launch.lifetime import Lifetime
 from ..launch.output import KEPT_BYTES, Output
-from ..session import Session
 from .writer import Stream, Writer
 
 _PAUSE_SECONDS = 0.01
@@ -16,13 +17,13 @@ _PAUSE_SECONDS = 0.01
 class PrintedText:
     """Follows stdout and stderr. Of a flood between two steps, it keeps the start and the end."""
 
-    def __init__(self, session: Session, writer: Writer) -> None:
+    def __init__(self, lifetime: Lifetime, waits: Waits, writer: Writer) -> None:
         self._following = trio.CancelScope()
-        self._session = session
+        self._lifetime, self._waits = lifetime, waits
         self._writer = writer
         self._chunks: list[tuple[float, Stream, bytes, int]] = []
         self._allowance = KEPT_BYTES
-        session.waits.nursery.start_soon(self._follow)
+        waits.nursery.start_soon(self._follow)
 
     def catch_up(self) -> None:
         """Write what has been printed so far, and allow more. Call it as a step begins or ends."""
@@ -33,7 +34,7 @@ class PrintedText:
 
     def stop(self) -> None:
         """If the app has ended by itself, write the last of its output and then its exit."""
-        if not self._following.cancel_called and (cause := self._session.waits.failure):
+        if not self._following.cancel_called and (cause := self._waits.failure):
             self.finish()
             self._writer.exit(records.Failure.of(cause))
         self._following.cancel()
@@ -49,7 +50,7 @@ class PrintedText:
     async def _follow(self) -> None:
         with self._following:
             try:
-                while await self._session.waits.until(self._has_news):
+                while await self._waits.until(self._has_news):
                     self._take_output()
                     await trio.sleep(_PAUSE_SECONDS)
             except Error:
@@ -58,7 +59,7 @@ class PrintedText:
                 self.stop()
 
     def _has_news(self) -> bool:
-        app = self._session.lifetime.app
+        app = self._lifetime.app
         return bool(app.stdout.untaken or app.stderr.untaken) and self._allowance > 0
 
     def _take_output(self) -> None:
@@ -73,5 +74,5 @@ class PrintedText:
             self._chunks.clear()
 
     def _outputs(self) -> list[tuple[Stream, Output]]:
-        app = self._session.lifetime.app
+        app = self._lifetime.app
         return [("stdout", app.stdout), ("stderr", app.stderr)]

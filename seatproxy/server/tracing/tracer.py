@@ -219,7 +219,10 @@ class Tracer:
         self._started_at = time.time()
         observer = make_observer(self._router, session, self._repaint, writer)
         self._trace = _Trace(
-            writer, observer, printed(session, writer), typed(self._router, session, observer, writer)
+            writer,
+            observer,
+            printed(session.lifetime, session.waits, writer),
+            typed(self._router, session, observer, writer),
         )
         return os.fsencode(writer.run)
 

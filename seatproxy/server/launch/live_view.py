@@ -12,28 +12,29 @@ from pathlib import Path
 
 import trio
 
-from ..errors import Error, MissingProgram, Timeout, UsageError
-from ..linux import loopback, packages, processes, sockets
-from ..protocol.requests import Watch
-from .core.accepting import next_connection
-from .core.waits import deadline
-from .launch.output import watch_output
-from .session import Session
+from ...errors import Error, MissingProgram, Timeout, UsageError
+from ...linux import loopback, packages, processes, sockets
+from ...protocol.requests import Watch
+from ..core.accepting import next_connection
+from ..core.waits import Waits, deadline
+from .host import Host
+from .output import watch_output
+from .setup import Setup
 
 _POLL_SECONDS = 0.01  # wayvnc has no way to say that it is listening
 
 
 class LiveView:
-    def __init__(self, session: Session) -> None:
-        self._session = session
-        self._socket = Path(session.setup.path("vnc"), "socket")
+    def __init__(self, setup: Setup, host: Host, waits: Waits) -> None:
+        self._setup, self._host, self._waits = setup, host, waits
+        self._socket = Path(setup.path("vnc"), "socket")
         self._starting = trio.Lock()
         self._server: subprocess.Popen[bytes] | None = None
         self._listener: loopback.Listener | None = None
         self._options: tuple[int | None, bool] | None = None  # of the view that is ready
 
     async def serve(self, request: Watch) -> bytes:
-        if not self._session.setup.sway:
+        if not self._setup.sway:
             raise UsageError(
                 "This app is a window on a desktop, and a live view would show all of that desktop. "
                 "Look at it there, or launch with display='headless'."
@@ -59,20 +60,20 @@ class LiveView:
             )
         if port is not None:
             self._listener = loopback.Listener(port)
-            self._session.waits.nursery.start_soon(self._serve_port, self._listener)
+            self._waits.nursery.start_soon(self._serve_port, self._listener)
         home = self._socket.parent
         home.mkdir(0o700, exist_ok=True)
         self._socket.unlink(missing_ok=True)
         flags = [f"--config={os.devnull}", *([] if interactive else ["--disable-input"]), "--unix-socket"]
-        env = {"WAYLAND_DISPLAY": self._session.host.path, "XDG_RUNTIME_DIR": str(home)}
-        self._server = self._session.setup.children.spawn(
+        env = {"WAYLAND_DISPLAY": self._host.path, "XDG_RUNTIME_DIR": str(home)}
+        self._server = self._setup.children.spawn(
             [program, *flags, str(self._socket)], env, helper=True, cwd=home, umask=0o077
         )
         await self._wait_until_listening(self._server)
         self._options = port, interactive
 
     async def _wait_until_listening(self, server: subprocess.Popen[bytes]) -> None:
-        waits = self._session.waits
+        waits = self._waits
         _, stderr = watch_output(server, waits)
         while not sockets.is_listened_on(self._socket):
             if await waits.until(lambda: server.returncode is not None, _POLL_SECONDS):
@@ -93,7 +94,7 @@ class LiveView:
         with contextlib.suppress(trio.ClosedResourceError, OSError, ValueError):
             while True:
                 viewer = trio.socket.from_stdlib_socket(await next_connection(listener))
-                self._session.waits.nursery.start_soon(self._connect_viewer, trio.SocketStream(viewer))
+                self._waits.nursery.start_soon(self._connect_viewer, trio.SocketStream(viewer))
 
     async def _connect_viewer(self, viewer: trio.SocketStream) -> None:
         with viewer.socket, contextlib.suppress(OSError):

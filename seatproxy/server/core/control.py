@@ -3,94 +3,38 @@
 import contextlib
 import math
 import os
-import signal
 import socket
-import sys
 import traceback
-from typing import Any
+from collections.abc import Awaitable, Callable
 
 import trio
 
-from ..errors import Error, Refused, UsageError
-from ..linux.calls import pidfd_open
-from ..protocol import messages
-from ..protocol.messages import Reply, Request, Stop
-from ..protocol.requests import Detach, FrameInfo
-from ..protocol.startup import dump_error
-from ..wayland.wire.fd import Fd
-from .app import AppRequests
-from .capture.repaint import Repaint
-from .codegen.requests import RecorderRequests
-from .core.accepting import accept, is_confined
-from .core.loop import Loop
-from .core.router import Caller, Router
-from .core.waits import Deadline
-from .ending import Ending
-from .frames import Frames
-from .input.clipboard import Clipboard
-from .input.observations import Observations
-from .input.performer import Performer
-from .input.requests import InputRequests
-from .launch.setup import Setup
-from .session import Session
-from .tracing.tracer import Tracer
-from .widgets.requests import WidgetRequests
-from .windows.events import Events
-from .windows.requests import Windows
-
-# The relay needs the interpreter's lock for messages that the core looks at, and by default a thread that
-# reads widgets would keep it for 5 ms each time.
-_LONGEST_TURN_SECONDS = 50e-6
+from ...errors import Error, Refused
+from ...linux.calls import pidfd_open
+from ...protocol import messages
+from ...protocol.messages import Reply, Stop
+from ...protocol.requests import Detach, FrameInfo
+from ...protocol.startup import dump_error
+from ...wayland.wire.fd import Fd
+from .accepting import accept, is_confined
+from .router import Caller, Router
+from .waits import Waits
 
 
-def run(setup: Setup) -> None:
-    sys.setswitchinterval(_LONGEST_TURN_SECONDS)
-    # Until trio listens for it, the signal is only noted: an exception in the middle of trio would crash it.
-    early_signals: list[int] = []
-    signal.signal(signal.SIGTERM, lambda number, _: early_signals.append(number))
-    loop = Loop()
-    trio.run(_run, setup, early_signals, clock=loop, instruments=[loop])
-
-
-async def _run(setup: Setup, early_signals: list[int]) -> None:
-    with trio.open_signal_receiver(signal.SIGTERM, signal.SIGINT, signal.SIGHUP) as signals:
-        if early_signals:
-            return
-        async with trio.open_nursery() as nursery:
-            session = Session(setup, nursery)
-            router, tracer, recorder, ending = _assemble(session)
-            async with trio.open_nursery() as until_stopped:
-                _Control(session, router, tracer, until_stopped)
-                await anext(signals)
-                until_stopped.cancel_scope.cancel()
-            await ending.before_stop()
-            await tracer.stop_watching()
-            await recorder.finish()
-            await session.lifetime.end_app()
-            await tracer.end()
-            nursery.cancel_scope.cancel()
-
-
-def _assemble(session: Session) -> tuple[Router, Tracer, RecorderRequests, Ending]:
-    """Make the seat's parts. Each tells the router which requests it serves."""
-    router, repaint, observations = Router(session.check_running), Repaint(session), Observations(session)
-    performer = Performer(session, repaint)
-    tracer = Tracer(router, session, repaint)
-    AppRequests(router, session, repaint, tracer)
-    Events(router, session)
-    Frames(router, session, repaint, tracer, observations)
-    InputRequests(router, session, repaint, tracer, performer, observations)
-    Clipboard(router, session, repaint, tracer, performer)
-    Windows(router, session, repaint, tracer, performer)
-    recorder = RecorderRequests(router, session, WidgetRequests(router, session, tracer))
-    return router, tracer, recorder, Ending(router, session, repaint, tracer)
-
-
-class _Control:
-    def __init__(self, session: Session, router: Router, tracer: Tracer, nursery: trio.Nursery) -> None:
-        self._session = session
-        self._router = router
-        self._tracer = tracer
+class Control:
+    def __init__(
+        self,
+        listener: socket.socket,
+        owner: int,
+        router: Router,
+        waits: Waits,
+        nursery: trio.Nursery,
+        serve: Callable[[bytes], Awaitable[object]],
+        before_reply: Callable[[], None],
+    ) -> None:
+        """Pass each request to `serve`. Cancel the nursery when the seat is stopped, or its owner goes."""
+        self._listener, self._waits = listener, waits
+        self._run, self._before_reply = serve, before_reply
         self._nursery = nursery
         self._idle_timeout: float | None = None  # set once the seat is detached from its owner
         self._idle = trio.CancelScope()
@@ -101,7 +45,7 @@ class _Control:
         nursery.start_soon(self._stop_with_owner, 0)
         try:
             # The pipe alone would be kept open by a process that the owner forked.
-            nursery.start_soon(self._stop_with_owner, pidfd_open(session.setup.plan.owner))
+            nursery.start_soon(self._stop_with_owner, pidfd_open(owner))
         except ProcessLookupError:
             nursery.cancel_scope.cancel()
 
@@ -122,7 +66,7 @@ class _Control:
 
     async def _stop_when_unused(self) -> None:
         with self._idle, contextlib.suppress(Error):
-            await self._session.waits.pause(math.inf)
+            await self._waits.pause(math.inf)
         with trio.move_on_after(messages.HEARTBEAT_SECONDS):
             while self._requests_running:  # they are being told why
                 await trio.lowlevel.checkpoint()
@@ -130,7 +74,7 @@ class _Control:
 
     async def _accept(self) -> None:
         while True:
-            peer, pid = await accept(self._session.setup.control_listener)
+            peer, pid = await accept(self._listener)
             serve = _refuse if is_confined(pid) else self._serve
             self._nursery.start_soon(serve, trio.socket.from_stdlib_socket(peer))
 
@@ -178,28 +122,12 @@ class _Control:
             except Exception as error:
                 traceback.print_exc()
                 failure = Error(f"A fault in seatproxy ended this call: {error!r:.300}. Please report it.")
-        self._session.host.relays.flush()
+        self._before_reply()
         if reply:
             return reply, caller.new_memory() if isinstance(value, FrameInfo) else None
         dumped = dump_error(failure)
         dumped["details"] = {**dumped["details"], "delivered": caller.delivered}
         return messages.pack(Reply(error=dumped)), None
-
-    async def _run(self, body: bytes) -> object:
-        try:
-            request: Request[Any] = messages.unpack_request(body, self._router.kinds)
-        except UsageError as refusal:
-            self._tracer.call_begins(None)
-            with self._deadline(None).applied():
-                async with self._tracer.step("refused", {}):
-                    raise refusal from None
-        self._tracer.call_begins(request)
-        with self._deadline(request.timeout).applied():
-            return await self._router.call(request)
-
-    def _deadline(self, asked: float | None) -> Deadline:
-        session = self._session
-        return Deadline(asked or session.setup.plan.timeout, renewable=not asked, now=session.services.now)
 
 
 async def _refuse(peer: trio.socket.SocketType) -> None:
