@@ -1,8 +1,11 @@
 """libadwaita's rows, GTK 4's list views, and tooltips. The app is adwaita_gtk.py among the widgets' forms."""
 
+from pathlib import Path
+
 import pytest
 
 import seatproxy
+from tests.apps.test_jobs import do
 from tests.toolkits.widgets.form import launched
 
 
@@ -12,9 +15,38 @@ def running(tmp_path_factory):
         yield driven.app, driven.probe
 
 
+def test_entry_rows_are_filled_and_a_password_stays_hidden(running):
+    app, probe = running
+    assert app.locator("textbox", "Server").fill("example").verified
+    app.locator("textbox", "Secret").fill("hunter2")
+    probe.wait_for("set", name="Server", value="example")
+    probe.wait_for("set", name="Secret", value="hunter2")
+    assert "hunter2" not in app.tree()
+
+
+def test_an_expander_row_opens_and_closes_once(running):
+    app, probe = running
+    row = app.locator("listitem", "Advanced")
+    assert row.expand().verified and row.expand().verified
+    assert "Proxy" in app.tree()
+    assert row.collapse().verified and "Proxy" not in app.tree()
+    probe.wait_for("set", name="Advanced", value=False)
+    assert [event["value"] for event in probe.events("set") if event["name"] == "Advanced"] == [True, False]
+
+
 def test_a_mnemonic_is_no_part_of_a_name_and_another_underscore_is(running):
     tree = running[0].tree()
     assert all(each in tree for each in ('button "Rename"', 'checkbox "Keep it"', 'button "snake_case"'))
+
+
+def test_a_list_view_is_searched_row_by_row_and_never_counted(running):
+    app, probe = running
+    app.locator("list").filter(has_text="Item 0").select_option("Item 100")
+    probe.wait_for("set", name="item", value=100)
+    app.locator("listitem", "Item 140").click()
+    probe.wait_for("set", name="item", value=140)
+    with pytest.raises(seatproxy.Error, match="more rows are out of view"):
+        app.locator("listitem").count()
 
 
 def assert_tooltip_is_under_its_button(app):
@@ -28,6 +60,13 @@ def test_a_tooltip_is_where_it_is_drawn_in_gtk_4(running):
     assert_tooltip_is_under_its_button(running[0])
 
 
-def test_a_list_view_is_never_counted(running):
-    with pytest.raises(seatproxy.Error, match="more rows are out of view"):
-        running[0].locator("listitem").count()
+def test_a_tooltip_is_where_it_is_drawn_in_gtk_3():
+    script = Path(__file__).parent / "forms" / "tooltip_gtk3.py"
+    with seatproxy.launch(["/usr/bin/python3", "-B", script], home="temporary") as app:
+        assert_tooltip_is_under_its_button(app)
+
+
+def test_an_alarm_is_set_in_gnome_clocks(tmp_path):
+    do("clocks_alarm", tmp_path)
+    settings = next(tmp_path.rglob("keyfile")).read_text()
+    assert all(each in settings for each in ("'name': <'Run'>", "'minute': <45>", "'ring_minutes': <10>"))

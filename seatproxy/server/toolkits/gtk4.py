@@ -16,7 +16,7 @@ from ..widgets.atspi.bus import Address, Bus
 from ..widgets.atspi.methods import State
 from ..widgets.atspi.node import Gap, Node
 from ..widgets.atspi.pairing import Pairing
-from .base import FindInk
+from .base import FindInk, Signs
 from .gtk import Gtk
 
 _MOST_PAGES = 32
@@ -32,6 +32,11 @@ class Gtk4(Gtk):
 
     bounds_error = 18  # it leaves out a widget's padding, or shifts it by its containers'
     press_seconds = 0.25
+
+    def __init__(self, signs: Signs) -> None:
+        super().__init__(signs)
+        self._revealers: dict[Node, Address] = {}
+        """For the header of each expander row that does not tell its state, what holds its other rows."""
 
     @property
     def describes_windows_late(self) -> bool:
@@ -129,6 +134,22 @@ class Gtk4(Gtk):
         for node in nodes:
             if node.role not in roles.ITEMS and not node.gap:
                 node.gap = _rows_out_of_view(node)
+            if parts := _parts_of_expander(node):
+                header, revealer = parts
+                header.set(State.EXPANDABLE)
+                header.set(State.EXPANDED, not revealer.extents.empty)
+                self._revealers[header] = revealer.address
+
+    def read_states(self, bus: Bus, node: Node) -> None:
+        super().read_states(bus, node)
+        if revealer := self._revealers.get(node):
+            extents = bus.ask(revealer, methods.extents(self.origin))
+            node.set(State.EXPANDABLE)
+            node.set(State.EXPANDED, bool(extents and not Rect(*extents).empty))
+
+    def hides_focus(self, node: Node) -> bool:
+        """Adwaita 1.2 does not tell that an entry row has the focus."""
+        return node.role == "textbox" and bool(node.parent and node.parent.role in roles.COLLECTIONS)
 
     def tidy(self, node: Node, children: list[Node]) -> list[Node]:
         labels = [each.name for each in children if each.role in ("text", "cell") and each.name]
@@ -162,7 +183,21 @@ def _rows_out_of_view(holder: Node) -> Gap | None:
     if not (before or after or any(row.empty for row in rows)):
         return None
     note = "cut: more rows are out of view. Scroll to reach them"
-    return Gap(note, None, True, before or not after, after or not before)
+    return Gap(note, None, True, before or not after, after or not before, is_made_in_view=True)
+
+
+def _parts_of_expander(row: Node) -> tuple[Node, Node] | None:
+    """Return the header and the revealer of an expander row of Adwaita 1.2, which tells no state.
+
+    It is a box of two: a list whose one row is the header, and a revealer just below that.
+    """
+    if row.role != "listitem" or len(row.children) != 1 or len(parts := row.children[0].children) != 2:
+        return None
+    top, revealer = parts
+    is_below = revealer.role == "group" and revealer.told_extents.y >= top.told_extents.bottom
+    if not (is_below and top.role == "list" and len(top.children) == 1):
+        return None
+    return None if top.children[0].has(State.EXPANDABLE) else (top.children[0], revealer)
 
 
 def _place_tooltip(pairing: Pairing, tooltip: Node) -> None:

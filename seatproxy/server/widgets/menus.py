@@ -5,13 +5,13 @@ import functools
 import re
 from collections.abc import Callable
 
-from ...actions import Click, Key, Move, Scroll
+from ...actions import Click, Key, Move
 from ...errors import AppExited, NotDelivered, SeatClosed
 from ...geometry import Rect
 from ...protocol.locators import Query, Words
 from ...protocol.widgets import Outcome
 from ...protocol.windows import Describe
-from . import aiming, clicking, filling, patterns, query
+from . import aiming, clicking, filling, patterns, query, sweeping
 from .acting import GLANCE_SECONDS, Actor, Effect, Found, action, effect_seconds
 from .atspi import roles
 from .atspi.methods import State
@@ -55,20 +55,10 @@ class _ItemSearch(Search):
 
     def scroll_until_listed(self) -> None:
         """Scroll down and then up until the item is listed, since a toolkit may list only those in view."""
-        notches, before = 2, set[tuple[str, Rect]]()
+        sweep = sweeping.Sweep(self.reader.seat)
         for matches in self.looks():
-            if matches.targets:
+            if matches.targets or not sweep.step(self.offered(matches.snapshot)):
                 return
-            if not (shown := [each for each in self.offered(matches.snapshot) if not each.bounds.empty]):
-                continue
-            if (page := {(each.name, each.bounds) for each in shown}) == before:
-                if notches < 0:
-                    return
-                notches = -notches
-            elif 3 * len(dict(page).keys() & dict(before).keys()) > 2 * len(page):  # twice as far skips none
-                notches *= 2
-            before = page
-            self.reader.seat.perform(Scroll(*shown[len(shown) // 2].bounds.center, dy=notches))
 
 
 def choose(reader: Reader, path: list[str]) -> None:
@@ -139,9 +129,9 @@ def select(actor: Actor, option: Words) -> Outcome:
         return _ItemSearch(actor.reader, f"the option {option!r} of {search}", option, offered, "listitem")
 
     def inside(snapshot: Snapshot) -> list[Node]:
-        return [
-            n for holder in search.match(snapshot).nodes for n in holder.descendants() if n.role in _OPTIONS
-        ]
+        # The list may have been found by a row that has since been scrolled away.
+        holders = [n for n in snapshot.nodes if n.key == box.key] or search.match(snapshot).nodes
+        return [n for holder in holders for n in holder.descendants() if n.role in _OPTIONS]
 
     if box.role in roles.COLLECTIONS:
         (chooser := item(inside)).scroll_until_listed()
