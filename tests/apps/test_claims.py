@@ -215,6 +215,28 @@ def test_text_is_all_that_is_shown_and_never_a_name(app):
 
 
 @on("qt6")
+def test_a_custom_control_does_not_pass_its_name_for_its_text(app):
+    with pytest.raises(seatproxy.Error, match="is not known"):
+        app.locator("group", "Path").text()
+    with pytest.raises(seatproxy.ExpectationFailed, match="could not be told"):
+        expect(app.locator("group", "Path")).not_to_contain_text("drawn", timeout=BRIEFLY)
+
+
+@on("qt6")
+def test_a_group_is_unchecked_by_the_box_in_its_title(app, probe):
+    assert app.locator("checkbox", "Folder").uncheck().verified
+    assert app.locator("checkbox", "Folder").check().verified
+    assert all_told(probe, "Folder") == [False, True]
+
+
+@on("gtk3")
+def test_a_fill_does_not_set_off_the_apps_own_select_all(app, probe):
+    for text in ("12", "7"):
+        assert app.locator(label="Count").fill(text).verified
+    assert all_told(probe, "all") == []
+
+
+@on("qt6")
 def test_lines_end_in_a_newline(app):
     assert app.locator("textbox", "Notes").text() == "one\ntwo\nthree"
 

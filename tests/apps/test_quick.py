@@ -39,6 +39,14 @@ def test_a_menu_bar_a_submenu_and_a_context_menu_are_chosen_from(app, told):
     assert told("menu", "Copy") == [("menu", "b.txt"), ("menu", "Copy")]
 
 
+def test_a_disabled_button_is_neither_clicked_in_silence_nor_called_enabled(app):
+    locked = app.locator("button", "Locked")
+    with pytest.raises((seatproxy.NotDelivered, seatproxy.Timeout), match="disabled"):
+        locked.click(timeout=3)
+    with pytest.raises(seatproxy.ExpectationFailed):
+        seatproxy.expect(locked).to_be_enabled(timeout=BRIEFLY)
+
+
 def test_rows_are_not_counted_while_there_may_be_more(app):
     with pytest.raises(seatproxy.Error, match="more rows may be out of view"):
         app.locator("checkbox").count()

@@ -8,7 +8,7 @@ import enum
 from collections.abc import Callable, Iterator, Sequence
 from typing import NamedTuple
 
-from ...actions import Action
+from ...actions import Action, Key
 from ...geometry import Rect
 from ...protocol.windows import Place
 from ..widgets.atspi import asking, methods, placing, roles
@@ -330,6 +330,9 @@ class Toolkit:
     def read_states(self, bus: Bus, node: Node) -> None:
         """Read one widget's states anew, to see the effect of an action."""
         node.states = methods.state_bits(bus.ask(node.address, methods.STATE))
+
+    def keys_to_select_all(self, field: Node) -> list[Action]:
+        return [Key("ctrl+a")]
 
     def why_not_to_fill(self, node: Node, text: str) -> str | None:
         """Return why a fill would do harm now, as a clause about the widget."""

@@ -3,7 +3,7 @@
 import itertools
 import re
 
-from ...actions import Action, Click
+from ...actions import Action, Click, Key
 from ...geometry import NOWHERE, Rect
 from ...protocol.windows import Place
 from ..widgets.atspi import asking, methods, placing, roles
@@ -32,6 +32,12 @@ class Gtk(Toolkit):
 
     def stacking(self, bus: Bus, node: Node, point: tuple[int, int], rivals: list[Node]) -> Stacking:
         return stacking_in_order(node, rivals)
+
+    def keys_to_select_all(self, field: Node) -> list[Action]:
+        """Select a line without ctrl+a, as an app's own shortcut for that would come before the field's."""
+        if field.has(State.MULTI_LINE):
+            return super().keys_to_select_all(field)
+        return [Key("End"), Key("shift+Home")]
 
     def clickable_part(self, node: Node) -> Rect:
         """Return an expander's arrow, as its bounds also take in its content and a blank."""

@@ -154,12 +154,12 @@ class Qt(Toolkit):
 
     def clickable_part(self, node: Node) -> Rect:
         """Return only the box of a toggle, as the blank after its label takes no click."""
+        if node.role not in roles.TOGGLES:
+            return super().clickable_part(node)
         x, y, width, height = node.whole
-        return (
-            Rect(x, y, min(width, height), height)
-            if node.role in roles.TOGGLES
-            else super().clickable_part(node)
-        )
+        if node.children:  # a group whose title has the box
+            height = min(height, round(_CHECK_BOX * node.projection.scale))
+        return Rect(x, y, min(width, height), height)
 
     def check_box_of(self, node: Node) -> Rect:
         if node.role in roles.ITEMS:

@@ -24,6 +24,8 @@ _TELLS_MORE = [6, 12]  # the oldest version that is known to tell what is modal
 _SHEET_HEADER = 80  # the most that a sheet's title lies above its content, in logical pixels
 _MOST_CHARACTERS_OF_ROW = 1000
 
+_CONTROLS = {"button", "menuitem", "tab", *roles.FIELDS, *roles.TOGGLES}
+
 
 class Quick(Qt):
     rank = Qt.rank + 1
@@ -37,6 +39,9 @@ class Quick(Qt):
         self._scroll_views: set[Node] = set()
         self._text_delegates: set[Node] = set()
         self._doubtful_rows: set[Node] = set()
+        self._calls_all_enabled = bool(
+            re.search(rb"/libQt(5Quick\.|6Quick\.so\.6\.[0-6]\.)", signs.libraries)
+        )
 
     @classmethod
     def recognises(cls, signs: Signs) -> bool:
@@ -64,6 +69,7 @@ class Quick(Qt):
             node.set(State.SHOWING)
             if node.parent:
                 _correct_role(node, node.parent)
+            node.may_be_disabled = self._calls_all_enabled and node.enabled and node.role in _CONTROLS
 
     def is_selected(self, node: Node) -> bool:
         return node.has(State.CHECKED) if node.role == "tab" else node.has(State.SELECTED)

@@ -1,9 +1,10 @@
 """The actions that the pointer does: click, hover, drag, check and expand."""
 
+import contextlib
 from collections.abc import Callable
 
 from ...actions import Button, ButtonName, Click, Drag, Key, Move, Point
-from ...errors import NotDelivered, UsageError
+from ...errors import AppExited, NotDelivered, NoWindow, UsageError
 from ...geometry import Rect
 from ...protocol.requests import Release
 from ...protocol.widgets import Outcome, Route
@@ -175,27 +176,47 @@ def _click(actor: Actor, found: Found | None, spot_of: Callable[[Node], Rect]) -
 
 
 def _press(actor: Actor, found: Found, click: Click) -> None:
-    """Click.
+    """Click, and raise if that comes to nothing where the app may not have said why.
 
-    Behind a dialog that may be modal without saying so, see first that the widget answers a press.
+    That is so for a widget that may be disabled, and behind a dialog that may be modal.
     """
     snapshot, node = found
     seat = actor.seat
-    if isinstance(node, Sighting) or not (dialogs := aiming.dialogs_over(snapshot, node)):
+    if isinstance(node, Sighting):
         return seat.perform(click)
-    idle = seat.pixels(node.bounds)
+    dialogs = aiming.dialogs_over(snapshot, node)
+    if not (dialogs or (node.may_be_disabled and node.role in ("button", "link", "menuitem"))):
+        return seat.perform(click)
+    watched = node.bounds if dialogs else Rect(0, 0, *snapshot.scene.size)
+    seat.perform(Move(click.x, click.y))
+    idle, words = seat.pixels(watched), _words(actor.reader.look(Depth.CONTROLS))
+
+    def has_answered() -> bool:
+        if seat.pixels(watched) != idle or node.has(State.FOCUSED):
+            return True
+        return not dialogs and _words(actor.reader.look(Depth.CONTROLS)) != words
+
     is_plain = click == Click(click.x, click.y)
     actor.undo.append(lambda: seat.call(Release()))
     seat.perform(Button("left", "down", click.x, click.y) if is_plain else click)
-    still_open = {each.key for each in actor.reader.look(Depth.CONTROLS).overlays}
-    if any(dialog.key not in still_open for dialog in dialogs):
-        raise actor.failure("is behind a dialog, and the click may only have closed that", node)
-    has_answered = seat.pixels(node.bounds) != idle
-    if is_plain:
-        seat.perform(Button("left", "up"))
+    try:
+        still_open = {each.key for each in actor.reader.look(Depth.CONTROLS).overlays} if dialogs else set()
+        if any(dialog.key not in still_open for dialog in dialogs):
+            raise actor.failure("is behind a dialog, and the click may only have closed that", node)
+        answered_the_press = has_answered()
+        if is_plain:
+            seat.perform(Button("left", "up"))
+        if not answered_the_press and actor.wait_for(node, has_answered, GLANCE_SECONDS) is Effect.NOT_MADE:
+            why = "it is behind a dialog, which may be modal" if dialogs else "it may be disabled"
+            raise actor.failure(f"did not answer the click: {why}", node)
+    except (AppExited, NoWindow):  # which is an answer too
+        with contextlib.suppress(AppExited):
+            seat.call(Release())
     actor.undo.pop()
-    if not has_answered and seat.pixels(node.bounds) == idle and not node.has(State.FOCUSED):
-        raise actor.failure("did not answer the click: it is behind a dialog, which may be modal", node)
+
+
+def _words(snapshot: Snapshot) -> list[str]:
+    return [node.words for node in snapshot.nodes]
 
 
 def _wait_for_tick(actor: Actor, node: Node) -> Effect:

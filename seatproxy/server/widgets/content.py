@@ -76,7 +76,7 @@ def _has_own_text(node: Node) -> bool:
     """Return whether its value or name is what it shows. A container's name is only a title or label."""
     if node.value is not None or node.role in roles.FIELDS:
         return True
-    is_message = node.role in ("alert", "status", "group", "row") and not node.children
+    is_message = node.role in ("alert", "status", "row") and not node.children
     is_label = node.toolkit.names_are_labels and not node.own_words
     return bool(node.name) and (node.role in _SHOW_THEIR_NAME or (is_message and not is_label))
 
@@ -109,6 +109,9 @@ def _why_unknown(snapshot: Snapshot, node: Node) -> str | None:
         ink = snapshot.ink.box_within(node.bounds.grown(-_CELL_BORDER))
         if ink.width > _ICON * snapshot.picture.scale:
             return snapshot.why_undescribed(ink)
+    is_bare = node.role == "group" and not (node.children or _has_own_text(node))  # as a custom control is
+    if is_bare and not snapshot.ink.is_flat(node.bounds.grown(-_CELL_BORDER)):
+        return snapshot.why_undescribed(node.bounds)
     if not _has_own_text(node):
         for region in snapshot.undescribed:
             if region.has_words and node.bounds.contains(*region.bounds.center):

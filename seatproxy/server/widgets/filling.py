@@ -164,7 +164,7 @@ class _Field:
         self._focus()
         if self._has_sections and text:
             return self._paste_into_sections(text)
-        self._actor.seat.perform(Key("ctrl+a"), replacing(text))
+        self._actor.seat.perform(*self._node.toolkit.keys_to_select_all(self._node), replacing(text))
         if self._is_spinner:  # it takes in its text as it loses the focus. Enter would also close its dialog
             self._actor.seat.perform(Key("Tab"))
 

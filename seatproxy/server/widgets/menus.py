@@ -183,7 +183,7 @@ def _complete(actor: Actor, found: Found, option: Words, chooser: _ItemSearch) -
     def put_back() -> None:
         actor.close_menus()
         if actor.has_focus(entry):
-            actor.seat.perform(Key("ctrl+a"), filling.replacing(before))
+            actor.seat.perform(*entry.toolkit.keys_to_select_all(entry), filling.replacing(before))
             actor.close_menus()
             if len(actor.seat.call(Describe()).floats) > len(floats):  # the list may be no menu to the seat
                 actor.seat.perform(Key("Escape"))

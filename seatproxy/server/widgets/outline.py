@@ -53,7 +53,8 @@ def _flags(bits: int) -> list[str]:
 
 def line(node: Node, ref: str) -> str:
     words = [node.role, *([quoted(node.name)] if node.name else [])]
-    words += [f"value={quoted(node.value)}"] if node.value else []
+    is_only_named = node.role == "combobox" and node.value == node.name  # that may be only its label
+    words += [f"value={quoted(node.value)}"] if node.value and not is_only_named else []
     words += [f"description={quoted(node.description)}"] if node.description and not node.name else []
     words += states(node)
     return " ".join([*words, f"[{ref}]", place(node.bounds)])

@@ -3,7 +3,7 @@
 import pytest
 
 import seatproxy
-from seatproxy.actions import Click, Key, Move, Scroll
+from seatproxy.actions import Button, Click, Key, Move, Scroll
 from seatproxy.server.widgets.atspi.methods import State
 from tests.unit.trees.player import Player
 
@@ -22,9 +22,7 @@ from tests.unit.trees.player import Player
         ("gtk4-popup", None, "Alpha", (200, 573)),
         ("qt6-popup", None, "Alpha", (71, 367)),
         ("swing-menu", None, "Alpha", (221, 213)),
-        ("quick-dialog", "button", "OK", (66, 338)),
         ("quick-list", "listitem", "Row 6", (130, 187)),  # the part that is not clipped
-        ("quick-list", "button", "Delete all", (130, 227)),  # though clipped rows claim that point
         ("chromium-hazards", "treeitem", "Fruit", (412, 17)),  # its own line, above its children
     ],
 )
@@ -113,3 +111,21 @@ def test_a_widget_that_claims_a_place_outside_its_parent_is_pressed_only_if_it_i
 def test_a_position_outside_the_widget_is_refused():
     with pytest.raises(seatproxy.UsageError, match="outside the widget's 400x32"):
         Player("gtk3-form").locator("button", "Save").click(position=(10, 32))
+
+
+@pytest.mark.parametrize(
+    ("name", "called", "point"),
+    [
+        ("quick-dialog", "OK", (66, 338)),
+        ("quick-list", "Delete all", (130, 227)),
+    ],  # which clipped rows claim too
+)
+def test_a_button_that_may_be_disabled_must_answer_its_click(name, called, point):
+    app = Player(name)
+    with pytest.raises(seatproxy.NotDelivered, match="it may be disabled"):
+        app.locator("button", called).click()
+    app = Player(name)
+    button = app.node("button", called)
+    app.react = lambda action: isinstance(action, Button) and app.set_state(button, State.FOCUSED)
+    app.locator("button", called).click()
+    assert app.input[-2:] == [Button("left", "down", *point), Button("left", "up")]

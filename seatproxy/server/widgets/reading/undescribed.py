@@ -16,6 +16,7 @@ from seatproxy.geometry import NOWHERE, Rect
 from seatproxy.protocol.windows import Place
 
 from ..atspi import roles
+from ..atspi.methods import State
 from ..atspi.node import Node
 from ..sight import Picture
 
@@ -172,7 +173,8 @@ def _accounted_for(node: Node, scale: float) -> Rect:
         return bounds._replace(width=bounds.width + round(len(node.name) * _LETTER * scale)).grown(2)
     if node.role in roles.ITEMS and node.words:
         return bounds.union(bounds.moved(-round(_INDENT * scale), 0))
-    if node.role == "tooltip" and not node.words:
+    is_custom_control = node.role == "group" and not node.child_count and node.has(State.FOCUSABLE)
+    if (node.role == "tooltip" and not node.words) or (is_custom_control and bounds.width > _ICON * scale):
         return NOWHERE
     is_small = max(bounds.width, bounds.height) <= _ICON * scale
     is_unread = node.gap is not None and not node.children  # its gap says so

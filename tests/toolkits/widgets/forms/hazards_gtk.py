@@ -34,6 +34,10 @@ smooth = Gtk.Scale(adjustment=Gtk.Adjustment(upper=100, step_increment=1), draw_
 add("Volume", smooth, "value-changed", Gtk.Scale.get_value)
 window = Gtk.Window(title="hazards", child=grid, default_width=420)
 if sys.argv[1] == "3":
+    window.add_accel_group(shortcuts := Gtk.AccelGroup())
+    shortcuts.connect(
+        *Gtk.accelerator_parse("<Control>a"), 0, lambda *_: log("set", name="all", value=1) or True
+    )
     store = Gtk.ListStore(str, str)
     for row in ("folder", "Documents"), ("user-trash", "Trash"):
         store.append(row)

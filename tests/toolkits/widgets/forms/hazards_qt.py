@@ -4,7 +4,7 @@ Usage: hazards_qt.py 6. Each logs `set` with a name and a value.
 """
 
 from contract import log
-from PyQt6 import QtCore
+from PyQt6 import QtCore, QtGui
 from PyQt6 import QtWidgets as Qt
 
 
@@ -50,6 +50,10 @@ Qt.QTreeWidgetItem(Qt.QTreeWidgetItem(tree, ["Fruit"]), ["Apple"])
 rows = named("Rows", Qt.QListWidget(maximumHeight=80, uniformItemSizes=True))
 rows.addItems(f"row {number}" for number in range(5000))
 rows.itemClicked.connect(lambda item: tell("row")(item.text()))
+layout.addWidget(group := Qt.QGroupBox("Folder", checkable=True, toggled=tell("Folder")))
+Qt.QVBoxLayout(group).addWidget(custom := Qt.QWidget(accessibleName="Path", minimumHeight=40))
+custom.setFocusPolicy(QtCore.Qt.FocusPolicy.StrongFocus)
+custom.paintEvent = lambda _: QtGui.QPainter(custom).drawText(4, 20, "drawn words")
 layout.addWidget(Qt.QPushButton("Second", clicked=open_second))
 second = Qt.QLabel("Elsewhere", windowTitle="second", minimumWidth=200)
 window.show()
