@@ -71,3 +71,16 @@ def test_a_page_of_an_apps_own_class_is_hidden_once_another_is_shown():
         app.locator("tab", "Add").click()
         app.locator("button", "Add").wait_for()
         expect(app.locator("button", "Start")).to_be_hidden(timeout=3)
+
+
+def test_the_cells_of_a_table_on_a_page_that_is_put_away_are_hidden(dialog):
+    dialog.locator("cell", "Shortcut").wait_for()
+    dialog.locator("tab", "Looks").click()
+    assert dialog.locator("checkbox", "Decorate").check(timeout=3).verified
+    assert "Shortcut" not in dialog.tree()
+
+
+def test_no_option_is_clicked_through_the_scroll_arrow_of_a_short_menu():
+    with seatproxy.launch(["/usr/bin/python3", "-B", FORMS / "low_list_gtk.py"], home="temporary") as app:
+        for option in ("CR", "LF", "CR+LF"):
+            assert app.locator("combobox").select_option(option, timeout=10).verified

@@ -12,10 +12,11 @@ from ..widgets.atspi.methods import State
 from ..widgets.atspi.node import Node
 from ..widgets.atspi.pairing import Pairing
 from ..writing import reads_from_right
-from .base import Signs, Stacking, Toolkit, stacking_in_order
+from .base import FindInk, Signs, Stacking, Toolkit, stacking_in_order
 
 _FAR_OFF = -(1 << 30)  # what is out of view is said to be at the least integer
 _TOOLTIP_GAP = 16  # the most between a widget and its tooltip, in logical pixels
+_SCROLL_ARROW = 24  # the height of one in a menu
 _ARROW = 18  # the side of an expander's arrow
 _GTK_3_24_49 = 2417  # in its library's name. The newest that is known to take a quick click in a menu
 
@@ -152,6 +153,19 @@ class Gtk3(Atk):
             pairing.claim_float(node)
         else:
             super().place(pairing, node, parent)
+
+    def correct_tree(self, bus: Bus, nodes: list[Node], find_ink: FindInk) -> None:
+        """Keep the items of a menu that is cut short from under the scroll arrows at its ends."""
+        for menu in nodes:
+            items = [each for each in menu.children if each.role in ("menuitem", "menu") and each.is_in_popup]
+            if not (items and (place := items[0].projection.place)):
+                continue
+            view, arrow = place.in_frame, round(_SCROLL_ARROW * items[0].projection.scale)
+            between = view._replace(y=view.y + arrow, height=view.height - 2 * arrow)
+            boxes = [each.whole for each in items if not each.whole.empty]
+            if any(box.y < view.y or box.bottom > view.bottom for box in boxes):
+                for item in items:
+                    item.clip = item.clip.intersection(between)
 
     def is_overlay(self, node: Node) -> bool:
         return node.role == "menu" and node.number == roles.PANEL

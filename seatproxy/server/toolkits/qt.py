@@ -263,6 +263,8 @@ class _QtGrid(Grid):
 
 
 def _is_there(node: Node, parent: Node) -> bool:
+    if node.role in roles.COLLECTIONS and node.extents.empty:
+        return False  # Qt 5 calls a table visible, though its page is not
     if parent.role in roles.COLLECTIONS or parent.role == "combobox":
         # Not a hidden column or header, or a closed list.
         return not node.extents.empty and (node.role in roles.ITEMS or node.has(State.VISIBLE))

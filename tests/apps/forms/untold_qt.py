@@ -1,6 +1,6 @@
-"""A dialog with words that its tree does not have, and a drop-down list."""
+"""A dialog with words that its tree does not have, a drop-down list, and a table on a page."""
 
-from PyQt6 import QtWidgets
+from PyQt5 import QtWidgets
 
 app = QtWidgets.QApplication([])
 dialog = QtWidgets.QDialog()
@@ -11,6 +11,11 @@ layout.addWidget(box)
 layout.addWidget(QtWidgets.QLineEdit(placeholderText="Enter a search term"))
 layout.addWidget(QtWidgets.QCommandLinkButton("Unlimited", "Ends when all words are found"))
 layout.addWidget(QtWidgets.QProgressBar(format="Copying files", value=0))
-dialog.resize(400, 240)
+tabs, table = QtWidgets.QTabWidget(), QtWidgets.QTableWidget(3, 2)
+table.setItem(0, 0, QtWidgets.QTableWidgetItem("Shortcut"))
+tabs.addTab(table, "Keys")
+tabs.addTab(QtWidgets.QCheckBox("Decorate"), "Looks")
+layout.addWidget(tabs)
+dialog.resize(400, 400)
 dialog.show()
 app.exec()
