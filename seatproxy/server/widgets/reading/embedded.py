@@ -1,4 +1,4 @@
-"""Finds the trees that are embedded in another, such as a web page in a window of GTK's.
+"""Finds the trees that are embedded in another, such as a web page in an app's window.
 
 The outer tree has a socket there: a widget with no states, which lists no children but gives one when it is
 asked for the first. That child is the plug, the root of the inner tree. Newer toolkits list the plug as a
@@ -47,7 +47,7 @@ def plug_in(bus: Bus, socket: Node) -> Node | None:
 
 
 def _child_of_socket(bus: Bus, address: Address) -> Address | None:
-    """Return None if the widget is no socket. Chromium aborts if one of its own is taken for a plug."""
+    """Return None if the widget is no socket. A browser can abort if its widget is taken for a plug."""
     role, listed = bus.ask_all([(address, methods.ROLE), (address, methods.CHILDREN)])
     if role != roles.FILLER or listed != []:
         return None
