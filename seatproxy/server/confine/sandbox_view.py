@@ -17,6 +17,8 @@ _SYSTEM = (
     *(f"/var/lib/{name}" for name in ("aspell", "dictionaries-common", "emacsen-common", "ghostscript")),
     *(f"/var/lib/{name}" for name in ("ca-certificates", "libreoffice", "texmf", "vim", "xml-core")),
 )
+# An app's own sandbox, such as that of its web pages, starts only if it finds these to share.
+_EMPTY = ("/sys/block", "/sys/bus", "/sys/class", "/sys/dev")
 _SCRATCH = ("/tmp", "/var/tmp")
 _INHERITED = ("PATH", "LANG", "LANGUAGE", "TZ", "SHELL")
 _USER, _ID_FOR_ROOT = "user", 1000
@@ -54,6 +56,8 @@ def mounts(plan: Plan, home: str, env: Mapping[str, str]) -> list[str]:
         sealed.add("/etc")
     for path in sorted(hidden):
         words += ["--tmpfs", path]
+    for path in _EMPTY:
+        words += ["--dir", path]
     for path in _SCRATCH:
         words += ["--perms", "1777", "--tmpfs", path]
     if plan.sandbox["network"] and not within(resolver := os.path.realpath("/etc/resolv.conf"), _SYSTEM):

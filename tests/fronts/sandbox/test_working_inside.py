@@ -49,6 +49,13 @@ def test_the_asynchronous_api_confines_it_too(tmp_path):
     assert (got := (tmp_path / "home/got").read_text()).startswith("cat: "), got
 
 
+def test_an_apps_own_sandbox_finds_the_folders_of_sys_that_webkit_shares_and_they_name_no_device(tmp_path):
+    shares = " ".join(f"--ro-bind /sys/{name} /sys/{name}" for name in ("block", "bus", "class", "dev"))
+    script = f"bwrap --ro-bind / / {shares} find /sys -maxdepth 2 -path '/sys/*/*' > seen 2>&1; exec foot"
+    with seatproxy.launch(["sh", "-c", script], sandbox=True, home=tmp_path):
+        assert (tmp_path / "seen").read_text() == "/sys/devices/system\n"
+
+
 def test_an_orphan_is_the_app_and_is_asked_to_end_before_all_is_gone(tmp_path):
     script = f"{STUBBORN}; (trap exit TERM; trap ': > saved' EXIT; xterm & wait) &"
     with seatproxy.launch(["sh", "-c", script], sandbox=True, home=tmp_path) as app:
