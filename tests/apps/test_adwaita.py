@@ -34,6 +34,10 @@ def test_an_expander_row_opens_and_closes_once(running):
     assert [event["value"] for event in probe.events("set") if event["name"] == "Advanced"] == [True, False]
 
 
+def test_a_combo_row_lists_its_options(running):
+    assert running[0].locator("combobox", "Place").options() == ["Here", "There"]
+
+
 def test_a_mnemonic_is_no_part_of_a_name_and_another_underscore_is(running):
     tree = running[0].tree()
     assert all(each in tree for each in ('button "Rename"', 'checkbox "Keep it"', 'button "snake_case"'))

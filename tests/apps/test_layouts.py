@@ -96,6 +96,18 @@ def test_a_field_in_a_grid_needs_the_heads_of_both_its_row_and_its_column(qt):
     assert told(qt) == {"most height": "9"}
 
 
+def test_a_grid_may_have_signs_between_its_fields_and_labels_that_the_app_relates(qt):
+    locator = page(qt, "Sizes")
+    assert locator(label="New Width").fill("4").verified and locator(label="New Height").fill("3").verified
+    assert locator(label="Old").fill("8").verified
+    assert told(qt) == {"new width": "4", "new height": "3", "old width": "8"}
+
+
+def test_a_button_at_the_far_end_of_a_labels_row_does_not_part_it_from_the_field_below(qt):
+    assert page(qt, "Notes")(label="Note").fill("hello").verified
+    assert told(qt) == {"note": "hello"}
+
+
 def test_a_combo_box_labels_the_field_after_it_by_its_choice(qt):
     locator = page(qt, "Chosen")
     assert locator(label="Home").fill("555").verified
@@ -139,6 +151,7 @@ def test_an_item_of_a_qt_list_is_checked(qt):
     locator = page(qt, "Values")
     assert locator("listitem", "Tea").check().verified and told(qt) == {"Tea": True}
     assert locator("listitem", "Tea").uncheck().verified and told(qt) == {"Tea": False}
+    assert not locator("listitem", "Plain").uncheck().verified
     with pytest.raises(seatproxy.NotDelivered, match="did not become checked"):
         locator("listitem", "Plain").check(timeout=1)
 
@@ -159,6 +172,7 @@ def test_wx_has_its_items_checked_and_its_completions_chosen(tmp_path):
         assert tea.check().verified and told(driven) == {"ticks": ["Tea"]}
         expect(tea).to_be_checked()
         assert tea.uncheck().verified and told(driven) == {"ticks": []}
+        assert tea.uncheck().verified
         assert app.locator("textbox").select_option("Apple").verified
         with pytest.raises(seatproxy.NoMatch):
             app.locator("textbox").select_option("Apr", timeout=2)

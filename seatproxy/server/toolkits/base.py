@@ -94,6 +94,8 @@ class Toolkit:
     """For how long after a widget has moved on the screen the tree may still give its old place."""
     draws_cells = False
     """Its lists and tables draw their items, which so cannot hold other widgets."""
+    hides_empty_boxes = False
+    """An item with an empty check box is described just as one that has no box."""
     remakes_cells = False
     """It makes a new object for a cell each time it is asked."""
     tells_passwords = False

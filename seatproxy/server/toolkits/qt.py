@@ -38,6 +38,7 @@ class Qt(Toolkit):
 
     origin = methods.SCREEN
     draws_cells = True
+    hides_empty_boxes = True
     remakes_cells = True
     tells_passwords = True
     calls_current_item_focused = True

@@ -99,10 +99,13 @@ def set_checked(actor: Actor, checked: bool) -> Outcome:
     may_have_box = node.role in ("cell", "menuitem") or (
         node.role in roles.ITEMS and node.toolkit.draws_cells
     )
+    has_box = bool(_is_toggle(node) or node.check_box or node.checked)
     if not (_is_toggle(node) or node.check_box or may_have_box):
         raise actor.misuse("cannot be checked", node)
     if is_so(node):
-        return Outcome(_idle_route(actor), True, _tick_of(node))
+        if not (has_box or node.role == "menuitem" or node.toolkit.hides_empty_boxes):
+            raise actor.misuse("has no check box", node)
+        return Outcome(_idle_route(actor), has_box, _tick_of(node) if has_box else None)
     if _is_radio(node) and not checked:
         raise UsageError(f"{actor.search} is a radio button, which is unchecked by checking another.")
     for first_look in (found, None):  # one with three states may have to pass through the third

@@ -58,26 +58,13 @@ def of_widget(actor: Actor) -> list[str]:
         return _all_names(actor, inside, str(search))
     if box.role != "combobox":
         raise UsageError(f"{search} is no combo box or list:{search.listing([box])}")
-    box, offered = menus.open_list(actor, found := actor.find())
-    offered = _without_older_lists(offered, found.snapshot)
+    box, offered = menus.open_list(actor, actor.find())
     names = _all_names(actor, offered, str(search))
     actor.seat.perform(Key("Escape"))
     for _ in actor.reader.ticks(effect_seconds()):
         if all(item.bounds.empty for item in offered(actor.reader.look(Depth.IN_VIEW))):
             return names
     raise actor.failure("kept its list open", box)
-
-
-def _without_older_lists(offered: menus.Offer, before: Snapshot) -> menus.Offer:
-    """Leave out the rows of lists that showed before. They pass for new if they were not read then."""
-    older = {n.key for n in before.nodes if n.role in roles.COLLECTIONS and not n.bounds.empty}
-    return lambda now: [
-        item
-        for item in offered(now)
-        if older.isdisjoint(
-            n.key for n in item.lineage() if n.role in roles.COLLECTIONS and not n.is_in_popup
-        )
-    ]
 
 
 def _opens_a_menu(bus: Bus, item: Node) -> bool:

@@ -40,6 +40,13 @@ def test_a_check_box_is_verified_by_its_state():
     assert box.check().verified and app.input == []
 
 
+def test_a_cell_without_a_check_box_cannot_be_unchecked():
+    app = Player("gtk3-rows")
+    with pytest.raises(seatproxy.UsageError, match="has no check box"):
+        app.locator("cell").filter(visible=True).first.uncheck()
+    assert app.input == []
+
+
 def test_a_field_is_clicked_typed_into_and_read_back():
     app = Player("qt6-hazards")
     editable(app, app.node("textbox", "User"))

@@ -49,6 +49,9 @@ def _read_labels(bus: Bus, nodes: list[Node]) -> None:
         _set_labels(control, _labels_in(layout, control))
     for control in waiting:
         _label_by_combo_box(layout, control)
+    for field, row, column in layout.heads_in_grids():
+        if field in controls:
+            _set_labels(field, [field.label, *field.other_labels, f"{plain(row.name)} {plain(column.name)}"])
 
 
 def _labels_in(layout: Layout, control: Node) -> list[str]:

@@ -6,7 +6,7 @@ text could label either of two controls, it labels both, so that a locator for i
 
 import enum
 import itertools
-from collections.abc import Iterable, Iterator
+from collections.abc import Container, Iterable, Iterator
 
 from seatproxy.geometry import Rect
 
@@ -16,6 +16,7 @@ from ..atspi.node import Node
 
 BOXES = {*roles.FIELDS, *roles.COLLECTIONS}
 _MOST_INDENT = 3  # of a field under its label, in heights of that label
+_SEPARATORS = {"x", "\N{MULTIPLICATION SIGN}", "-", "\N{EN DASH}", "/", ":"}  # as in "[400] x [300]"
 
 
 class _Side(enum.Enum):
@@ -51,6 +52,7 @@ class Layout:
         self.with_units: set[Node] = set()  # the controls whose only text is after them, and may be a unit
         self._label_rows()
         self._texts -= {text for labels in self.beside.values() for text in labels}
+        self._possible_heads = self._texts.copy()
         self._label_grids()
         for control in self.beside:
             if not has_own_name(control):
@@ -67,6 +69,26 @@ class Layout:
             if other.right <= box.x + other.width // 4 and _are_level(node, each)
         ]
         return max(found, key=lambda each: each[0])[1] if found else None
+
+    def heads_in_grids(self) -> Iterator[tuple[Node, Node, Node]]:
+        """Yield each field of a grid, with the heads of its row and of its column.
+
+        The app may have related some of these fields to a label, and a sign may stand between two of them.
+        """
+        parents = {control.parent for control in self.beside if control.role in roles.FIELDS}
+        fields = [each for each in self._leaves if each.role in roles.FIELDS and each.parent in parents]
+        following = {}
+        for field in fields:
+            if (after := self.next_to(field, 1)) and after.role == "text" and after.name in _SEPARATORS:
+                after = self.next_to(after, 1)
+            if after and after in fields:
+                following[field] = after
+        for row in _runs(following):
+            tops = {each: self._over_column(each, fields) for each in row}
+            heads = {each: top for each, top in tops.items() if top and top in self._possible_heads}
+            first = self.next_to(row[0], -1)
+            if first and first.role == "text" and first.name and len(set(heads.values())) > 1:
+                yield from ((field, first, head) for field, head in heads.items())
 
     def _label_controls_in(self, text: Node) -> bool:
         """Let a paragraph label the fields that are set into it, and return whether there are any."""
@@ -156,10 +178,15 @@ class Layout:
         self._texts -= set(self.above.values())
 
     def _head_of_column(self, field: Node) -> Node | None:
-        over = self._over(field)
-        while over and over in self.beside and over.role in roles.FIELDS:
-            over = self._over(over)
+        over = self._over_column(field, self.beside)
         return over if over in self._texts else None
+
+    def _over_column(self, field: Node, others: Container[Node]) -> Node | None:
+        """Return the first widget above the field that is not a field among those others."""
+        over = self._over(field)
+        while over and over in others and over.role in roles.FIELDS:
+            over = self._over(over)
+        return over
 
     def _label_from_above(self, control: Node) -> None:
         is_open = not self.beside[control] or control in self.with_units
@@ -169,15 +196,22 @@ class Layout:
             self._texts.remove(text)
 
     def _over(self, control: Node) -> Node | None:
-        """Return the widget just above it."""
+        """Return the widget just above it. A button at the far end of a text's row gives way to that text."""
         box, found = self._as_read(control), []
         for node in self._neighbours(control):
             other = self._as_read(node)
             is_close = other.y < box.y and -other.height // 2 < box.y - other.bottom <= other.height
             is_over = other.x < box.right and box.x < other.right
             if is_close and is_over and box.x - other.x <= _MOST_INDENT * other.height:
-                found.append((other.bottom, node))
-        return max(found, key=lambda each: each[0])[1] if found else None
+                found.append(node)
+        if not found:
+            return None
+        lowest = max(found, key=lambda each: each.whole.bottom)
+        first = min((each for each in found if _are_level(each, lowest)), key=lambda n: self._as_read(n).x)
+        is_aside = (
+            lowest.role == "button" and self._as_read(first).x < box.center[0] < self._as_read(lowest).x
+        )
+        return first if is_aside and first.role == "text" else lowest
 
     def _as_read(self, node: Node) -> Rect:
         return _mirrored(node.whole) if self._is_mirrored else node.whole

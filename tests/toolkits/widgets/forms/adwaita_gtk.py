@@ -19,6 +19,7 @@ def rows():
     expander = Adw.ExpanderRow(title="Advanced")
     expander.add_row(Adw.ActionRow(title="Proxy"))
     group.add(telling(expander, "Advanced", "notify::expanded", Adw.ExpanderRow.get_expanded))
+    group.add(Adw.ComboRow(title="Place", model=Gtk.StringList.new(["Here", "There"])))
     return group
 
 

@@ -1,4 +1,4 @@
-"""Forms in Qt that are laid out or edited in less usual ways, one to a tab. No label is related to its field.
+"""Forms in Qt that are laid out or edited in less usual ways, one to a tab. Few labels are related.
 
 Usage: layouts_qt.py 5|6. Each widget logs `set` with a name and a value.
 """
@@ -88,6 +88,23 @@ page(
     ["Width", entry("least width"), entry("most width")],
     ["Height", entry("least height"), entry("most height")],
 )
+(old := Qt.QLabel("Old:")).setBuddy(old_width := entry("old width"))
+(new := Qt.QLabel("New:")).setBuddy(new_width := entry("new width"))
+page(
+    "Sizes",
+    ["", "Width:", "", "Height:"],
+    [old, old_width, "x", entry("old height")],
+    [new, new_width, "x", entry("new height")],
+)
+tabs.addTab(notes := Qt.QWidget(), "Notes")
+for widget, box in (
+    (entry("source"), (4, 0, 480, 96)),
+    (Qt.QLabel("Note"), (6, 112, 90, 18)),
+    (Qt.QPushButton("Clear"), (380, 104, 100, 34)),
+    (entry("note"), (4, 144, 480, 60)),
+):
+    widget.setParent(notes)
+    widget.setGeometry(*box)
 page("Chosen", ["Name", entry("name")], [combo("kind", "Home", "Work"), entry("phone")])
 decomposed = unicodedata.normalize("NFD", "Café")
 page(
