@@ -124,7 +124,10 @@ def _guard_class() -> bytes:
         ">BHHBHHBHH", 12, 4, 5, 10, 8, 10, 10, 9, 10
     )  # 11 and 12: the last two's constructors
     steps = bytes.fromhex("2a b7000b  bb0009 b7000c  b1")  # super(), new AtkWrapper(), return
-    catch_all = struct.pack(">4H", 4, 10, 10, 0)
+    # The handler has a return of its own, as it starts with the exception on the stack. Java does not verify
+    # a boot class, but its garbage collector aborts if two paths reach a step with different stacks.
+    catch_all = struct.pack(">4H", 4, 10, len(steps), 0)
+    steps += bytes.fromhex("b1")
     code = struct.pack(">HHI", 1, 1, len(steps)) + steps + b"\0\1" + catch_all + b"\0\0"
     constructor = struct.pack(">5HI", 1, 4, 5, 1, 6, len(code)) + code
     start = struct.pack(">I3H", 0xCAFEBABE, 0, 49, 13)

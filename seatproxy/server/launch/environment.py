@@ -74,6 +74,7 @@ def build(
     callers: Mapping[str, str | None],
     addresses: Mapping[str, str],
     inherited: Mapping[str, str] | None,
+    java_prefs: str,
 ) -> dict[str, str]:
     """Return the app's environment.
 
@@ -82,10 +83,11 @@ def build(
     base = {**os.environ, **_sound()} if inherited is None else inherited
     unwanted = dict.fromkeys(filter(_SET_BY_THE_HARNESSES_PARENT.fullmatch, os.environ))
     merged = {**base, **hints, **with_defaults(callers, unwanted | graphics.without_nvidia(os.environ))}
-    merged |= _java_home(merged)
+    unset = {name: None for name, value in merged.items() if value is None}
+    merged |= _java_folders(merged, java_prefs)
     if inherited is None:
         merged |= flatpak.installation(merged)
-    merged |= accessibility.variables({**merged, **addresses})
+    merged |= accessibility.variables({**merged, **unset, **addresses})
     kept = {name: value for name, value in merged.items() if name not in _LEADS_TO_THE_DESKTOP}
     return {name: value for name, value in {**kept, **addresses}.items() if value is not None}
 
@@ -100,12 +102,15 @@ def wayland_display(socket: str, runtime: str) -> str:
     return spelled if len(os.fsencode(spelled)) <= _LONGEST_SOCKET_PATH else socket
 
 
-def _java_home(env: Mapping[str, str | None]) -> dict[str, str]:
-    """Return the option that tells Java of the app's HOME. It would take the one in the passwd file."""
-    home, options = env.get("HOME"), env.get("JAVA_TOOL_OPTIONS", "")
-    if not home or home == os.environ.get("HOME") or options is None:
-        return {}
-    return {"JAVA_TOOL_OPTIONS": f"-Duser.home={shlex.quote(home)} {options}".strip()}  # the later one wins
+def _java_folders(env: Mapping[str, str | None], prefs: str) -> dict[str, str]:
+    """Return the options that tell Java of the app's home and preferences, even if the caller unset them.
+
+    Without them Java takes the home in the passwd file, which is the person's.
+    """
+    home = env.get("HOME")
+    home_option = f"-Duser.home={shlex.quote(home)}" if home and home != os.environ.get("HOME") else ""
+    options = " ".join(filter(None, [home_option, prefs, env.get("JAVA_TOOL_OPTIONS")]))  # the later one wins
+    return {"JAVA_TOOL_OPTIONS": options} if options else {}
 
 
 def with_defaults(callers: Mapping[str, str | None], ours: Mapping[str, str | None]) -> dict[str, str | None]:

@@ -69,9 +69,6 @@ class Home:
                 f"The app's settings cannot be kept: {error}. Correct that, or pass home='temporary'."
             ) from None
         self.changes = environment.with_defaults(plan.env, ours)
-        java = {**os.environ, **self.changes}.get("JAVA_TOOL_OPTIONS", "")
-        if self._kept and java is not None:
-            self.changes["JAVA_TOOL_OPTIONS"] = f"{self._java_prefs()} {java}".strip()  # the later one wins
         if not plan.sandbox:
             self.changes = environment.with_defaults(self.changes, self._dconf())
         if plan.dark:
@@ -84,7 +81,7 @@ class Home:
             for name in ("MOZ_APP_DATA", graphics.EGL_DRIVERS):  # paths that it cannot see
                 env.pop(name, None)
             if self._kept:
-                env["JAVA_TOOL_OPTIONS"] = env.get("JAVA_TOOL_OPTIONS", "").replace(self._java_prefs(), "")
+                env["JAVA_TOOL_OPTIONS"] = env.get("JAVA_TOOL_OPTIONS", "").replace(self.java_prefs(), "")
                 # Flatpak keeps an app's settings under HOME, and has no other way to move them.
                 moved = command._replace(env=env | {"HOME": f"{self._kept.path}/flatpak"})
                 words = [run.words for run, _ in innermost(moved, flatpak.recognise)]
@@ -140,9 +137,9 @@ class Home:
             return {"TMPDIR": None}
         return {"TMPDIR": folder} if len(os.fsencode(folder)) <= _LONGEST_TMPDIR else {}
 
-    def _java_prefs(self) -> str:
-        assert self._kept
-        return f"-Djava.util.prefs.userRoot={shlex.quote(f'{self._kept.path}/java')}"
+    def java_prefs(self) -> str:
+        """Return the option that puts Java's preferences in the kept folder, or "" if there is none."""
+        return f"-Djava.util.prefs.userRoot={shlex.quote(f'{self._kept.path}/java')}" if self._kept else ""
 
     def _dconf(self) -> dict[str, str]:
         """Return the variables that keep the app's changes out of the person's dconf database."""

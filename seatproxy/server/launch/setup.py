@@ -93,9 +93,8 @@ class Setup:
         hints = environment.X11_HINTS if transport == "xwayland" else environment.WAYLAND_HINTS
         if transport == "auto" and self.x_display:
             hints = environment.EITHER_HINTS
-        return environment.build(
-            hints, self.home.changes, addresses, sandbox_view.inherited() if self.plan.sandbox else None
-        )
+        inherited = sandbox_view.inherited() if self.plan.sandbox else None
+        return environment.build(hints, self.home.changes, addresses, inherited, self.home.java_prefs())
 
     def outer_pid(self, pid: int) -> int:
         """Translate a pid that the app or Xwayland gave into one of our own namespace."""

@@ -27,11 +27,34 @@ def test_a_temporary_home_hides_the_persons_and_goes_with_the_seat(tmp_path, mon
     assert not list(tmp_path.iterdir())
 
 
-def test_java_gets_the_same_home(tmp_path):
-    with seatproxy.Seat(home=tmp_path / "it's mine") as seat:
+def javas_settings(**options):
+    with seatproxy.Seat(**options) as seat:
         command = ["java", "-XshowSettings:properties", "-version"]
-        said = subprocess.run(command, env=seat.env, capture_output=True, text=True).stderr
+        return subprocess.run(command, env=seat.env, capture_output=True, text=True).stderr
+
+
+@pytest.mark.parametrize("env", [{}, {"JAVA_TOOL_OPTIONS": None}], ids=["bridge", "no bridge"])
+def test_java_gets_the_same_home(tmp_path, env):
+    said = javas_settings(home=tmp_path / "it's mine", env=env)
     assert f"user.home = {tmp_path}/it's mine\n" in said
+    assert ("assistive_technologies" in said) == (not env)
+
+
+def test_javas_preferences_are_kept_apart_without_its_bridge(tmp_path, monkeypatch):
+    monkeypatch.setenv("XDG_DATA_HOME", str(tmp_path))
+    monkeypatch.setenv("JAVA_TOOL_OPTIONS", "-Dinherited=1")
+    said = javas_settings(env={"JAVA_TOOL_OPTIONS": None})
+    assert f"java.util.prefs.userRoot = {tmp_path}/" in said
+    assert "inherited" not in said
+    assert "assistive_technologies" not in said
+
+
+def test_the_class_that_loads_javas_bridge_is_valid():
+    """Java does not verify it by itself, and aborts if it collects garbage while an invalid class runs."""
+    with seatproxy.Seat(home="temporary") as seat:
+        command = ["java", "-Xverify:all", "SeatproxyAtkGuard"]
+        said = subprocess.run(command, env=seat.env, capture_output=True, text=True).stderr
+    assert "Main method not found in class SeatproxyAtkGuard" in said  # so it passed the verifier
 
 
 def test_a_home_that_is_given_is_made_and_kept(tmp_path, monkeypatch):
