@@ -61,6 +61,38 @@ def test_a_tk_list_and_form_are_scrolled_and_put_back(tmp_path):
         assert (tmp_path / "changes").read_text() == ""
 
 
+def test_the_wheel_is_not_turned_while_a_menu_is_open(tmp_path):
+    menu = """
+    menu .menu -tearoff 0
+    foreach label {Apple Banana Cherry Damson Elder} {.menu add command -label $label}
+    bind .list <3> {tk_popup .menu %X %Y}
+    foreach event {<4> <5> <MouseWheel>} {bind all $event {note changes wheel}}
+    """
+    (tmp_path / "form.tcl").write_text(TK + menu)
+    with seatproxy.launch(["wish", "form.tcl"], cwd=tmp_path) as app:
+        app.locator(ocr="Parcel 11").click(button="right")
+        expect(app.locator(ocr="Cherry")).to_be_visible()
+        with pytest.raises(seatproxy.NoMatch, match="a menu or popup is open"):
+            app.locator(ocr="Quince").click(timeout=5)
+        expect(app.locator(ocr="Cherry")).to_be_visible()
+        assert (tmp_path / "changes").read_text() == ""
+
+
+def test_a_wheel_that_zooms_is_turned_back_after_one_notch(tmp_path):
+    zoom = """
+    pack propagate . 0; grid propagate . 0; . configure -width 460 -height 230
+    bind .list <5> {note changes [lappend ::turns down]; .list configure -font {{DejaVu Sans} -20}; break}
+    bind .list <4> {note changes [lappend ::turns up]; .list configure -font {{DejaVu Sans} -14}; break}
+    grid forget .list .form; place .list -relwidth 1 -relheight 1
+    """
+    (tmp_path / "form.tcl").write_text(TK + zoom)
+    with seatproxy.launch(["wish", "form.tcl"], cwd=tmp_path) as app:
+        expect(app.locator(ocr="Parcel 11")).to_be_visible()
+        with pytest.raises(seatproxy.NoMatch, match="did not look like scrolling"):
+            app.locator(ocr="Quince").click(timeout=6)
+        assert (tmp_path / "changes").read_text() == "down up"
+
+
 def test_a_wx_list_is_scrolled(tmp_path):
     with seatproxy.launch(["/usr/bin/python3", "-c", WX], cwd=tmp_path) as app:
         app.locator(ocr="Parcel 33").click(timeout=30)

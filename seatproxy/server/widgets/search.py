@@ -33,6 +33,7 @@ class Search:
     def __init__(self, reader: Reader, steps: Steps) -> None:
         self.reader = reader
         self.steps = steps
+        self.about_the_wheel = ""  # why scrolling for words was stopped, as a sentence for the error
         self._depth = _depth_for(steps)
         self._read_on_after = 0.0
         # Reading those traits changes the nodes, which another call could be matching at that moment.
@@ -184,7 +185,8 @@ class Search:
         return Timeout(f"{self} was still {reason} after {deadline().seconds:g} s:{self.listing([target])}")
 
     def no_match(self, matches: Matches) -> NoMatch:
-        return NoMatch(f"Nothing matched {self} within {deadline().seconds:g} s.{self.candidates(matches)}")
+        what = f"Nothing matched {self} within {deadline().seconds:g} s."
+        return NoMatch(f"{what}{self.about_the_wheel}{self.candidates(matches)}")
 
     def refuse_stale_ref(self, matches: Matches) -> None:
         """Raise if the locator starts with a ref whose widget has gone. It will not come back."""

@@ -1,10 +1,12 @@
 """Scrolls the lists and terminals of a window until a locator's words show, for an action on them.
 
 The wheel turns one notch at a time, and each time at a point that the pixels show to be on no control. A view
-in which the words are not found is scrolled back.
+in which the words are not found is scrolled back. The wheel is not turned while a menu is open. A notch that
+does something other than scroll is turned back, and ends the scrolling.
 """
 
 import contextlib
+import itertools
 import time
 
 from ...actions import Scroll
@@ -21,6 +23,7 @@ from .sight.page import Page
 
 _STILL_SECONDS = 1.0  # for which the words are waited for first, as they may be about to appear
 _LAG_SECONDS = 0.25  # after which a notch that has moved nothing will move nothing
+_SLACK = 2  # pixels by which two readings of a word's place may differ
 _TAKE_THE_WHEEL = {"slider", "spinbutton", "combobox", "tab"}
 _DOWN, _UP = 1, -1
 
@@ -30,6 +33,10 @@ Rows = frozenset[tuple[str, int]]
 
 class _CannotScroll(Exception):
     pass
+
+
+class _Unsafe(Exception):
+    """The wheel must not be turned again in any view. The message is a sentence for the user."""
 
 
 class Seeker:
@@ -51,12 +58,21 @@ class Seeker:
         if not (words and self._stays_without(words, end)):
             return
         search.reader.seat.hold_input()
-        with contextlib.suppress(NoWindow):
-            snapshot = search.reader.look(None)
-            for area in self._areas(snapshot):
-                for view in search.reader.shared.finder.find_views(snapshot.picture, words.value, area):
-                    if _Wheel(search, words, snapshot.scene.places, view).seek(end):
-                        return
+        try:
+            with contextlib.suppress(NoWindow):
+                self._try_each_view(words, end)
+        except _Unsafe as reason:
+            log(str(reason))
+            search.about_the_wheel = f" {reason}"
+
+    def _try_each_view(self, words: Words, end: float) -> None:
+        search = self._search
+        snapshot = search.reader.look(None)
+        _refuse_open_menu(snapshot)
+        for area in self._areas(snapshot):
+            for view in search.reader.shared.finder.find_views(snapshot.picture, words.value, area):
+                if _Wheel(search, words, snapshot.scene.places, view).seek(end):
+                    return
 
     def _stays_without(self, words: Words, end: float) -> bool:
         """Wait, and return whether the text on show came to rest before there was a match."""
@@ -73,8 +89,8 @@ class Seeker:
         return False
 
     def _areas(self, snapshot: Snapshot) -> list[Rect]:
-        """Return where to look for views: in the topmost window or menu, and in what the locator names."""
-        windows = [place.in_frame for place in snapshot.scene.places if place.is_menu or not place.is_popup]
+        """Return where to look for views: in the topmost window, and in what the locator names."""
+        windows = [place.in_frame for place in snapshot.scene.places if not place.is_popup]
         if not (windows and self._holders):
             return windows[-1:]
         holders = Search(self._search.reader, self._holders).look().targets
@@ -88,25 +104,33 @@ class _Wheel:
         self._search, self._reader, self._seat = search, search.reader, search.reader.seat
         self._words, self._places, self._view = words.value, places, view
         self._has_controls = True  # until the tree is read
+        self._has_turned = False
         self._notches = 0  # down from where it began
         self._ends: dict[int, int] = {}  # by direction, the notches at which an end was reached
 
     def seek(self, end: float) -> bool:
-        """Return whether the words are now in this view. If not, it is back where it was."""
-        start, is_found = self._rows(), False
+        """Return whether the words are now in this view. If not, it is back where it was, or this raises."""
+        start, frame, is_found = self._rows(), _rows(self._page()), False
         log(f"scrolling the view at {outline.place(self._view)}")
         try:
             with contextlib.suppress(_CannotScroll):
                 is_found = self._scroll_until_found(_DOWN, end) or self._scroll_until_found(_UP, end)
         finally:
             if not is_found:
-                with self._seat.cleaning_up(), contextlib.suppress(Error, _CannotScroll):
+                with self._seat.cleaning_up(), contextlib.suppress(Error, _CannotScroll, _Unsafe):
                     self._go_back(start)
+        if self._has_turned and not is_found and not _are_same(_rows(self._page()), frame):
+            raise _Unsafe(
+                f"The wheel was turned at {outline.place(self._view)} to look for the words, and the window "
+                "is not as it was before."
+            )
         return is_found
 
     def _scroll_until_found(self, direction: int, end: float) -> bool:
         while time.monotonic() < end:
-            has_moved = self._turn(direction)
+            before = self._word_heights()
+            if has_moved := self._turn(direction):
+                self._check_that_it_scrolled(before)
             found = [target.bounds for target in self._search.look().targets]
             if not all(self._view.contains(*box.center) for box in found):
                 raise _CannotScroll  # the words have appeared elsewhere
@@ -118,6 +142,17 @@ class _Wheel:
                 self._ends[direction] = self._notches
                 return False
         raise _CannotScroll
+
+    def _check_that_it_scrolled(self, before: Rows) -> None:
+        """Raise unless the words have moved together. The app may still be drawing them."""
+        looks = itertools.chain([None], self._reader.ticks(_LAG_SECONDS))
+        if not any(_have_scrolled(before, self._word_heights()) for _ in looks):
+            self._ends.clear()  # so that going back only undoes the notches
+            raise _Unsafe(
+                f"The wheel was turned at {outline.place(self._view)} to look for the words, and was turned "
+                "back as what followed did not look like scrolling. It may have zoomed, selected or closed "
+                "something."
+            )
 
     def _go_back(self, start: Rows) -> None:
         """Undo the notches. The last one before an end may have been short, so then count from that end."""
@@ -145,6 +180,7 @@ class _Wheel:
         """Turn the wheel by one notch, and return whether the view moved."""
         before = self._rows()
         self._seat.perform(Scroll(*self._safe_point(), 0, direction))
+        self._has_turned = True
         has_moved = any(not _are_same(self._rows(), before) for _ in self._reader.ticks(_LAG_SECONDS))
         self._notches += direction * has_moved
         return has_moved
@@ -152,11 +188,12 @@ class _Wheel:
     def _safe_point(self) -> tuple[int, int]:
         """Return a point of the view that no control is at, by the tree and by the pixels."""
         snapshot = self._reader.look(Depth.CONTROLS if self._has_controls else None)
+        _refuse_open_menu(snapshot)
         controls = [node for node in snapshot.nodes if node.role in _TAKE_THE_WHEEL]
         self._has_controls = any(
             node.scrolls or not node.bounds.intersection(self._view).empty for node in controls
         )
-        windows = [place for place in snapshot.scene.places if place.is_menu or not place.is_popup]
+        windows = [place for place in snapshot.scene.places if not place.is_popup]
         if all(place in self._places for place in windows):
             avoid = [node.bounds for node in controls]
             if point := self._reader.shared.finder.find_clear_point(
@@ -166,7 +203,31 @@ class _Wheel:
         raise _CannotScroll
 
     def _rows(self) -> Rows:
-        return _rows(self._reader.shared.finder.read(self._seat.picture(), self._words), self._view)
+        return _rows(self._page(), self._view)
+
+    def _word_heights(self) -> Rows:
+        """Return each word by itself, since a row may join a part that scrolls and one that does not."""
+        words = (word for row in self._page().rows for word in row if word.trust)
+        return frozenset((n.text, n.bounds.y) for n in words if self._view.contains(*n.bounds.center))
+
+    def _page(self) -> Page:
+        return self._reader.shared.finder.read(self._seat.picture(), self._words)
+
+
+def _refuse_open_menu(snapshot: Snapshot) -> None:
+    """Raise if a menu or popover is open. The wheel would close it, or choose in it."""
+    if snapshot.has_open_menu or snapshot.scene.floats:
+        raise _Unsafe("The search did not scroll, as a menu or popup is open.")
+
+
+def _have_scrolled(before: Rows, after: Rows) -> bool:
+    """Return whether most of the words that moved and still show have moved by the same distance."""
+    moves = [[new - y for same, new in after if same == text] for text, y in before - after]
+    moves = [distances for distances in moves if distances]  # a word may show several times
+    return any(
+        2 * sum(any(abs(each - distance) <= _SLACK for each in word) for word in moves) > len(moves)
+        for distance in set(itertools.chain(*moves))
+    )
 
 
 def _rows(page: Page, area: Rect | None = None) -> Rows:
