@@ -360,8 +360,10 @@ def test_grafx2(start):
 
 def test_dosbox(start):
     app = start("dosbox", ".")
-    app.type_text(f"echo {ASCII}>note.txt\n")
-    assert_saved("NOTE.TXT", ASCII)
+    app.type_text("echo (A")
+    press(app, "l", "shift+l")  # which it would repeat by itself, if they were held for half a second
+    app.type_text(")>n\n")
+    assert_saved("N", "(AlL)")
 
 
 def test_alacritty(start):

@@ -259,7 +259,7 @@ class Performer:
                 self._key(keysym, True, repeats=True)
         else:
             self._key(keysyms[-1], False)
-            async with self._holding(keysyms):
+            async with self._holding(keysyms, is_stroke=True):
                 pass
 
     async def _drag(self, button: int, path: list[Point]) -> None:
@@ -295,14 +295,15 @@ class Performer:
                 await self.sync()
 
     @contextlib.asynccontextmanager
-    async def _holding(self, keysyms: list[int]) -> AsyncIterator[None]:
+    async def _holding(self, keysyms: list[int], *, is_stroke: bool = False) -> AsyncIterator[None]:
         pressed = [keysym for keysym in keysyms if keysym not in self._agent.held]
         for keysym in pressed:
             self._key(keysym, True)
         yield
         if pressed:
-            await self.sync()  # games ask what is held now, not what was held at the time of an event
-            await self._let_a_game_look()
+            with self._polling.stroke() if is_stroke else contextlib.nullcontext():
+                await self.sync()  # games ask what is held now, not what was held at the time of an event
+                await self._let_a_game_look()
         for keysym in reversed(pressed):
             self._key(keysym, False)
 

@@ -4,7 +4,11 @@ A game asks once a frame what is held, so it misses a press and a release that a
 apps get both at once: that is faster, and a slow app cannot take them for a long press.
 """
 
+import contextlib
 import math
+from collections.abc import Iterator
+
+import trio
 
 from seatproxy.linux import workload
 from seatproxy.wayland.scene.windows import Window
@@ -15,6 +19,7 @@ from ..toolkits import detector
 _FRAME_GAP_SECONDS = 0.15  # after a longer one, an app is not drawing frame after frame
 _REACTION_SECONDS = 0.4  # an animation that input started is over by then
 _OWN_FRAMES = 5
+_STROKE_SECONDS = 0.15  # for which a person holds a key at most
 _WORK_SECONDS, _LOOK_SECONDS = 0.1, 0.001
 
 
@@ -64,6 +69,26 @@ class Polling:
         elif window := session.scene.active:  # it has finished its frame once it sleeps
             while now() < self._read_at + _WORK_SECONDS and workload.sample([window.pid]).runnable:
                 await session.waits.pause(_LOOK_SECONDS)
+
+    @contextlib.contextmanager
+    def stroke(self) -> Iterator[None]:
+        """Cut short the waits while a struck key is down, once the app has drawn a whole frame with it.
+
+        An emulator repeats a key by its own clock, which may be sooner than it is known to have read it.
+        """
+        session = self._session
+        version, end = session.scene.version + 2, trio.current_time() + _STROKE_SECONDS
+
+        def drew() -> None:
+            if session.scene.version >= version:
+                scope.deadline = end
+
+        with trio.CancelScope() as scope:
+            session.on_scene_change.append(drew)
+            try:
+                yield
+            finally:
+                session.on_scene_change.remove(drew)
 
     @property
     def _draws_by_itself(self) -> bool:

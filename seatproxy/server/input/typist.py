@@ -90,17 +90,28 @@ class Typist:
                 if not self._agent.has_keys_for([keysym]):
                     break
                 self._agent.key_up(keysym)
-                for change in (self._agent.key_down, self._agent.key_up):
-                    if polls:
-                        await self._polling.before_a_change()
-                        self._polling.changed()
-                    change(keysym)
+                if polls:
+                    await self._strike_for_a_game(keysym)
+                else:
+                    self._agent.key_down(keysym)
+                    self._agent.key_up(keysym)
                 sent += 1
             began = now()
             await self._sync()
             quick = now() - began < _QUICK_SECONDS
             self._burst = min(2 * burst, _LARGEST_BURST) if quick else max(1, burst // 2)
             await self._pacing.after_keys(text=True)
+
+    async def _strike_for_a_game(self, keysym: int) -> None:
+        await self._polling.before_a_change()
+        self._polling.changed()
+        self._agent.key_down(keysym)
+        try:
+            with self._polling.stroke():
+                await self._polling.before_a_change()
+        finally:
+            self._polling.changed()
+            self._agent.key_up(keysym)
 
     async def _commit(self, text: str) -> bool:
         seat = self._session.seat
