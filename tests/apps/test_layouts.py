@@ -4,6 +4,7 @@ The apps are in tests/toolkits/widgets/forms. They log what they were told.
 """
 
 import re
+import time
 import unicodedata
 from pathlib import Path
 
@@ -176,6 +177,8 @@ def test_wx_has_its_items_checked_and_its_completions_chosen(tmp_path):
         assert app.locator("textbox").select_option("Apple").verified
         with pytest.raises(seatproxy.NoMatch):
             app.locator("textbox").select_option("Apr", timeout=2)
+        assert "Apple pie" not in app.tree()
+        time.sleep(0.5)  # GTK opens the list 0.1 s after the last key, so it may still come
         assert app.locator("textbox").text() == "Apple" and "Apple pie" not in app.tree()
 
 

@@ -180,13 +180,25 @@ def _complete(actor: Actor, found: Found, option: Words, chooser: _ItemSearch) -
     typist, before = actor.on(actor.search), filling.text_in(actor, entry)
     floats = found.snapshot.scene.floats
 
-    def put_back() -> None:
+    def has_more_floats() -> bool:
+        return len(actor.seat.call(Describe()).floats) > len(floats)  # the list may be no menu to the seat
+
+    def is_open() -> bool:
+        return actor.reader.look(None).has_open_menu or has_more_floats()
+
+    def close() -> None:
         actor.close_menus()
+        if has_more_floats() and actor.has_focus(entry):
+            actor.seat.perform(Key("Escape"))
+            any(not is_open() for _ in actor.reader.ticks(GLANCE_SECONDS))
+
+    def put_back() -> None:
+        close()
         if actor.has_focus(entry):
             actor.seat.perform(*entry.toolkit.keys_to_select_all(entry), filling.replacing(before))
-            actor.close_menus()
-            if len(actor.seat.call(Describe()).floats) > len(floats):  # the list may be no menu to the seat
-                actor.seat.perform(Key("Escape"))
+            # The old text may have completions too, and an app may show them only after a delay.
+            if any(is_open() for _ in actor.reader.ticks(GLANCE_SECONDS)):
+                close()
 
     actor.undo.append(put_back)
     filling.fill(typist, found, entry, option.source)
