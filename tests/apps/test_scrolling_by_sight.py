@@ -52,13 +52,22 @@ def test_a_tk_list_and_form_are_scrolled_and_put_back(tmp_path):
         expect(app.locator(ocr="Parcel 10")).to_be_visible()
         before = app.capture().array.copy()
         with pytest.raises(seatproxy.NoMatch):
-            app.locator(ocr="Parcel 77").click(timeout=10)
+            app.locator(ocr="Parcel 77").click(timeout=3)
         assert (tmp_path / "view").read_text() == "10"
         assert (app.capture().array == before).all()
         for words, chosen in [("Parcel 42", "42"), ("Parcel 1", "1"), ("Setting 14", "setting 14")]:
             app.locator(ocr=words).click(timeout=30)
             expect.poll((tmp_path / "chosen").read_text).to_equal(chosen)
         assert (tmp_path / "changes").read_text() == ""
+
+
+def test_a_list_is_put_back_when_the_time_runs_out_midway(tmp_path):
+    (tmp_path / "form.tcl").write_text(TK + "grid forget .form")
+    with seatproxy.launch(["wish", "form.tcl"], cwd=tmp_path) as app:
+        expect(app.locator(ocr="Parcel 10")).to_be_visible()
+        with pytest.raises(seatproxy.NoMatch):
+            app.locator(ocr="Parcel 77").click(timeout=2)
+        assert (tmp_path / "view").read_text() == "10"
 
 
 def test_the_wheel_is_not_turned_while_a_menu_is_open(tmp_path):

@@ -24,6 +24,7 @@ from .sight.page import Page
 _STILL_SECONDS = 1.0  # for which the words are waited for first, as they may be about to appear
 _LAG_SECONDS = 0.25  # after which a notch that has moved nothing will move nothing
 _SLACK = 2  # pixels by which two readings of a word's place may differ
+_FARTHEST_END = 20  # notches that are spent on reaching a new end, only to count back from it
 _TAKE_THE_WHEEL = {"slider", "spinbutton", "combobox", "tab"}
 _DOWN, _UP = 1, -1
 
@@ -105,6 +106,7 @@ class _Wheel:
         self._words, self._places, self._view = words.value, places, view
         self._has_controls = True  # until the tree is read
         self._has_turned = False
+        self._does_scroll = True  # until a notch does something else
         self._notches = 0  # down from where it began
         self._ends: dict[int, int] = {}  # by direction, the notches at which an end was reached
 
@@ -147,7 +149,7 @@ class _Wheel:
         """Raise unless the words have moved together. The app may still be drawing them."""
         looks = itertools.chain([None], self._reader.ticks(_LAG_SECONDS))
         if not any(_have_scrolled(before, self._word_heights()) for _ in looks):
-            self._ends.clear()  # so that going back only undoes the notches
+            self._does_scroll = False
             raise _Unsafe(
                 f"The wheel was turned at {outline.place(self._view)} to look for the words, and was turned "
                 "back as what followed did not look like scrolling. It may have zoomed, selected or closed "
@@ -155,16 +157,23 @@ class _Wheel:
             )
 
     def _go_back(self, start: Rows) -> None:
-        """Undo the notches. The last one before an end may have been short, so then count from that end."""
-        if self._turn_until(start, -self._notches):
+        """Undo the notches. The last one before an end may have been short, so then count from an end.
+
+        After a short notch at one end the start may be a whole number of notches only from the other,
+        which the search may not have had the time to reach.
+        """
+        if self._turn_until(start, -self._notches) or not self._does_scroll:
             return
-        for direction, distance in self._ends.items():
-            before = self._notches
-            while self._turn(direction):
+        is_bottom_first = _UP in self._ends or self._ends.get(_DOWN) == 0
+        for direction in (_DOWN, _UP) if is_bottom_first else (_UP, _DOWN):
+            before, distance = self._notches, self._ends.get(direction)
+            for _ in range(_FARTHEST_END) if distance is None else itertools.count():
+                if not self._turn(direction):
+                    break
                 if _are_same(self._rows(), start):
                     return
             # A terminal that was at its end belongs there, whatever it has printed since.
-            if not distance or self._turn_until(start, before - self._notches - direction):
+            if distance == 0 or self._turn_until(start, before - self._notches - direction):
                 return
             self._turn(direction)
         log("the wheel cannot put that view exactly where it was")
