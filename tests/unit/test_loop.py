@@ -71,11 +71,11 @@ def test_its_fault_ends_the_run():
 def test_a_server_that_is_told_to_end_while_trio_starts_ends_without_a_word():
     program = """if True:
         import signal, sys
-        from seatproxy.server.core import control
+        from seatproxy.server import assembly
 
         signal.signal(signal.SIGTERM, lambda *_: sys.exit(1))  # as while the seat is set up
-        control.Loop.start_clock = lambda _: signal.raise_signal(signal.SIGTERM)
-        control.run(None)
+        assembly.Loop.start_clock = lambda _: signal.raise_signal(signal.SIGTERM)
+        assembly.run(None)
     """
     ended = subprocess.run([sys.executable, "-c", program], capture_output=True, text=True, check=False)
     assert (ended.returncode, ended.stderr) == (0, "")
