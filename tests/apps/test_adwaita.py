@@ -1,5 +1,6 @@
 """libadwaita's rows, GTK 4's list views, and tooltips. The app is adwaita_gtk.py among the widgets' forms."""
 
+import re
 from pathlib import Path
 
 import pytest
@@ -51,6 +52,31 @@ def test_a_list_view_is_searched_row_by_row_and_never_counted(running):
     probe.wait_for("set", name="item", value=140)
     with pytest.raises(seatproxy.Error, match="more rows are out of view"):
         app.locator("listitem").count()
+
+
+def test_many_notches_move_a_list_view_as_far_as_single_ones(running):
+    app, _ = running
+    point = app.locator("list").filter(has_text="Item").bounds().center
+
+    def first_row_after(*turns):
+        for notches in turns:
+            app.scroll(*point, dy=notches)
+            tree = app.tree()
+        return int(re.search(r"Item (\d+)", tree)[1])
+
+    start, end = first_row_after(1), first_row_after(*[1] * 12)
+    assert end > start
+    rows = [first_row_after(notches) for notches in (-12, 12, -12, 12)]
+    assert rows == pytest.approx([start, end, start, end], abs=1)  # GTK rounds each notch to a pixel
+
+
+def test_a_row_above_the_view_is_found_after_those_below(running):
+    app, probe = running
+    items = app.locator("list").filter(has_text="Item")
+    app.scroll(*items.bounds().center, dy=220)  # to the end
+    app.scroll(*items.bounds().center, dy=-24)
+    items.select_option("Item 490")
+    probe.wait_for("set", name="item", value=490)
 
 
 def assert_tooltip_is_under_its_button(app):

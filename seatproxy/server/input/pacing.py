@@ -6,11 +6,13 @@ everywhere but at the few places listed here, where it would be lost without a w
 
 import contextlib
 import math
+import zlib
 from collections.abc import AsyncIterator, Awaitable, Callable
 
 from seatproxy.errors import AppHung
 from seatproxy.linux import workload
 from seatproxy.wayland.input.keynames import parse_chord
+from seatproxy.wayland.scene.canvas import Canvas
 from seatproxy.wayland.scene.windows import Window
 
 from ..capture.repaint import Repaint
@@ -22,6 +24,7 @@ from ..toolkits.base import Signs, Toolkit
 
 _CHECKING_SECONDS = 0.18  # a file dialog may enable its button 150 ms after the last key
 _QUEUE_SECONDS, _LOOK_SECONDS = 0.25, 0.002
+_FRAME_SECONDS = 0.05  # after which a frame may not be coming
 _CTRL, _ALT = parse_chord("ctrl+alt")
 _EDITING = frozenset(parse_chord("a+c+v+x+z") + parse_chord("Home+End+Left+Right+BackSpace+Delete"))
 
@@ -73,6 +76,29 @@ class Pacing:
             end = now() + _QUEUE_SECONDS
             while now() < end and workload.sample([self._window.pid]).runnable:
                 await self._session.waits.pause(_LOOK_SECONDS)
+
+    def for_wheel(self, notches: int) -> Callable[[], Awaitable[None]]:
+        """Return what to await after each notch of one turn, so that an app that needs to can draw it.
+
+        The waits end once a picture comes a second time, as there is nothing left to scroll then.
+        """
+        session, window = self._session, self._session.scene.active
+        is_paced = bool(notches > 1 and window and detector.of_process(window.pid).needs_frame_per_notch)
+        canvas, pictures = Canvas(), set[int]()
+
+        async def after_notch() -> None:
+            nonlocal is_paced
+            if not is_paced:
+                return
+            version = session.scene.version  # an earlier frame may be from before the notch
+            if not await session.waits.until(lambda: session.scene.version != version, _FRAME_SECONDS):
+                await self._repaint.catch_up()
+            canvas.update(await session.layout())
+            picture = zlib.crc32(canvas.crop(canvas.bounds))
+            is_paced = picture not in pictures
+            pictures.add(picture)
+
+        return after_notch
 
     async def before_confirming(self) -> None:
         """A dialog checks what was typed once the typing has stopped. Until then it may not take an OK."""

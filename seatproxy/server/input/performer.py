@@ -199,9 +199,11 @@ class Performer:
         turns = [1 if notches > 0 else -1] * abs(notches)
         if turns and self._session.focused and self._session.focused.needs_wheel_baseline:
             turns.insert(0, 0)
+        after_notch = self._pacing.for_wheel(len(turns))
         for direction in turns:
             self._agent.turn_wheel(axis, direction)
             await self.sync()
+            await after_notch()
 
     async def _let_the_clock_tick(self) -> None:
         """An app may take two presses with one timestamp for the same press."""

@@ -72,6 +72,8 @@ class Toolkit:
     """The app asks once a frame what is held down, so it misses a press that is over by then."""
     drops_queued_keys = False
     """The app reads keys in one thread, and throws away those that wait too long for another."""
+    needs_frame_per_notch = False
+    """A list may jump to a wrong place if the wheel turns again before the last notch has been drawn."""
     takes_committed_text = True
     """Text that is sent by the text input protocol keeps its place among the keys."""
     tells_refused_drops = True

@@ -32,6 +32,7 @@ class Gtk4(Gtk):
 
     bounds_error = 18  # it leaves out a widget's padding, or shifts it by its containers'
     press_seconds = 0.25
+    needs_frame_per_notch = True  # seen in the list views of 4.8
 
     def __init__(self, signs: Signs) -> None:
         super().__init__(signs)

@@ -13,6 +13,7 @@ from .matching import Matches
 
 _STRIDE = 0.85  # the share of the described rows that one step goes past
 _MOST_GROWTH = 4  # from one step to the next, as a wheel may gain speed
+_MOST_NOTCHES = 1000
 _INSET = 4
 _SLOW_NOTCH_SECONDS, _MOST_SLOW_NOTCHES = 0.08, 20  # a pace at which a wheel gains little speed
 _LATE_SECONDS = 1.0  # for which a widget of any role is waited for, before it is looked for in lists
@@ -24,9 +25,12 @@ class Sweep:
     def __init__(self, seat: SeatAccess, *, starts_upwards: bool = False) -> None:
         self._seat = seat
         self._notches = -1 if starts_upwards else 1
-        self._most_notches = 1000
+        self._most_notches = _MOST_NOTCHES
         self._ends_reached = 0
         self._last_page: set[tuple[str, int]] | None = None
+        self._turns: list[int] = []
+        self._names_seen: set[str] = set()
+        self._has_returned = self._has_just_returned = False
 
     def step(self, rows: list[Node]) -> bool:
         """Scroll on from the rows that are described now. Returns False once both ends have been reached."""
@@ -36,11 +40,19 @@ class Sweep:
         middle = shown[len(shown) // 2]
         page = {(row.name, row.whole.y) for row in rows if row.clip == middle.clip and not row.whole.empty}
         last, self._last_page, notches = self._last_page, page, self._notches
+        names = {name for name, _ in page}
+        if self._has_just_returned and not names <= self._names_seen:
+            self._ends_reached = 0  # it went past where it began, so the rows between are still to be read
+        self._has_just_returned = False
+        self._names_seen |= names
         if page == last:
             self._ends_reached += 1
             if self._ends_reached == 2:
                 return False
-            notches = self._notches = -notches
+            size = min(abs(each) for each in self._turns[-2:])  # a turn that was cut short inflates the next
+            notches = self._notches = -size if notches > 0 else size
+            if way_back := self._way_back(middle):
+                notches, self._last_page, self._has_just_returned = way_back, None, True
         elif last and (moves := _moves(last, page)):
             tops = [y for _, y in page]
             growth = min(_MOST_GROWTH, _STRIDE * (max(tops) - min(tops)) / max(1, statistics.median(moves)))
@@ -49,8 +61,19 @@ class Sweep:
         elif last and abs(notches) > 1:  # rows may have been skipped, so go back and take shorter steps
             self._most_notches = abs(notches) // 2
             notches, self._notches, self._last_page = -notches, int(notches / 2), None
+        self._turns.append(notches)
         self._turn_wheel(middle, notches)
         return True
+
+    def _way_back(self, row: Node) -> int:
+        """Return the notches that lead from the first end to near the start, past the rows that were read.
+
+        The last turn moved nothing and the one before it may have been cut short, so neither counts.
+        """
+        if row.toolkit.wheel_gains_speed or self._has_returned:
+            return 0
+        self._has_returned = True
+        return max(-_MOST_NOTCHES, min(-sum(self._turns[:-2]), _MOST_NOTCHES))
 
     def _turn_wheel(self, row: Node, notches: int) -> None:
         """Turn it at the row's edge, where no slider takes it for itself."""
