@@ -16,6 +16,8 @@ from .own_xvfb import shown_on_xvfb
 
 STEPS = {"gtk3": 3000, "gtk4": 1000, "qt6": 1000}
 TEXT = ("The quick brown fox jumps over the lazy dog. " * 12)[:500]
+# The probe's own settings are in a file that it watches, as a plain app does not.
+_ENV = {"PROBE_TIMES_REPAINTS": "1", "GSETTINGS_BACKEND": "memory"}
 
 
 def rows() -> Iterator[Row]:
@@ -27,7 +29,7 @@ def rows() -> Iterator[Row]:
 def step(toolkit: str) -> Iterator[Row]:
     times, stale = [], 0
     with hosts.sway() as sway, scratch() as home:
-        with drive(toolkit, home, host=sway, size=FULL_HD, env={"PROBE_TIMES_REPAINTS": "1"}) as driven:
+        with drive(toolkit, home, host=sway, size=FULL_HD, env=_ENV) as driven:
             x, y = driven.find("lamp_off").centre
             lamp = driven.app.capture().array[y, x].tolist()
             for _ in range(STEPS[toolkit]):
