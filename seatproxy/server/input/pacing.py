@@ -100,6 +100,12 @@ class Pacing:
 
         return after_notch
 
+    async def after_wheel(self) -> None:
+        """Wait until the app takes the wheel to have stopped, or its picture would pass for settled."""
+        window = self._session.scene.active
+        if window and (seconds := detector.of_process(window.pid).wheel_rest_seconds):
+            await self._session.waits.pause(seconds)
+
     async def before_confirming(self) -> None:
         """A dialog checks what was typed once the typing has stopped. Until then it may not take an OK."""
         remaining = self._typed_at + _CHECKING_SECONDS - self._session.services.now()

@@ -177,6 +177,7 @@ class Performer:
                 async with self._holding(parse_modifiers(action.modifiers)):
                     await self._scroll(VERTICAL, action.dy)
                     await self._scroll(HORIZONTAL, action.dx)
+                await self._pacing.after_wheel()
             case actions.Drag() | actions.DragAlong():
                 path = actions.points(action)
                 await self._point_for_new_click(path[0])

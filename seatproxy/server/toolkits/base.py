@@ -74,6 +74,8 @@ class Toolkit:
     """The app reads keys in one thread, and throws away those that wait too long for another."""
     needs_frame_per_notch = False
     """A list may jump to a wrong place if the wheel turns again before the last notch has been drawn."""
+    wheel_rest_seconds = 0.0
+    """For this long after the wheel stops, the app may be still before it draws again."""
     takes_committed_text = True
     """Text that is sent by the text input protocol keeps its place among the keys."""
     tells_refused_drops = True

@@ -33,6 +33,7 @@ class Gtk4(Gtk):
     bounds_error = 18  # it leaves out a widget's padding, or shifts it by its containers'
     press_seconds = 0.25
     needs_frame_per_notch = True  # seen in the list views of 4.8
+    wheel_rest_seconds = 0.05  # then the glow at a list's end begins to fade
 
     def __init__(self, signs: Signs) -> None:
         super().__init__(signs)
