@@ -11,7 +11,7 @@ import time
 from collections.abc import AsyncIterator, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple, NoReturn
 
 import trio
 
@@ -249,7 +249,9 @@ class Tracer:
         writer, observer, printed, typed = self._trace
         if writer.refusal or writer.is_overloaded:
             await writer.finish()
-            await self._stop_if_refused(kind, carried_out=taken)
+        refusal = writer.refusal
+        if refusal and writer.is_overloaded:  # no more refused steps can wait for room
+            await self._stop(refusal, kind, carried_out=taken)
         record = await typed.vet(
             records.Step(at, records.new_id(), kind, dict(details), None, [*_calls.get()])
         )
@@ -258,10 +260,12 @@ class Tracer:
             None if kind == "launch" else observer.view if taken else observer.capture_unless_busy()
         )
         writer.begin(record)
-        if writer.refusal and not writer.has_written(record):
+        if not (refusal or writer.has_written(record)):
+            refusal = writer.refusal
+        if refusal:
             refused = Failure("Error", "The step was refused, since the trace could not be written.")
             writer.conclude(record, records.Outcome(at, record.id, error=refused), [])  # once there is room
-            await self._stop_if_refused(kind, carried_out=taken)
+            await self._stop(refusal, kind, carried_out=taken)
         printed.catch_up()
         return record
 
@@ -299,18 +303,18 @@ class Tracer:
         elif writer.refusal or not writer.has_written(record):
             with trio.CancelScope(shield=True):
                 await writer.finish(lines_only=True)
-                await self._stop_if_refused(record.kind, carried_out=True)
+                if refusal := writer.refusal:
+                    await self._stop(refusal, record.kind, carried_out=True)
 
-    async def _stop_if_refused(self, kind: str, *, carried_out: bool) -> None:
-        """If the disk has refused a write, release what is held and raise."""
-        if self._trace and (cause := self._trace.writer.refusal):
-            with contextlib.suppress(Error):  # since the step that would let go may be refused too
-                await self._router.call(Release())
-            consequence = f"The {kind} step was {'' if carried_out else 'not '}carried out"
-            raise Error(
-                f"The trace in {self.run} cannot be written: {cause.strerror}. {consequence}, and held keys "
-                "and buttons were released. Make room there, or launch without a trace."
-            )
+    async def _stop(self, refusal: OSError, kind: str, *, carried_out: bool) -> NoReturn:
+        """Release what is held and raise, since the disk has refused a write."""
+        with contextlib.suppress(Error):  # since the step that would let go may be refused too
+            await self._router.call(Release())
+        consequence = f"The {kind} step was {'' if carried_out else 'not '}carried out"
+        raise Error(
+            f"The trace in {self.run} cannot be written: {refusal.strerror}. {consequence}, and held keys "
+            "and buttons were released. Make room there, or launch without a trace."
+        )
 
 
 def _describe(action: Action, path: Sequence[tuple[float, float]]) -> str:

@@ -32,7 +32,9 @@ def assert_readable(run):
     assert seatproxy.trace.render(run).exists()
 
 
-def test_a_trace_with_no_room_for_its_first_line_leaves_no_folder(tmp_path):
+def test_a_trace_with_no_room_for_its_first_line_leaves_no_folder(tmp_path, tmp_path_factory):
+    # Or this launch would start the warm parent with the limit, and write its compiled modules in part.
+    seatproxy.Seat(trace=tmp_path_factory.mktemp("earlier")).stop()
     with room_for(20_000), pytest.raises(seatproxy.UsageError, match="No trace can be kept"):
         seatproxy.launch(["sh", "-c", "exec cat", "a long argument " * 2000], trace=tmp_path)
     assert not list(tmp_path.iterdir())
@@ -67,8 +69,12 @@ def test_a_picture_that_is_refused_stops_the_steps_until_it_is_written_and_the_s
         for _ in range(100):
             app.press_key("F2")
             app.capture()
+    with pytest.raises(seatproxy.Error, match="not carried out"):
+        app.press_key("F3")
     (app.trace_path / "elsewhere").rename(app.trace_path / "frames")
     app.press_key("a")
+    refused = steps(app.trace_path)[-2]
+    assert refused["details"]["actions"][0]["key"] == "F3" and "refused" in refused["error"]["message"]
     assert all(picture(app.trace_path, step["before"]).size for step in steps(app.trace_path)[1:-1])
     with room_for(1, server_of(app)):
         app.stop()
