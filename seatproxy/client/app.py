@@ -24,7 +24,7 @@ from .config import Command, LaunchConfig, Transport, check_timeout
 from .connection import undo_if_cancelled
 from .frame import Frame
 from .handles import Handle, blocking, blocking_property
-from .locator import Locator, LocatorCalls, Text, Traits, query, seconds
+from .locator import Locator, LocatorCalls, Text, Traits, excerpt, query, seconds
 from .window import Window, WindowCalls
 
 W = TypeVar("W", bound=WindowCalls[Any])
@@ -199,9 +199,21 @@ class AppCalls(Handle, Generic[W, L]):
         return os.fsdecode(self._client.call(requests.Watch(port, bool(interactive))))
 
     @blocking
-    def tree(self) -> str:
-        """Return an outline of the widgets in the frame: role, name, value, state, a ref, and bounds."""
-        return self._client.call(Tree())
+    def tree(
+        self,
+        *,
+        find: Text | None = None,
+        front: bool = False,
+        changed: bool = False,
+        brief: bool = False,
+        limit: int | None = None,
+    ) -> str:
+        """Return an outline of the widgets in the frame: role, name, value, state, a ref, and bounds.
+
+        It can be cut to those that have the text `find`, to the menu or dialog in `front`, to what `changed`
+        since the last call, and to `limit` lines. A `brief` one has few bounds, and is in reading order.
+        """
+        return self._client.call(Tree(excerpt(find, brief, limit), bool(front), bool(changed)))
 
     @blocking
     def audit(

@@ -277,9 +277,17 @@ class LocatorCalls(Located):
         return self._act(widgets.SetExpanded(self._steps, False, timeout=seconds(timeout)))
 
     @blocking
-    def tree(self, *, timeout: float | None = None) -> str:
-        """An outline of it and of what is inside it."""
-        return self._client.call(widgets.Subtree(self._steps, timeout=seconds(timeout)))
+    def tree(
+        self,
+        *,
+        find: Text | None = None,
+        brief: bool = False,
+        limit: int | None = None,
+        timeout: float | None = None,
+    ) -> str:
+        """Return an outline of it and of what is inside it. The arguments are those of the app's `tree`."""
+        part = excerpt(find, brief, limit)
+        return self._client.call(widgets.Subtree(self._steps, part, timeout=seconds(timeout)))
 
     @blocking
     def text(self, *, timeout: float | None = None) -> str:
@@ -343,6 +351,12 @@ def query(role: str | None, name: Text | None, text: Text | None, traits: Traits
         raise UsageError(f"A locator takes {', '.join(Query.__struct_fields__)}, but not {min(unknown)}.")
     image = _image(given.pop("image")) if "image" in given else None
     return Query(role, image=image, **{what: Words.of(what, each) for what, each in given.items()})
+
+
+def excerpt(find: Text | None, brief: bool, limit: int | None) -> widgets.Excerpt:
+    if not (limit is None or (type(limit) is int and 0 <= limit < 1 << 31)):
+        raise UsageError(f"limit must be a number of lines, 0 or more, not {limit!r:.80}.")
+    return widgets.Excerpt(None if find is None else Words.of("find", find), bool(brief), limit)
 
 
 def _image(path: object) -> Image:

@@ -22,8 +22,18 @@ class Outcome(Struct, frozen=True):
     value: str | None = None
 
 
+class Excerpt(Struct, frozen=True):
+    """How much of an outline to give."""
+
+    find: Words | None = None
+    brief: bool = False
+    limit: Index | None = None
+
+
 class Tree(Request[str]):
-    pass
+    excerpt: Excerpt = Excerpt()
+    front: bool = False
+    changed: bool = False
 
 
 PasswordAnswer = Literal["yes", "no", "unknown"]
@@ -67,7 +77,7 @@ class ReadText(OnWidget[str]):
 
 
 class Subtree(OnWidget[str]):
-    pass
+    excerpt: Excerpt = Excerpt()
 
 
 class Bounds(OnWidget[Rect]):

@@ -12,7 +12,7 @@ from ...protocol.locators import ROLES, Words
 from ...protocol.widgets import Expect
 from ..core.call_log import log
 from ..core.waits import deadline
-from . import content, listing, outline, patterns, states, trace_notes
+from . import content, excerpts, outline, patterns, states, trace_notes
 from .atspi import asking, methods, roles
 from .atspi.node import Node, flattened
 from .matching import Matches, Target
@@ -59,7 +59,7 @@ def retry(expected: Expect, search: Search) -> None:
     if shapes and expected.text:
         wanted = textwrap.dedent(expected.text.source).strip("\n")
         raise ExpectationFailed(
-            f"{failure}:\n{wanted}\n{after} it was:\n{listing.as_text(search.reader, matches.nodes)}"
+            f"{failure}:\n{wanted}\n{after} it was:\n{excerpts.of_nodes(search.reader, matches.nodes)}"
         )
     # The text may be a password, so it is told only of a widget that proved to be no password field.
     text = f" {expected.text!r}" if expected.text else ""

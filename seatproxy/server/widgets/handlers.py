@@ -16,6 +16,7 @@ from . import (
     cells,
     clicking,
     content,
+    excerpts,
     filling,
     filling_by_sight,
     listing,
@@ -41,7 +42,7 @@ def serve(reader: Reader, request: Request[Any], step: Step) -> object:
         case requests.MenuItems():
             return options.of_menu(reader, request.path)
         case requests.Tree():
-            return listing.as_text(reader, (snapshot := reader.tree()).toplevels, snapshot.remarks())
+            return excerpts.of_app(reader, request)
         case Audit():
             return audit.run(reader, tab=request.tab)
         case ListWidgets():
@@ -66,7 +67,7 @@ def _read(search: Search, request: requests.OnWidget[Any], step: Step) -> object
         case requests.ReadCells():
             return cells.read(search, request)
         case requests.Subtree():
-            return listing.subtree(search.reader, *search.wait())
+            return excerpts.of_widget(search.reader, *search.wait(), request.excerpt)
         case requests.WaitForWidget(state="visible"):
             search.wait()
         case requests.WaitForWidget():

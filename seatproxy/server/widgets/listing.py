@@ -1,6 +1,4 @@
-"""The tree and a locator's matches, as text and as data."""
-
-from collections.abc import Sequence
+"""The tree and a locator's matches, as data."""
 
 from ...protocol.listing import Matches, Widget
 from . import outline
@@ -10,17 +8,6 @@ from .reading.reader import Reader
 from .reading.snapshot import Snapshot
 from .search import Search
 from .sight import Sighting
-
-
-def as_text(reader: Reader, nodes: list[Node], remarks: Sequence[str] = ()) -> str:
-    rows = [*outline.rows(nodes), *((0, remark) for remark in remarks)]
-    return outline.render(rows, reader.shared.refs.assign(row for _, row in rows if isinstance(row, Node)))
-
-
-def subtree(reader: Reader, snapshot: Snapshot, target: Node | Sighting) -> str:
-    if isinstance(target, Sighting):
-        return outline.sighted(target)
-    return as_text(reader, [target], snapshot.remarks_on_pixels(target.bounds))
 
 
 def as_data(reader: Reader, snapshot: Snapshot) -> list[tuple[int, Widget | str]]:

@@ -3,7 +3,7 @@
 import functools
 import itertools
 import json
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator
 
 from ...geometry import Rect
 from .atspi.methods import State
@@ -12,6 +12,7 @@ from .sight import Sighting
 
 _LONGEST_TEXT = 200
 _OFFSCREEN_IN_A_ROW = 10
+_OPENERS = ("combobox", "menu", "menuitem")  # which go without saying that they are closed
 _encode = json.JSONEncoder(ensure_ascii=False).encode
 _FLAGS = {
     State.INDETERMINATE: "mixed",
@@ -22,15 +23,15 @@ _FLAGS = {
 }
 
 Row = tuple[int, Node | str]
-STATES = ("password", "checked", "disabled", "readonly", *_FLAGS.values())
+STATES = ("password", "checked", "disabled", "readonly", "collapsed", *_FLAGS.values())
 
 
-def shortened(text: str) -> str:
-    return text if len(text) <= _LONGEST_TEXT else text[:_LONGEST_TEXT] + "…"
+def shortened(text: str, longest: int = _LONGEST_TEXT) -> str:
+    return text if len(text) <= longest else text[:longest] + "…"
 
 
-def quoted(text: str) -> str:
-    literal = _encode(shortened(text))
+def quoted(text: str, longest: int = _LONGEST_TEXT) -> str:
+    literal = _encode(shortened(text, longest))
     if literal.isprintable():
         return literal
     return "".join(each if each.isprintable() else json.dumps(each)[1:-1] for each in literal)
@@ -42,6 +43,9 @@ def states(node: Node) -> list[str]:
         "checked": node.checked,
         "disabled": not node.enabled,
         "readonly": node.role == "textbox" and node.enabled and not node.editable,
+        "collapsed": node.has(State.EXPANDABLE)
+        and not node.has(State.EXPANDED)
+        and node.role not in _OPENERS,
     }
     return [word for word, holds in flags.items() if holds] + _flags(node.states)
 
@@ -51,10 +55,14 @@ def _flags(bits: int) -> list[str]:
     return [word for state, word in _FLAGS.items() if bits >> state & 1]
 
 
+def value_of(node: Node) -> str:
+    is_only_named = node.role == "combobox" and node.value == node.name  # that may be only its label
+    return "" if is_only_named else node.value or ""
+
+
 def line(node: Node, ref: str) -> str:
     words = [node.role, *([quoted(node.name)] if node.name else [])]
-    is_only_named = node.role == "combobox" and node.value == node.name  # that may be only its label
-    words += [f"value={quoted(node.value)}"] if node.value and not is_only_named else []
+    words += [f"value={quoted(value)}"] if (value := value_of(node)) else []
     words += [f"description={quoted(node.description)}"] if node.description and not node.name else []
     words += states(node)
     return " ".join([*words, f"[{ref}]", place(node.bounds)])
@@ -79,8 +87,17 @@ def place(bounds: Rect) -> str:
     return "offscreen" if bounds.empty else "({},{} {}x{})".format(*bounds)
 
 
-def rows(nodes: list[Node], depth: int = 0, *, whole: bool = False) -> Iterator[Row]:
-    """Yield each widget or note with its depth. Unless `whole`, a long run out of view is only counted."""
+def rows(
+    nodes: list[Node],
+    depth: int = 0,
+    *,
+    whole: bool = False,
+    inside: Callable[[Node], list[Node]] | None = None,
+) -> Iterator[Row]:
+    """Yield each widget or note with its depth. Unless `whole`, a long run out of view is only counted.
+
+    `inside` gives what to list under a widget, in place of its children.
+    """
     blank = {node for node in nodes if node.toolkit.is_filler(node)}
     for offscreen, group in itertools.groupby(
         (node for node in nodes if node not in blank), key=lambda node: node.bounds.empty
@@ -89,17 +106,10 @@ def rows(nodes: list[Node], depth: int = 0, *, whole: bool = False) -> Iterator[
         shown = run[:_OFFSCREEN_IN_A_ROW] if offscreen and not whole else run
         for node in shown:
             yield depth, node
-            yield from rows(node.children, depth + 1, whole=whole)
+            yield from rows(inside(node) if inside else node.children, depth + 1, whole=whole, inside=inside)
             if node.gap:
                 yield depth + 1, node.gap.note
         if len(run) > len(shown):
             yield depth, f"{len(run) - len(shown)} more offscreen"
     if blank:
         yield depth, f"{len(blank):,} empty cells in view"
-
-
-def render(listed: list[Row], refs: Mapping[Node, str]) -> str:
-    return "\n".join(
-        "  " * depth + (line(row, refs[row]) if isinstance(row, Node) else f"... {row}")
-        for depth, row in listed
-    )

@@ -16,7 +16,7 @@ from unittest import mock
 
 import pytest
 
-from seatproxy.client.locator import Locator
+from seatproxy.client.locator import Locator, excerpt
 from seatproxy.errors import MissingProgram
 from seatproxy.geometry import Rect
 from seatproxy.linux import processes
@@ -73,8 +73,8 @@ class Player:
     def locator(self, *args, **traits):
         return Locator(self, ()).locator(*args, **traits)
 
-    def tree(self):
-        return self.call(widgets.Tree())
+    def tree(self, *, front=False, changed=False, find=None, brief=False, limit=None):
+        return self.call(widgets.Tree(excerpt(find, brief, limit), front, changed))
 
     def call(self, request):
         self.step = Step()

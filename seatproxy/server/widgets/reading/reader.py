@@ -23,6 +23,7 @@ from .. import trace_notes
 from ..access import SeatAccess
 from ..atspi.bus import DAEMON, Address, Bus, Method
 from ..atspi.node import Node
+from ..changes import Look
 from ..refs import Refs
 from ..sight import Finder
 from .snapshot import NO_TREE, Snapshot
@@ -39,6 +40,8 @@ class Shared:
 
     refs: Refs = field(default_factory=Refs)
     finder: Finder = field(default_factory=Finder)
+    last_look: Look = field(default_factory=dict)
+    """The widgets as the last outline of the whole frame found them."""
     never_loads: bool = False
     plain_field: tuple[SceneInfo, Node] | None = None
     """The field that last had the focus, if it was known to take no password."""
