@@ -40,8 +40,10 @@ class Shared:
 
     refs: Refs = field(default_factory=Refs)
     finder: Finder = field(default_factory=Finder)
+    last_tree: Snapshot | None = None
+    """The reading behind the last outline of the frame."""
     last_look: Look = field(default_factory=dict)
-    """The widgets as the last outline of the whole frame found them."""
+    """What that reading said of each widget. Its nodes may have been read again since."""
     never_loads: bool = False
     plain_field: tuple[SceneInfo, Node] | None = None
     """The field that last had the focus, if it was known to take no password."""
