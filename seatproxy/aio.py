@@ -108,8 +108,8 @@ class Seat(_Stoppable):
         self._client, self.socket, self.env = client_of(self._seat), self._seat.socket, self._seat.env
         return self
 
-    async def wait_for_app(self, timeout: float | None = None) -> App:
-        return App(await in_thread(lambda: self._seat.wait_for_app(timeout)))
+    async def wait_for_app(self, timeout: float | None = None, *, needs_window: bool = True) -> App:
+        return App(await in_thread(lambda: self._seat.wait_for_app(timeout, needs_window=needs_window)))
 
 
 class _PendingApp:

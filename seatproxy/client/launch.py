@@ -58,9 +58,9 @@ class Seat(Handle):
     def __exit__(self, *exception: object) -> None:
         self.stop()
 
-    def wait_for_app(self, timeout: float | None = None) -> App:
-        """Return once a window has a frame."""
-        return App(self._client, self._client.call(WaitForApp(timeout=timeout)))
+    def wait_for_app(self, timeout: float | None = None, *, needs_window: bool = True) -> App:
+        """Return once a window has a frame. With `needs_window=False`, a seat with a screen does not wait."""
+        return App(self._client, self._client.call(WaitForApp(needs_window, timeout=timeout)))
 
     def stop(self) -> None:
         """Remove the seat, and end the processes that were started with its `env`."""

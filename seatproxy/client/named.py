@@ -64,7 +64,7 @@ def connect(name: str | None = None) -> App:
     name = choose(name)
     _find(name)
     client = Client(directory.path_of(name), _ANSWER_SECONDS, lambda: _stop_if_running(name), owns=False)
-    return App(client, client.call(WaitForApp()))
+    return App(client, client.call(WaitForApp(needs_window=False)))
 
 
 def choose(name: str | None) -> str:

@@ -178,7 +178,7 @@ class AppEnv(gymnasium.Env[Observation, Any]):
         return ending, None
 
     def _look(self, episode: Episode) -> None:
-        self._screenshot = episode.app.capture().array
+        self._screenshot = episode.screenshot().array
         if self._wants_tree:
             try:
                 self._tree = episode.app.tree()[:_MAX_TREE_LENGTH]

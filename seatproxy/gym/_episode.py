@@ -10,6 +10,7 @@ from typing import Any
 from ..actions import Action, Wait
 from ..client.app import App
 from ..client.config import LaunchOptions, configure
+from ..client.frame import Frame
 from ..client.launch import starting
 from ..client.process import SeatProcess
 from ..errors import AppExited, AppHung, Error, NoWindow, Timeout, UsageError
@@ -53,6 +54,10 @@ class Episode:
         seat.release()
         with starting(seat, config) as self._client:
             self.app = _EpisodeApp(self._client, self._client.call(WaitForApp()))
+
+    def screenshot(self) -> Frame:
+        """Return the screen once the app has a window on it. Raises AppExited if the app has ended."""
+        return self._client.capture(Capture(needs_window=True))[0]
 
     def check_disk(self) -> None:
         _home.check_room(self._home)

@@ -20,7 +20,8 @@ class AppInfo(Struct):
 
 
 class WaitForApp(Request[AppInfo]):
-    pass
+    needs_window: bool = True
+    """If False, a seat that has a screen answers at once."""
 
 
 class Spawn(Request[int]):
@@ -134,6 +135,8 @@ class Capture(Request[FrameInfo]):
     settle: bool = True
     observe: bool = False
     wait_for_window: bool = True
+    needs_window: bool = False
+    """Whether an empty screen counts as no picture."""
 
 
 class CatchUp(Request[None]):

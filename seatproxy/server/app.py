@@ -33,7 +33,8 @@ class AppRequests:
         is_launch = bool(plan.command) and not self._announced
         try:
             session.check_running()
-            await session.lifetime.wait_for_app()
+            if request.needs_window or not plan.screen:
+                await session.lifetime.wait_for_app()
         except Error as error:
             if is_launch:
                 await self._tracer.end(error)

@@ -130,20 +130,26 @@ class Ending:
                 for window in (windows := session.scene.windows[::-1]):
                     await self._close(window, windows)
                 log("waiting for the app to exit")
-                await waits.until(lambda: session.scene.windows, deadline().remaining)
-                while session.scene.windows:
+                while await self._another_window_comes():
                     await self._wait_until_gone(session.scene.windows[-1], windows)
-                    await waits.until(lambda: session.scene.windows, deadline().remaining)
         except AppExited as error:
             # A crash is reported a moment before the app's end is, and may be that of a spawned program.
-            await waits.until(lambda: waits.failure, _EXITING_SECONDS)
-            if isinstance(waits.failure, AppExited):
-                return waits.failure.returncode
+            await waits.until(lambda: waits.failure or session.lifetime.exit, _EXITING_SECONDS)
+            if isinstance(end := waits.failure or session.lifetime.exit, AppExited):
+                return end.returncode
             raise error
         raise Timeout(
             f"{session.name} closed its windows, but had not exited after {deadline().seconds:g} s. It may "
             "stay in the background on purpose. Use its own Quit command, or stop()."
         )
+
+    async def _another_window_comes(self) -> bool:
+        """Wait for a window. Returns False at the deadline, and raises AppExited once the app has ended."""
+        scene, lifetime = self._session.scene, self._session.lifetime
+        await self._session.waits.until(lambda: scene.windows or lifetime.exit, deadline().remaining)
+        if lifetime.exit:
+            raise lifetime.exit
+        return bool(scene.windows)
 
     async def _close_menus(self) -> None:
         """Press Escape for each open menu, since GTK closes no window while one is open."""

@@ -31,11 +31,11 @@ class Frames:
         while True:
             if request.settle:
                 await repaint.catch_up(canvas)
-            if self._scene.active:
+            if self._scene.active or (self._scene.screen and not request.needs_window):
                 break
             if not request.wait_for_window:
                 raise NoWindow(f"{self._session.name} has no window.")
-            await self._session.layout()
+            await self._session.wait_for_a_window()
             repaint.expect(self._scene.version)
         layout = await self._session.layout()
         canvas.update(layout)

@@ -74,12 +74,17 @@ class Session:
                 f"were up. If it is only busy, give it a longer timeout.{self.lifetime.app.stderr.quoted()}"
             )
 
-    async def layout(self) -> Layout:
-        """Waits while the app is between windows."""
+    async def wait_for_a_window(self) -> None:
+        """Wait while the app is between windows."""
         self.check_running()
-        if not await self.waits.until(lambda: self.scene.active, deadline().remaining):
+        if not await self.lifetime.wait_on_app(lambda: self.scene.active):
             raise NoWindow(f"{self.name} is running, but showed no window within {deadline().seconds:g} s.")
-        assert self.scene.active
+
+    async def layout(self) -> Layout:
+        """Return the layout of the frame. Unless the seat has a screen, that takes a window."""
+        self.check_running()
+        if not self.scene.has_picture:
+            await self.wait_for_a_window()
         if not self._layout or self._layout.version != self.scene.version:
             self._layout = Layout(self.scene, self.scene.active)
         layout = self._layout

@@ -28,7 +28,7 @@ class Sampler:
     async def begin(self, canvas: Canvas) -> dict[int, Effort]:
         """Start sampling, and return what the threads have done since the last wait."""
         scene = self._session.scene
-        if scene.active:
+        if scene.has_picture:
             canvas.update(await self._session.layout())
         self.version, self._windows = scene.version, self._window_ids()
         self._last_was_small = False
@@ -76,7 +76,7 @@ class Sampler:
 
     async def _change(self, canvas: Canvas) -> Change | None:
         scene = self._session.scene
-        layout = await self._session.layout() if scene.active else None
+        layout = await self._session.layout() if scene.has_picture else None
         windows, self._windows, self.version = self._windows, self._window_ids(), scene.version
         side = round(_TILE * layout.scale) if layout else 0
         replaced = Replaced(_SMALL_CHANGE_TILES)

@@ -52,6 +52,7 @@ class Snapshots:
 
     def pane(self, layout: Layout, shell: Shell) -> Pane:
         window = window_of(shell.surface) or layout.window
+        assert window
         return Pane(
             window.id,
             layout.places[shell],

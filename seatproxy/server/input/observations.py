@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from seatproxy import _pixels, actions
 from seatproxy.actions import Action
 from seatproxy.errors import Refused, UsageError
-from seatproxy.geometry import Rect
+from seatproxy.geometry import NOWHERE, Rect
 from seatproxy.wayland.scene.canvas import Canvas
 from seatproxy.wayland.scene.layout import Layout
 from seatproxy.wayland.scene.windows import Window
@@ -91,7 +91,7 @@ class Observations:
 
     def recheck(self, seen: Observation) -> None:
         scene, last_used = self._proxy.scene, self._proxy.person.last_used
-        if not seen.window or scene.active is not seen.window:
+        if scene.active is not seen.window:
             raise _refusal("the observed window was closed, or another has taken its place")
         layout = Layout(scene, seen.window)
         if layout.scale != seen.scale:
@@ -126,7 +126,7 @@ class Observations:
 
 
 def _places(layout: Layout, active: Window | None) -> tuple[Rect, Rect]:
-    return layout.places[layout.window], layout.places[active or layout.window]
+    return layout.main_place, layout.places[active] if active else NOWHERE
 
 
 def _changed_around(target: tuple[float, float], seen: Observation, layout: Layout) -> bool:

@@ -126,6 +126,8 @@ class Performer:
                 await session.barrier()  # so that input does not pile up behind a hang
         if isinstance(action, actions.Wait):
             return
+        if isinstance(action, actions.Text) or (isinstance(action, actions.Key) and action.state != "up"):
+            await session.wait_for_a_window()  # an empty screen would lose the keys
         await self._pacing.before_any_input()
         if not actions.uses_pointer(action):  # a point was chosen in the frame as it is now
             await session.lifetime.finish_loading()

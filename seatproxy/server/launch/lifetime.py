@@ -41,10 +41,28 @@ class Lifetime:
         self._shown = False
         self._first_window: FirstWindow | None = None  # the latest
         self._spawning = 0
+        self._last_exit: AppExited | None = None
         self._actions: dict[trio.CancelScope, Collection[Member]] = {}  # with the processes they act on
         _, self._bus_stderr = watch_output(setup.bus, waits)
         waits.nursery.start_soon(self._reap)
         waits.nursery.start_soon(self._watch_for_the_end)
+
+    @property
+    def exit(self) -> AppExited | None:
+        """How the last app ended, while none is running. Only a seat with a screen outlives that."""
+        return None if self._app_lives() else self._last_exit
+
+    def check_app(self) -> None:
+        """Raise if no app is running and none can come. A harness may start one on its Seat at any time."""
+        if self.exit and self.app.process:
+            raise self.exit
+
+    async def wait_on_app(self, condition: Callable[[], object]) -> bool:
+        """Wait for a fact that only an app can bring about. Returns False at the call's deadline."""
+        await self._waits.until(lambda: condition() or (self.exit and self.app.process), deadline().remaining)
+        if not condition():
+            self.check_app()
+        return bool(condition())
 
     def scene_changed(self) -> None:
         """Note which process each new window belongs to."""
@@ -201,7 +219,10 @@ class Lifetime:
                 await anext(exits)
 
     async def _watch_for_the_end(self) -> None:
-        """Fail all waits once the app has ended. If it could not start, try it once more on X11."""
+        """Fail all waits once the app has ended, unless there is a screen for the next one.
+
+        An app that could not start is tried once more, on X11.
+        """
         setup, waits = self._setup, self._waits
         try:
             while True:
@@ -213,7 +234,11 @@ class Lifetime:
                 if self._shown or not (failed and self.app.may_try_x11(setup)):
                     # An action that made the app quit has succeeded, and gets the time to say so.
                     await waits.until(lambda: not self._actions, ANSWER_SECONDS)
-                    raise self.app.exited(self.name, setup, self._shown, self._host.relays.last_failure)
+                    exited = self.app.exited(self.name, setup, self._shown, self._host.relays.last_failure)
+                    if not (self._shown and self._scene.screen):
+                        raise exited
+                    await self._wait_for_the_next_app(exited)
+                    continue
                 await self.end_app()
                 await waits.until(lambda: not self._scene.windows, ANSWER_SECONDS)
                 setup.children.reap()
@@ -225,6 +250,12 @@ class Lifetime:
             waits.fail(error)
         await self.end_app()
         setup.home.app_has_ended()
+
+    async def _wait_for_the_next_app(self, exited: AppExited) -> None:
+        self._last_exit = exited
+        self._waits.notify()
+        await self._waits.until(lambda: self._app_lives() or self._service_failure())
+        self._last_exit = None
 
     async def _wait_for_the_end(self) -> None:
         """Wait until the app, this attempt to start it, or a service that it needs has ended."""

@@ -29,10 +29,11 @@ class Pictures:
         session.on_scene_change.append(self.read_pixels)
 
     def take(self) -> View | None:
-        """Name a picture of the active window, whose pixels are read later. None if there is no window."""
+        """Name a picture of the frame, whose pixels are read later. None if there is no frame."""
         self.read_pixels()
-        if not (window := self._scene.active):
+        if not self._scene.has_picture:
             return None
+        window = self._scene.active
         layout = Layout(self._scene, window)
         if layout.width * layout.height > MAX_PIXELS:
             return None
@@ -46,7 +47,8 @@ class Pictures:
         name = self._writer.new_picture_name()
         self._unread = name, draw, buffers
         self._delay.deadline = trio.current_time() + _DELAY_SECONDS
-        return View(name, layout.width, layout.height, window.title.encode(errors="replace").decode())
+        title = window.title.encode(errors="replace").decode() if window else ""
+        return View(name, layout.width, layout.height, title)
 
     def read_pixels(self) -> None:
         """Copy the pixels of the last picture, if that is still to do, and hand them to the writer."""

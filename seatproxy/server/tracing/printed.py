@@ -34,7 +34,7 @@ class PrintedText:
 
     def stop(self) -> None:
         """If the app has ended by itself, write the last of its output and then its exit."""
-        if not self._following.cancel_called and (cause := self._waits.failure):
+        if not self._following.cancel_called and (cause := self._waits.failure or self._lifetime.exit):
             self.finish()
             self._writer.exit(records.Failure.of(cause))
         self._following.cancel()

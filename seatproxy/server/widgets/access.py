@@ -37,7 +37,11 @@ class SeatAccess:
         self._is_cleaning_up = False
 
     def call(self, request: Request[T]) -> T:
-        return self._run(lambda: self._router.call(request))
+        async def ask() -> T:
+            self._session.lifetime.check_app()
+            return await self._router.call(request)
+
+        return self._run(ask)
 
     def pause(self, seconds: float) -> None:
         self._run(lambda: self._session.waits.pause(seconds))

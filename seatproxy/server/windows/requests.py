@@ -56,7 +56,7 @@ class Windows:
         await self._wait_for_modality(_MODALITY_SECONDS)
         active = self._scene.active if request.window_id is None else self._find(request.window_id)
         last_used = self._session.proxy.person.last_used
-        layout = Layout(self._scene, active) if active else None
+        layout = Layout(self._scene, active) if self._scene.has_picture else None
         return SceneInfo(
             windows=[self._info(window) for window in self._scene.windows],
             places=[_place(self._scene, *each) for each in layout.places.items()] if layout else [],
@@ -75,7 +75,7 @@ class Windows:
         async with self._tracer.step("wait_for_window", {"title": title}):
             log(f"waiting for a window with {title!r} in its title")
             with session.frames_wanted():
-                if not await session.waits.until(matches, deadline().remaining):
+                if not await session.lifetime.wait_on_app(matches):
                     await session.host.blame_if_silent()
                     titles = [window.title for window in self._scene.windows]
                     raise Timeout(

@@ -39,31 +39,36 @@ class Layout:
     On a screen it is every window, each near the middle, and nothing makes the frame grow.
     """
 
-    def __init__(self, scene: Scene, active: Window) -> None:
+    def __init__(self, scene: Scene, active: Window | None) -> None:
+        """`active` may be None only on a screen, which is then empty."""
         self.version = scene.version
-        self.window = scene.lineage(active)[-1]
-        self.scale = scale_of(scene, active)
+        self.window = scene.lineage(active)[-1] if active else None
+        self.scale = scale_of(scene, active) if active else 1.0
         self.layers: list[Layer] = []
         self.places: dict[Shell, Rect] = {}  # the geometry of each window and popup, in frame pixels
         self._screen, dialogs = scene.screen, scene.dialogs()
         if self._screen:
-            for window in sorted(dialogs[None], key=lambda window: window is self.window):
+            for window in sorted(dialogs.get(None, ()), key=lambda window: window is self.window):
                 step = window.cascade * _CASCADE_PIXELS
                 self._add_windows(dialogs, window, self._screen.moved(step, step))
-        else:
+        elif self.window:
             self._add_windows(dialogs, self.window, None)
         for popup in scene.popups:
             if place := self.places.get(popup.parent):
                 x, y = popup.position
                 self._add_shell(popup, Rect(place.x + self._pixels(x), place.y + self._pixels(y), 0, 0))
-        visible = [self.places[self.window], *(layer.visible for layer in self.layers)]
-        visible = [self._screen] if self._screen else visible
+        visible = [self._screen] if self._screen else [self.main_place, *(x.visible for x in self.layers)]
         self.width = min(MAX_SIDE, max(x + width for x, _, width, _ in visible))
         self.height = min(MAX_SIDE, max(y + height for _, y, _, height in visible))
 
     @property
     def bounds(self) -> Rect:
         return Rect(0, 0, self.width, self.height)
+
+    @property
+    def main_place(self) -> Rect:
+        """The place of the window that heads the active one's family."""
+        return self.places[self.window] if self.window else NOWHERE
 
     def layer_at(self, x: float, y: float) -> Layer | None:
         for layer in reversed(self.layers):

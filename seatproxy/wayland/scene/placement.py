@@ -82,6 +82,6 @@ def screen_around(parent: Shell, scene: Scene, screen_size: tuple[int, int]) -> 
         return screen
     layout = Layout(scene, window)
     if not scene.screen:
-        screen = screen.union(Rect(0, 0, *layout.window.geometry[2:]))
+        screen = screen.union(Rect(0, 0, *scene.lineage(window)[-1].geometry[2:]))
     x, y, _, _ = layout.places.get(parent, NOWHERE)
     return screen.moved(-round(x / layout.scale), -round(y / layout.scale))

@@ -109,6 +109,11 @@ class Scene:
     def active(self) -> Window | None:
         return self._by_recency[-1] if self._by_recency else None
 
+    @property
+    def has_picture(self) -> bool:
+        """Whether there is a frame to show. A screen has one even when it is empty."""
+        return bool(self.screen or self.windows)
+
     def changed(self) -> None:
         self.structure_version += 1
         self.redrawn()

@@ -155,7 +155,7 @@ def test_a_reward_that_fails_gives_no_score_unless_the_agent_quit_the_app_that_i
             env.reset(options={"task": shell(reward=reward)})
             assert outcome(result := env.step([run("true"), "DONE"])) == (0, False, True, "error")
             assert cause in result[4]["error"]
-        env.reset(options={"task": shell(reward=lambda home, app: app.capture().width)})
+        env.reset(options={"task": shell(reward=lambda home, app: len(app.tree()))})
         assert outcome(env.step(run("exit") + "; time.sleep(20)")) == (0, True, False, "exited")
         env.reset(options={"task": shell(reward=lambda home, app: 1)})
         assert outcome(env.step([run("truncate -s 1G big"), "DONE"])) == (0, True, False, "done")
