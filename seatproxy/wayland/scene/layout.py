@@ -47,14 +47,20 @@ class Layout:
         self.layers: list[Layer] = []
         self.places: dict[Shell, Rect] = {}  # the geometry of each window and popup, in frame pixels
         self._screen, dialogs = scene.screen, scene.dialogs()
-        if self._screen:
-            for window in sorted(dialogs.get(None, ()), key=lambda window: window is self.window):
+        if self._screen and scene.backdrop:
+            self.layers.append(Layer(scene.backdrop.surface, self._screen, self._screen))
+            self.places |= scene.backdrop.places
+        if active and active.on_backdrop:
+            pass  # the backdrop is then in front, as one window that fills the screen
+        elif self._screen:
+            heads = [window for window in dialogs.get(None, ()) if not window.on_backdrop]
+            for window in sorted(heads, key=lambda window: window is self.window):
                 step = window.cascade * _CASCADE_PIXELS
                 self._add_windows(dialogs, window, self._screen.moved(step, step))
         elif self.window:
             self._add_windows(dialogs, self.window, None)
         for popup in scene.popups:
-            if place := self.places.get(popup.parent):
+            if not popup.on_backdrop and (place := self.places.get(popup.parent)):
                 x, y = popup.position
                 self._add_shell(popup, Rect(place.x + self._pixels(x), place.y + self._pixels(y), 0, 0))
         visible = [self._screen] if self._screen else [self.main_place, *(x.visible for x in self.layers)]

@@ -18,6 +18,7 @@ class Shell:
     def __init__(self, surface: Surface) -> None:
         self.surface = surface
         self.laid_out: Any = None  # its place and layers in the last layout, for reuse
+        self.on_backdrop = False  # if so, the backdrop has its pixels and its place
 
     @property
     def geometry(self) -> Rect:
@@ -83,6 +84,15 @@ class Popup(Shell):
         return self.grabbing or (self.dismisses_itself and not self.is_tooltip)
 
 
+class Backdrop:
+    """A surface that covers the screen, and has windows drawn in it by a window manager of its own."""
+
+    def __init__(self, surface: Surface) -> None:
+        self.surface = surface
+        self.places: dict[Shell, Rect] = {}  # of its windows and popups, from bottom to top
+        self.frames: dict[Shell, Rect] = {}  # the same, with their borders and title bars
+
+
 def window_of(surface: Surface) -> Window | None:
     shell = surface.root.shell
     while isinstance(shell, Popup):
@@ -95,6 +105,7 @@ class Scene:
 
     def __init__(self, screen: Rect | None = None) -> None:
         self.screen = screen  # with one, the frame has its size and shows every window
+        self.backdrop: Backdrop | None = None
         self.windows: list[Window] = []
         self.popups: list[Popup] = []
         self.checking_modality = False  # meanwhile `blocked_by` may be out of date
