@@ -18,7 +18,8 @@ TEST_PACKAGES := $(DEMO_PACKAGES) \
 	python3-gi python3-gi-cairo gir1.2-gtk-3.0 gir1.2-gtk-4.0 python3-pyqt5 python3-pyqt6 qtwayland5 qt6-wayland
 APP_PACKAGES := iproute2 $(shell cat tests/apps/*.packages </dev/null)
 BENCH_PACKAGES := $(TEST_PACKAGES) iproute2 wtype waypipe libwayland-dev wayland-protocols \
-	thunar kate inkscape libreoffice-calc libreoffice-gtk3 gtk-3-examples featherpad sqlitebrowser geany gnumeric openbox
+	thunar kate inkscape libreoffice-calc libreoffice-gtk3 gtk-3-examples featherpad sqlitebrowser geany gnumeric openbox \
+	libreoffice-writer gir1.2-atspi-2.0
 MATRIX_PACKAGES := $(TEST_PACKAGES) kwin-wayland cage libreoffice-writer libreoffice-gtk3 vulkan-tools \
 	mesa-vulkan-drivers libgles2 iproute2 $(MORE_PACKAGES)
 ROOT_PACKAGES := mmdebstrap rsync git
@@ -84,6 +85,7 @@ census: .venv/.dev apps
 bench: .venv/.dev
 	$(call install,$(BENCH_PACKAGES))
 	$(BIN)/pip install --quiet --no-deps pyautogui==0.9.54  # its python3-Xlib would overwrite our python-xlib
+	$(BIN)/pip install --quiet --no-deps --upgrade --target build/dogtail dogtail==2.1.2  # for the system's Python
 	tests/support/offline $(BIN)/python -m benchmarks
 
 matrix: .venv/.dev

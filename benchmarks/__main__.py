@@ -1,9 +1,22 @@
 """Prints the table in docs/performance.md."""
 
 import argparse
+import functools
 import os
 
-from . import episodes, footprint, fronts, pixels, recording, sight, start_up, steps, tracing, traffic
+from . import (
+    episodes,
+    footprint,
+    fronts,
+    locators,
+    pixels,
+    recording,
+    sight,
+    start_up,
+    steps,
+    tracing,
+    traffic,
+)
 
 GROUPS = {
     "pixels": pixels.rows,
@@ -13,6 +26,11 @@ GROUPS = {
     "start-up": start_up.rows,
     "footprint": footprint.rows,
     "fronts": fronts.rows,
+    "locators-chromium": locators.chromium_rows,
+    "locators-qt": locators.qt_rows,
+    "locators-gtk3": functools.partial(locators.gtk_rows, 3),
+    "locators-gtk4": functools.partial(locators.gtk_rows, 4),
+    "locators-writer": locators.writer_rows,
     "recording": recording.rows,
     "sight": sight.rows,
     "episodes": episodes.rows,
