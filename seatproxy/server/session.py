@@ -9,12 +9,15 @@ from ..errors import AppHung, Error, NoWindow
 from ..wayland.protocols.connection import Connection, Proxy
 from ..wayland.scene.buffer import MAX_PIXELS
 from ..wayland.scene.layout import Layout
+from ..wayland.scene.windows import Window
 from .core.input_lock import InputLock
 from .core.services import TrioServices
 from .core.waits import Waits, deadline
 from .launch.host import Host
 from .launch.lifetime import Lifetime
 from .launch.setup import Setup
+from .toolkits import detector
+from .toolkits.base import Signs, Toolkit
 
 FRAME_SECONDS = 1 / 60
 
@@ -35,6 +38,7 @@ class Session:
         self.after_traffic: list[Callable[[], None]] = []  # once it has been passed on
         self._frames_wanted = 0
         self._layout: Layout | None = None
+        self._toolkit: tuple[Window | None, Toolkit] = None, Toolkit(Signs())
         self.scene.on_change = self._scene_changed
         nursery.start_soon(self._drive_frames)
 
@@ -42,6 +46,13 @@ class Session:
     def focused(self) -> Connection | None:
         link = self.seat.focused_link()
         return link if isinstance(link, Connection) else None
+
+    @property
+    def toolkit(self) -> Toolkit:
+        """The toolkit of the active window. It is looked up again only when another window becomes active."""
+        if (window := self.scene.active) is not self._toolkit[0]:
+            self._toolkit = window, detector.of_process(window.pid if window else 0)
+        return self._toolkit[1]
 
     def check_running(self) -> None:
         if self.waits.failure:

@@ -19,8 +19,6 @@ from ..capture.repaint import Repaint
 from ..core.call_log import log
 from ..core.waits import deadline
 from ..session import Session
-from ..toolkits import detector
-from ..toolkits.base import Signs, Toolkit
 
 _CHECKING_SECONDS = 0.18  # a file dialog may enable its button 150 ms after the last key
 _QUEUE_SECONDS, _LOOK_SECONDS = 0.25, 0.002
@@ -37,7 +35,6 @@ class Pacing:
         self._window: Window | None = None  # the last that was ready for keys
         self._typed_at = -math.inf
         self._follows_a_command = False
-        self.toolkit = Toolkit(Signs())  # of that window
 
     async def before_any_input(self) -> None:
         """Wait until it is known which windows a modal dialog blocks."""
@@ -52,9 +49,8 @@ class Pacing:
             await self._sync()
             await self._repaint.catch_up()
             await self.before_any_input()
-            self._window = window = session.scene.active
+            self._window = session.scene.active
             self._typed_at = -math.inf
-            self.toolkit = detector.of_process(window.pid if window else 0)
 
     def note_chord(self, keysyms: list[int]) -> None:
         """Note whether the keys that were just pressed are a command, other than one that only edits text."""
@@ -68,11 +64,11 @@ class Pacing:
             await self._repaint.catch_up()
 
     async def after_keys(self, *, text: bool) -> None:
-        """Waits until an app that drops queued keys has worked through its queue."""
+        """Wait until an app that drops queued keys has worked through its queue."""
         now = self._session.services.now
         if text:
             self._typed_at = now()
-        if self._window and self.toolkit.drops_queued_keys:
+        if self._window and self._session.toolkit.drops_queued_keys:
             end = now() + _QUEUE_SECONDS
             while now() < end and workload.sample([self._window.pid]).runnable:
                 await self._session.waits.pause(_LOOK_SECONDS)
@@ -82,8 +78,8 @@ class Pacing:
 
         The waits end once a picture comes a second time, as there is nothing left to scroll then.
         """
-        session, window = self._session, self._session.scene.active
-        is_paced = bool(notches > 1 and window and detector.of_process(window.pid).needs_frame_per_notch)
+        session = self._session
+        is_paced = notches > 1 and session.toolkit.needs_frame_per_notch
         canvas, pictures = Canvas(), set[int]()
 
         async def after_notch() -> None:
@@ -102,12 +98,11 @@ class Pacing:
 
     async def after_wheel(self) -> None:
         """Wait until the app takes the wheel to have stopped, or its picture would pass for settled."""
-        window = self._session.scene.active
-        if window and (seconds := detector.of_process(window.pid).wheel_rest_seconds):
+        if seconds := self._session.toolkit.wheel_rest_seconds:
             await self._session.waits.pause(seconds)
 
     async def before_confirming(self) -> None:
-        """A dialog checks what was typed once the typing has stopped. Until then it may not take an OK."""
+        """Wait for a dialog to check what was typed. It does once typing stops, and takes no OK before."""
         remaining = self._typed_at + _CHECKING_SECONDS - self._session.services.now()
         if remaining > 0 and self._dialog:
             log("waiting for the dialog to check what was typed")
@@ -115,22 +110,21 @@ class Pacing:
             await self._sync()
 
     async def before_choosing(self, pressed_at: float) -> None:
-        """Waits until a menu that was opened by the press at that time takes clicks."""
-        session, window = self._session, self._session.scene.active
-        if window and session.scene.popups:
-            opening = detector.of_process(window.pid).menu_opening_seconds
-            if (remaining := pressed_at + opening - session.services.now()) > 0:
+        """Wait until a menu that was opened by the press at that time takes clicks."""
+        session = self._session
+        if session.scene.popups:
+            remaining = pressed_at + session.toolkit.menu_opening_seconds - session.services.now()
+            if remaining > 0:
                 log("waiting for the menu to take clicks")
                 await session.waits.pause(remaining)
 
     @contextlib.asynccontextmanager
     async def confirming(self) -> AsyncIterator[None]:
-        """Goes round a key that may close a dialog. The keys after it would go with the dialog."""
+        """Wait before and after a key that may close a dialog, or later keys would be lost with it."""
         await self.before_confirming()
-        dialog = self._dialog
+        dialog, bound = self._dialog, self._session.toolkit.dialog_closing_seconds
         yield
         if dialog:
-            bound = detector.of_process(dialog.pid).dialog_closing_seconds
             await self._session.waits.until(lambda: self._dialog is not dialog, bound)
 
     @property

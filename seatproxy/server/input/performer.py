@@ -43,7 +43,7 @@ class Performer:
         self._scrolled = self._dwelt = False
         self._pacing = Pacing(session, repaint, self.sync)
         self._polling = Polling(session)
-        self._typist = Typist(session, repaint, self._pacing, self._polling, self.sync)
+        self._typist = Typist(session, repaint, self._pacing, self.sync, self._strike)
         self._held_key_at = -math.inf
         self._only_holds = False  # the action under way only puts a key down, lets one go, or waits
         self._held: dict[tuple[Callable[[int], None], int], None] = {}  # how to let go of each, oldest first
@@ -252,20 +252,25 @@ class Performer:
         await self._pacing.after_keys(text=False)
 
     async def _chord(self, keysyms: list[int], state: str) -> None:
+        if state != "up":
+            await self._typist.ensure_keys(keysyms, [])
+        if state == "press":
+            return await self._strike(keysyms)
         await self._let_a_game_look()
-        if state == "up":
-            for keysym in reversed(keysyms):
-                self._key(keysym, False)
-            return
-        await self._typist.ensure_keys(keysyms, [])
         if state == "down":
             self._held_key_at = self._session.services.now()
             for keysym in keysyms:
                 self._key(keysym, True, repeats=True)
         else:
-            self._key(keysyms[-1], False)
-            async with self._holding(keysyms, is_stroke=True):
-                pass
+            for keysym in reversed(keysyms):
+                self._key(keysym, False)
+
+    async def _strike(self, keysyms: list[int]) -> None:
+        """Press the keys, and release them once the app has seen them down."""
+        await self._let_a_game_look()
+        self._key(keysyms[-1], False)
+        async with self._holding(keysyms, is_stroke=True):
+            pass
 
     async def _drag(self, button: int, path: list[Point]) -> None:
         """Browsers start a drag, and accept a drop, in another process, so each is given time to."""

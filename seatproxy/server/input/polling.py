@@ -11,10 +11,8 @@ from collections.abc import Iterator
 import trio
 
 from seatproxy.linux import workload
-from seatproxy.wayland.scene.windows import Window
 
 from ..session import Session
-from ..toolkits import detector
 
 _FRAME_GAP_SECONDS = 0.15  # after a longer one, an app is not drawing frame after frame
 _REACTION_SECONDS = 0.4  # an animation that input started is over by then
@@ -26,21 +24,11 @@ _WORK_SECONDS, _LOOK_SECONDS = 0.1, 0.001
 class Polling:
     def __init__(self, session: Session) -> None:
         self._session = session
-        self._window: Window | None = None
-        self._toolkit_polls = False  # of that window
         self._own_frames = 0  # drawn without a gap, and not in answer to input
         self._drew_at = self._read_at = -math.inf
         self._is_read = True  # the latest press or release
         self._seen_at_version = 0  # of the scene: by then a game has run a whole frame with it
         session.on_scene_change.append(self._drew)
-
-    @property
-    def toolkit_polls(self) -> bool:
-        """Whether the active window's toolkit is one in which apps usually poll."""
-        if (window := self._session.scene.active) is not self._window:
-            self._window = window
-            self._toolkit_polls = bool(window and detector.of_process(window.pid).polls_input)
-        return self._toolkit_polls
 
     def changed(self) -> None:
         """Note that a key or a button has just gone down or up."""
@@ -55,7 +43,7 @@ class Polling:
     async def before_a_change(self) -> None:
         """If the app may be a game, wait until it has seen the last press or release."""
         session, now = self._session, self._session.services.now
-        if not (self._draws_by_itself or self.toolkit_polls):
+        if not (self._draws_by_itself or session.toolkit.polls_input):
             return
         if not self._is_read:
             await session.barrier()

@@ -10,7 +10,6 @@ from seatproxy.wayland.protocols.text_input import text_inputs
 from ..capture.repaint import Repaint
 from ..session import Session
 from .pacing import Pacing
-from .polling import Polling
 
 # Some apps garble characters beyond U+FFFF that come as keys, so the runs that hold one go through
 # the text input protocol wherever the app uses it.
@@ -26,19 +25,20 @@ class Typist:
         session: Session,
         repaint: Repaint,
         pacing: Pacing,
-        polling: Polling,
         sync: Callable[[], Awaitable[None]],
+        strike: Callable[[list[int]], Awaitable[None]],
     ) -> None:
+        """`strike` presses keys and holds them for long enough that a game sees them."""
         self._session = session
         self._agent = session.proxy.agent
         self._repaint = repaint
         self._pacing = pacing
-        self._polling = polling
+        self._strike = strike
         self._sync = sync
         self._burst = _FIRST_BURST
 
     async def type(self, text: str) -> None:
-        """A newline may close a dialog or open one. Where it does neither, the lines after it go at speed."""
+        """Type the text. Each newline is waited on, until one has neither closed a dialog nor opened one."""
         self._burst = _FIRST_BURST
         scene = self._session.scene
         while "\n" in text:
@@ -56,7 +56,7 @@ class Typist:
     async def _type(self, text: str) -> None:
         if text:
             await self._pacing.before_keys()
-        toolkit = self._pacing.toolkit
+        toolkit = self._session.toolkit
         text = toolkit.as_keys(text)
         may_commit = toolkit.takes_committed_text
         with self._agent.modifiers_lifted():
@@ -82,17 +82,17 @@ class Typist:
     async def _press(self, text: str) -> None:
         keysyms = [keysym_of(character) for character in text]
         now = self._session.services.now
-        sent, polls = 0, self._polling.toolkit_polls  # text for any other app is not meant to be polled
+        sent, toolkit = 0, self._session.toolkit
         while sent < len(keysyms):
             await self.ensure_keys(keysyms[sent : sent + 1], keysyms[sent : sent + 50 * LENT_SYMBOLS])
-            burst = 1 if self._pacing.toolkit.one_key_at_a_time else self._burst
+            burst = 1 if toolkit.one_key_at_a_time else self._burst
             for keysym in keysyms[sent : sent + burst]:
                 if not self._agent.has_keys_for([keysym]):
                     break
-                self._agent.key_up(keysym)
-                if polls:
-                    await self._strike_for_a_game(keysym)
+                if toolkit.polls_input:  # text for any other app is not meant to be polled
+                    await self._strike([keysym])
                 else:
+                    self._agent.key_up(keysym)
                     self._agent.key_down(keysym)
                     self._agent.key_up(keysym)
                 sent += 1
@@ -101,17 +101,6 @@ class Typist:
             quick = now() - began < _QUICK_SECONDS
             self._burst = min(2 * burst, _LARGEST_BURST) if quick else max(1, burst // 2)
             await self._pacing.after_keys(text=True)
-
-    async def _strike_for_a_game(self, keysym: int) -> None:
-        await self._polling.before_a_change()
-        self._polling.changed()
-        self._agent.key_down(keysym)
-        try:
-            with self._polling.stroke():
-                await self._polling.before_a_change()
-        finally:
-            self._polling.changed()
-            self._agent.key_up(keysym)
 
     async def _commit(self, text: str) -> bool:
         seat = self._session.seat
