@@ -146,7 +146,7 @@ class Qt(Toolkit):
         """Read the ids, without those of the widget's ancestors, which Qt puts in front."""
         super().read_ids(bus, nodes)
         for node in nodes:
-            node.id = node.id.rpartition(".")[2]
+            node.id_path, node.id = node.id, node.id.rpartition(".")[2]
 
     def plain_description(self, description: str) -> str:
         if not _RICH_TEXT.match(description):

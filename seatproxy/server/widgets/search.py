@@ -120,10 +120,13 @@ class Search:
         raise self.still(reason, target) if target else self.no_match(matches)
 
     def count(self) -> int:
-        """Return the number of matches. Raises if there may be more than were found."""
+        return len(self.all().targets)
+
+    def all(self) -> Matches:
+        """Return every match. Raises if there may be more than were found."""
         for matches in self.looks(min(_PASSING_DOUBT_SECONDS, deadline().remaining), complete=True):
             if not (reason := self.why_there_may_be_more(matches)):
-                return len(matches.targets)
+                return matches
             if any(gap.is_out_of_view for _, gap in matches.gaps):
                 break
         found = "Nothing that was read matches"

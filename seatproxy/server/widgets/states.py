@@ -31,9 +31,16 @@ def read(search: Search, state: StateName) -> bool:
 def is_in(search: Search, node: Target, state: str) -> bool:
     if isinstance(node, Sighting):
         raise UsageError(f"{search} is found by sight, so it cannot be told whether it is {state}.")
+    if (holds := told(node, state)) is not None:
+        return holds
     if state in ("enabled", "disabled"):
-        if node.may_be_disabled:
-            raise Unknown(f"its toolkit calls every {node.role} enabled")
+        raise Unknown(f"its toolkit calls every {node.role} enabled")
+    raise Unknown(f"the app does not say that it can be {state}. It matched 1:{search.listing([node])}")
+
+
+def told(node: Node, state: str) -> bool | None:
+    """Return whether the widget is in that state, or None if the app does not tell."""
+    if state in ("enabled", "disabled") and not node.may_be_disabled:
         return node.enabled == (state == "enabled")
     if state == "focused":
         return _is_focused(node)
@@ -44,7 +51,7 @@ def is_in(search: Search, node: Target, state: str) -> bool:
         return node.toolkit.is_selected(node) or row.toolkit.is_selected(row)
     if state == "expanded" and (node.has(State.EXPANDABLE) or node.has(State.EXPANDED)):
         return node.has(State.EXPANDED)
-    raise Unknown(f"the app does not say that it can be {state}. It matched 1:{search.listing([node])}")
+    return None
 
 
 def _is_focused(node: Node) -> bool:

@@ -68,6 +68,7 @@ class Node:
     hides_choice: bool = False  # a combo box that tells its choice only while its list is open
     # These are empty until `labels.read` is asked for them, but for a nameless control's description.
     id: str = ""
+    id_path: str = ""  # the id after those of its ancestors, joined by dots, if the toolkit tells it so
     description: str = ""
     label: str = ""
     other_labels: tuple[str, ...] = ()  # it is found by these too, such as the heads of its row and column
