@@ -7,10 +7,10 @@ from typing import Literal, cast
 from .. import actions
 from ..actions import ButtonName
 from ..client.app import App
+from ..commands.screen import Screen
 from ..errors import UsageError
 from ..geometry import Rect
 from ._extras import importing
-from ._screen import Screen
 
 with importing("anthropic"):
     from anthropic.tools import ToolError

@@ -5,9 +5,9 @@ from collections.abc import Callable, Sequence
 from .. import actions
 from ..actions import Action, ButtonName
 from ..client.app import App
+from ..commands.screen import Screen
 from ..errors import UsageError
 from ._extras import importing
-from ._screen import Screen
 
 with importing("openai"):
     from openai.lib import computer

@@ -6,7 +6,7 @@ import click
 from msgspec import structs
 
 from .common import attach, complain, emit, seat_option, seconds_option
-from .looking import png_name
+from .running import png_name
 
 _FAULTS, _INCOMPLETE = 3, 4  # exit statuses
 
@@ -17,7 +17,7 @@ _FAULTS, _INCOMPLETE = 3, 4  # exit statuses
 @click.option(
     "--screenshot",
     metavar="FILE.png",
-    callback=lambda context, option, path: path and png_name(context, option, path),
+    callback=png_name,
     help="Save a picture with the findings marked.",
 )
 @seconds_option("--timeout", help="The time limit.  [default: the launch's]")

@@ -1,23 +1,18 @@
-"""What the commands share: choosing a seat, printing, and sending input."""
+"""What the commands share: choosing a seat, reading text and printing."""
 
 from __future__ import annotations
 
-import contextlib
 import functools
 import json
-import sys
-from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
 import click
 
-from ..client.handles import client_of
-from ..errors import Error, SeatClosed, UsageError
-from . import files, signals
+from ..errors import UsageError
+from . import files
 
 if TYPE_CHECKING:
     from ..client.app import App
-    from ..protocol.requests import Perform
 
 seat_option = click.option("--seat", metavar="NAME", help="Which seat. Not needed when only one is running.")
 
@@ -80,31 +75,3 @@ def complain(message: str) -> None:
 def harmless(text: str) -> str:
     """Escape control characters as JSON does, so that an app's text cannot steer a terminal."""
     return "".join(each if each.isprintable() or each == "\n" else json.dumps(each)[1:-1] for each in text)
-
-
-@contextlib.contextmanager
-def counted() -> Iterator[None]:
-    """Print how many actions were delivered if the block fails."""
-    try:
-        yield
-    except Error as error:
-        emit({"delivered": error.delivered})
-        raise
-
-
-def deliver(seat: str | None, request: Perform) -> None:
-    """Send actions, and print how many were delivered, even if a signal or the seat's end stops them."""
-    app = attach(seat)
-    received = signals.cancel_requests()
-    try:
-        emit({"delivered": client_of(app).call(request)})
-    except SeatClosed as error:
-        emit({"delivered": None})  # the count went with the seat
-        complain(str(error))
-        sys.exit(1)
-    except Error as error:
-        if not received:
-            raise
-        emit({"delivered": error.delivered})
-        complain(f"Interrupted by {received[0].name}. What was held has been released.")
-        sys.exit(128 + received[0])

@@ -4,6 +4,7 @@ import contextlib
 import os
 import shlex
 import stat
+import tempfile
 from collections.abc import Iterator, Mapping
 
 from ..errors import UsageError
@@ -56,6 +57,13 @@ def write_all(contents: Mapping[str, bytes]) -> None:
     with signals.postponed(), contextlib.ExitStack() as drafts:
         for path, content in contents.items():
             drafts.enter_context(_draft(path, content))
+
+
+def check_writable(path: str) -> None:
+    """Raise if `write_all` is sure to fail, so that a command can refuse before it acts."""
+    with _as_usage_error("write", path):
+        _check_replaceable(path)
+        tempfile.TemporaryFile(dir=os.path.dirname(path) or ".").close()
 
 
 @contextlib.contextmanager

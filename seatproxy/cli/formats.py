@@ -2,11 +2,12 @@
 
 import json
 from collections import Counter
-from typing import Any, TypeVar
+from typing import Any, Generic, TypeVar
 
 import msgspec
 
 from ..actions import Action
+from ..commands.catalog import Step, retag
 from ..errors import UsageError
 from . import files
 
@@ -15,9 +16,9 @@ SCHEMA_VERSION = 1
 T = TypeVar("T")
 
 
-class Batch(msgspec.Struct, forbid_unknown_fields=True):
+class Batch(msgspec.Struct, Generic[T], forbid_unknown_fields=True):
     schema_version: int
-    actions: list[Action]
+    actions: list[T]
     observation_id: str | None = None
 
 
@@ -28,8 +29,13 @@ class Observation(msgspec.Struct):
     seat: str
 
 
-def read_batch(path: str) -> Batch:
-    return _read(path, Batch, "`seatproxy batch --help` shows the format.")
+def read_batch(path: str) -> Batch[Action]:
+    """Read a batch of mouse and keyboard actions alone."""
+    return _read(path, Batch[Action], "`seatproxy act --help` shows the format.")
+
+
+def read_steps(path: str) -> Batch[Step]:
+    return _read(path, Batch[Step], "`seatproxy batch --help` shows the format.")
 
 
 def read_observation(path: str) -> Observation:
@@ -44,6 +50,7 @@ def _read(path: str, shape: type[T], cure: str) -> T:
             raise ValueError(f'Expected an object with "schema_version": {SCHEMA_VERSION}')
         if (version := document["schema_version"]) != SCHEMA_VERSION:
             raise ValueError(f'"schema_version" must be the number {SCHEMA_VERSION}, not {version!r:.40}')
+        retag(document)
         return msgspec.convert(document, shape)
     except json.JSONDecodeError as error:
         reason = f"Not valid JSON at line {error.lineno}, column {error.colno}: {error.msg}"

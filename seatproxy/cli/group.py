@@ -4,7 +4,7 @@ import sys
 
 import click
 
-from . import audit, doctor, eval, guarded, inputs, inspect, looking, record, seats, signals, tools, widgets
+from . import audit, batches, declared, doctor, eval, guarded, inspect, looking, record, seats, signals, tools
 
 
 class _Group(click.Group):
@@ -19,9 +19,8 @@ class _Group(click.Group):
     cls=_Group,
     commands=[
         *(seats.launch, seats.spawn, seats.list_seats, seats.quit_app, seats.stop),
-        *(looking.screenshot, looking.windows, looking.clipboard, guarded.observe, guarded.act),
-        *inputs.COMMANDS,
-        *widgets.COMMANDS,  # after the actions, since its click takes the place of theirs
+        *(looking.screenshot, looking.clipboard, guarded.observe, guarded.act),
+        *(*declared.DECLARED.values(), batches.batch, batches.steps),
         *(audit.audit, inspect.inspect),
         *(doctor.doctor, eval.evaluate, record.record, tools.mcp, tools.trace, tools.watch),
     ],
@@ -33,8 +32,8 @@ def group() -> None:
 
     \b
       seatproxy launch -- gnome-calculator
-      seatproxy type '6*7='
-      seatproxy screenshot shot.png
+      seatproxy type '6*7=' --screenshot shot.png
+      seatproxy click --role button --name Undo
       seatproxy stop
 
     Coordinates are pixels of the screenshot, from its top left corner. Results are JSON on stdout.

@@ -1,16 +1,18 @@
 """The commands `observe` and `act`, which acts only while the app looks as it was observed."""
 
 import os
+import sys
 
 import click
 
 from ..client.handles import client_of
 from ..client.named import choose
-from ..errors import Refused, UsageError
+from ..errors import Error, Refused, SeatClosed, UsageError
 from ..protocol.requests import Capture, Perform
-from . import files
-from .common import attach, counted, deliver, emit, seat_option, to_json
-from .looking import describe, png_name
+from . import files, signals
+from .common import attach, complain, emit, seat_option, to_json
+from .looking import describe
+from .running import counted, png_name
 
 
 @click.command()
@@ -45,7 +47,7 @@ def observe(seat: str | None, screenshot: str, output: str) -> None:
 def act(observation: str, actions: str) -> None:
     """Run a batch, unless the app has changed since `observe`.
 
-    The action file is that of `batch`, with the observation's id:
+    The action file is that of `batch`, with only mouse and keyboard actions, and the observation's id:
 
     \b
       {"schema_version": 1, "observation_id": "...", "actions": [
@@ -67,4 +69,22 @@ def act(observation: str, actions: str) -> None:
             f"Refused: {files.name_of(actions)} was written for another observation than "
             f"{files.name_of(observation)}. Choose actions from its screenshot, and give them its id."
         )
-    deliver(seen.seat, Perform(batch.actions, balanced=True, observation_id=seen.observation_id))
+    _deliver(seen.seat, Perform(batch.actions, balanced=True, observation_id=seen.observation_id))
+
+
+def _deliver(seat: str, request: Perform) -> None:
+    """Send actions, and print how many were delivered, even if a signal or the seat's end stops them."""
+    app = attach(seat)
+    received = signals.cancel_requests()
+    try:
+        emit({"delivered": client_of(app).call(request)})
+    except SeatClosed as error:
+        emit({"delivered": None})  # the count went with the seat
+        complain(str(error))
+        sys.exit(1)
+    except Error as error:
+        if not received:
+            raise
+        emit({"delivered": error.delivered})
+        complain(f"Interrupted by {received[0].name}. What was held has been released.")
+        sys.exit(128 + received[0])

@@ -1,4 +1,4 @@
-"""The commands for screenshots, the clipboard and windows."""
+"""The commands for screenshots and the clipboard, which read and write files."""
 
 from __future__ import annotations
 
@@ -8,19 +8,15 @@ from typing import TYPE_CHECKING
 
 import click
 
-from ..errors import NoWindow
+from ..commands.screen import Picture, Scaling
+from ..geometry import Rect
 from ..protocol.messages import MAX_REQUEST_BYTES
 from . import files
 from .common import TEXT, attach, emit, seat_option
+from .running import png_name, screen_of
 
 if TYPE_CHECKING:
     from ..client.frame import Frame
-
-
-def png_name(_context: click.Context, _parameter: click.Parameter, path: str) -> str:
-    if not path.lower().endswith(".png"):
-        raise click.BadParameter(f"A screenshot is a PNG, so {path!r} must end in .png.")
-    return path
 
 
 def describe(frame: Frame, path: str) -> dict[str, object]:
@@ -36,16 +32,26 @@ def describe(frame: Frame, path: str) -> dict[str, object]:
 
 @click.command()
 @seat_option
-@click.option("--region", type=int, nargs=4, metavar="X Y W H", help="Only this part of the frame.")
+@click.option("--region", type=int, nargs=4, metavar="X Y W H", help="Only this part of the last screenshot.")
 @click.argument("path", metavar="FILE.png", callback=png_name)
 def screenshot(seat: str | None, region: tuple[int, ...] | None, path: str) -> None:
     """Save a picture of the active window.
 
     It has the window's menus and dialogs, and is taken after the repaint that earlier input caused.
     """
-    frame = attach(seat).capture(region=region)
-    files.write_all({path: frame.png()})
-    emit(describe(frame, path))
+    with screen_of(seat) as screen:
+        if region:
+            frame = screen.part(Rect(*region))
+            size = frame.width, frame.height
+            picture = Picture.of(frame, Scaling.of(size).image if screen.for_model else size)
+        else:
+            picture = screen.show(frame := screen.capture())
+        files.write_all({path: picture.png})
+    if screen.for_model:
+        unsettled = "" if frame.settled else f"\nnot settled: {frame.unsettled_because}"
+        click.echo("screenshot: {}x{}".format(*picture.size) + unsettled)
+    else:
+        emit(describe(frame, path))
 
 
 @click.command()
@@ -75,40 +81,3 @@ def clipboard(
         files.write_all({output: app.get_clipboard(primary=primary, type=wanted)})
     text = {} if source or output else {"text": app.get_clipboard(primary=primary)}
     emit({**text, "types": app.clipboard_types(primary=primary)})
-
-
-@click.command()
-@seat_option
-@click.option("--activate", type=int, metavar="ID", help="First make this the window to see and type into.")
-@click.option("--close", type=int, metavar="ID", help="Ask the app to close this window, and list nothing.")
-@click.option("--resize", type=int, nargs=3, metavar="ID W H", help="First give this window that size.")
-@click.option("--maximize", type=int, metavar="ID", help="First maximize this window.")
-@click.option("--fullscreen", type=int, metavar="ID", help="First make this window fill the screen.")
-@click.option("--restore", type=int, metavar="ID", help="First undo --maximize and --fullscreen.")
-def windows(seat: str | None, **options: int | tuple[int, ...] | None) -> None:
-    """List, activate, resize or close the app's windows."""
-    given = {verb: value for verb, value in options.items() if value is not None}
-    if len(given) > 1:
-        raise click.UsageError("Give --{} or --{}, not both.".format(*given))
-    app = attach(seat)
-    for verb, value in given.items():
-        window_id, *size = value if isinstance(value, tuple) else [value]
-        by_id = {window.id: window for window in app.windows}
-        if window_id not in by_id:
-            raise NoWindow(f"No window has the id {window_id}. The ids are {list(by_id)}.")
-        getattr(by_id[window_id], verb)(*size)
-    if "close" in given:
-        return emit({})  # the app may be exiting, with nobody left to ask for a list
-    listed = [
-        {
-            "id": window.id,
-            "title": window.title,
-            "app_id": window.app_id,
-            "width": window.size[0],
-            "height": window.size[1],
-            "active": window.active,
-            "parent_id": window.parent_id,
-        }
-        for window in app.windows
-    ]
-    emit({"windows": listed})

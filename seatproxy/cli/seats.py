@@ -7,8 +7,12 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
+from ..commands import report
+from ..commands.base import Result
+from . import files
 from .common import attach, emit, seat_option, seconds_option
 from .launch_options import sandbox_options, size_option, transport_option, window_option
+from .running import screen_of, screenshot_option, show
 
 if TYPE_CHECKING:
     from ..client.named import Record
@@ -66,9 +70,22 @@ def _describe(name: str, record: Record) -> dict[str, object]:
     help="How commands reach a ref, unless they say otherwise.  [default: auto]",
 )
 @click.option("--trace", metavar="DIR", help="Record all input to this seat in a new folder under DIR.")
+@click.option(
+    "--agent",
+    is_flag=True,
+    help="For a model: shrink screenshots to fit it, and print results as short text.",
+)
+@screenshot_option
 @sandbox_options
 @click.argument("command", nargs=-1, required=True, metavar="-- PROGRAM [ARGUMENT]...")
-def launch(command: tuple[str, ...], name: str | None, idle_timeout: float, **options: Any) -> None:
+def launch(
+    command: tuple[str, ...],
+    name: str | None,
+    idle_timeout: float,
+    agent: bool,
+    screenshot: str | None,
+    **options: Any,
+) -> None:
     """Start an app on a seat of its own.
 
     Returns once a real window has a frame. The seat lasts until `stop`, the app's exit or the idle
@@ -78,7 +95,16 @@ def launch(command: tuple[str, ...], name: str | None, idle_timeout: float, **op
     from ..client.config import LaunchConfig
 
     name = name or os.urandom(4).hex()
-    emit(_describe(name, named.launch(LaunchConfig(command, **options), name, idle_timeout)))
+    if screenshot:
+        files.check_writable(screenshot)
+    config = LaunchConfig(command, **options)
+    facts = _describe(name, named.launch(config, name, idle_timeout))
+    if not (agent or screenshot):
+        return emit(facts)
+    with screen_of(name, for_model=agent) as screen:
+        result = Result(facts, [f"seat: {name}"])
+        report.of_launch(screen, result, config, picture=bool(screenshot))
+        show(screen, result, screenshot)
 
 
 @click.command(context_settings={"allow_interspersed_args": False})

@@ -54,6 +54,8 @@ class Perform(Request[int]):
     balanced: bool = False
     """True for a batch, which must release what it presses."""
     observation_id: str | None = None
+    paced: bool = False
+    """Let the app finish what a click or a shortcut began, such as a dialog, before the next action."""
 
     @property
     def kind(self) -> str:
@@ -65,6 +67,7 @@ class Check(Request[None]):
     """Raises if Perform would refuse these actions. Sends nothing."""
 
     actions: list[Action]
+    balanced: bool = False
 
 
 class Release(Request[None]):

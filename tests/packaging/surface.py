@@ -96,16 +96,27 @@ def command_line():
 
 
 def mcp():
-    from seatproxy.agents.mcp import _programs, _server
+    from seatproxy.agents.mcp import _programs, _schemas
 
     listing = {}
-    for tool in _server._describe(_programs.Programs([], allow_any=True)):
+    for tool in _schemas.describe(_programs.Programs([], allow_any=True)):
         fields, required = tool.input_schema["properties"], tool.input_schema["required"]
         listing[tool.name] = {"parameters": [f"*{name}{'=' * (name not in required)}" for name in fields]}
         for name, field in fields.items():
             types = [each.get("type") for each in field.get("anyOf", [field])]
+            types += ["null"] * _takes_null(tool.name, name)
             listing[f"{tool.name} {name}"] = {"types": types, "choices": field.get("enum", [])}
     return listing
+
+
+def _takes_null(tool, name):
+    """The server takes it for a field whose default it is, though the schema leaves that out."""
+    import msgspec
+
+    from seatproxy.agents.mcp import _calls, _tools
+
+    fields = (*msgspec.structs.fields(_tools.TOOLS[tool]), *msgspec.structs.fields(_calls.Options))
+    return any(field.name == name and field.default is None for field in fields)
 
 
 def pytest_plugin():

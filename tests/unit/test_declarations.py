@@ -1,6 +1,7 @@
 """What is declared once reaches every front end."""
 
 import inspect
+import json
 import shutil
 import subprocess
 import sys
@@ -10,7 +11,9 @@ import pytest
 
 import seatproxy
 from seatproxy import actions
-from seatproxy.protocol.locators import ROLES
+from seatproxy.commands.base import Form
+from seatproxy.commands.catalog import COMMANDS
+from seatproxy.protocol.locators import ROLES, Query
 from seatproxy.server.core.waits import Deadline
 from seatproxy.server.widgets.atspi import roles
 
@@ -23,6 +26,27 @@ def test_an_action_has_a_command_and_a_tool_with_its_fields(verb):
     fields = set(actions.VERBS[verb].__struct_fields__)
     assert fields <= {parameter.name for parameter in group.commands[verb.replace("_", "-")].params}
     assert fields <= set(TOOLS[verb].__struct_fields__)
+
+
+@pytest.mark.parametrize("verb", ["click", "fill", "read", "set", "tree", "wait"])
+def test_a_command_on_a_widget_takes_every_field_of_a_locator(verb):
+    from seatproxy.cli.declared import DECLARED
+
+    fields = set(Query.__struct_fields__)
+    assert fields <= set(tools()[verb]["inputSchema"]["properties"])
+    for form in COMMANDS[verb].forms or [Form(verb)]:
+        assert fields <= {parameter.name for parameter in DECLARED[form.name].params}
+
+
+def tools():
+    from seatproxy.agents.mcp import _programs, _schemas
+
+    described = _schemas.describe(_programs.Programs(["sh"], allow_any=False))
+    return {tool.name: tool.model_dump(by_alias=True, exclude_none=True) for tool in described}
+
+
+def test_the_list_of_tools_is_no_longer_than_the_released_one():
+    assert len(json.dumps(list(tools().values()))) <= 21_000
 
 
 @pytest.mark.parametrize("name", ["App", "Locator", "Window"])

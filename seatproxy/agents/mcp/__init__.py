@@ -17,13 +17,14 @@ def serve(
     seats: Sequence[str] = (),
     sandbox: bool | Sandbox = False,
     home: str | None = None,
+    size: tuple[int, int] | None = None,
 ) -> None:
     """Serve until stdin closes, then end every app that was launched.
 
     Each of `programs` is a whole command line, such as "foot -e htop". The model can start those and
     add nothing to them, unless `allow_any` lets it run any command. `trace` is a folder to record runs in.
     `seats` names running seats, which the model is given as apps 1, 2 and so on. `sandbox` confines
-    each app that the model launches, and the model cannot change it. `home` is as for `launch`.
+    each app that the model launches, and the model cannot change it. `home` and `size` are as for `launch`.
     """
     from ._programs import Programs
 
@@ -34,4 +35,4 @@ def serve(
     allowed = Programs(programs, allow_any)
     with importing("mcp"):
         from ._server import run
-    run(allowed, {"trace": trace, "sandbox": sandbox, "home": home}, seats)
+    run(allowed, {"trace": trace, "sandbox": sandbox, "home": home, "size": size}, seats)

@@ -2,29 +2,31 @@
 
 import itertools
 
-from ...client.config import LaunchOptions
+from ...client.config import LaunchOptions, configure
 from ...client.handles import client_of
 from ...client.launch import launch
 from ...client.named import connect
-from ...errors import AppExited, SeatClosed, UsageError
+from ...commands.report import GONE
+from ...commands.screen import Screen
+from ...errors import UsageError
 from ...protocol.windows import Describe
-from .._screen import Screen
 from ._programs import Programs
 
 MAX_APPS = 8
-GONE = AppExited, SeatClosed
 
 
 class Apps:
     def __init__(self, programs: Programs, options: LaunchOptions) -> None:
         self._programs = programs
         self._options = options
+        self.config = configure(["any"], options)
+        """How each app is launched. Making it tells the user of a bad value at once."""
         self._numbers = itertools.count(1)
         self._running: dict[int, tuple[str, Screen]] = {}
 
     def launch(self, program: str) -> tuple[int, Screen]:
         command = self._programs.command(program)
-        self._forget_exited()
+        self.forget_exited()
         if len(self._running) >= MAX_APPS:
             raise UsageError(f"At most {MAX_APPS} apps run at once. Stop one of these: {self._listing()}.")
         return self._add(program, Screen(launch(command, **self._options)))
@@ -57,7 +59,7 @@ class Apps:
         self._running[number] = name, screen
         return number, screen
 
-    def _forget_exited(self) -> None:
+    def forget_exited(self) -> None:
         for number, (_, screen) in list(self._running.items()):
             try:
                 client_of(screen.app).call(Describe())

@@ -1,18 +1,15 @@
-"""The base classes of the tools, and the replies that they share."""
+"""Carries out one call of a tool."""
 
-from typing import Annotated, ClassVar, NamedTuple
+from typing import Any, ClassVar, NamedTuple
 
 import msgspec
-from msgspec import Meta, Struct
+from msgspec import Struct
 
-from ...errors import Error, UsageError
-from .._screen import Screen
-from ._apps import GONE, Apps
-
-_NEXT_WINDOW_SECONDS = 2  # an app may close one window before it opens the next, or live on with none
-_MOST_CHARACTERS = 40_000  # of an app's text in one reply: clients refuse or cut a much longer one
-
-Start = Annotated[int, Meta(ge=0, description="To read on in a long text: the `next` of the last reply.")]
+from ...commands import report
+from ...commands.base import Command, Result
+from ...commands.catalog import retag
+from ...commands.report import GONE
+from ._apps import Apps
 
 
 class Reply(NamedTuple):
@@ -21,55 +18,54 @@ class Reply(NamedTuple):
     failed: bool = False
 
 
+class Options(Struct):
+    """The arguments that many tools have beside their own."""
+
+    app: int | None = None
+    screenshot: bool = True
+
+
 class Tool(Struct, forbid_unknown_fields=True):
+    """A tool that only MCP has. Its name, docstring and fields are what the model reads."""
+
     read_only: ClassVar[bool] = False
+    options: ClassVar[tuple[str, ...]] = ("app",)
 
-    def call(self, apps: Apps) -> Reply:
+    def call(self, apps: Apps, number: int | None, picture: bool) -> Reply:
         raise NotImplementedError
 
 
-class OnApp(Tool, kw_only=True):
-    app: Annotated[int | None, Meta(description="From launch. Needed only while several apps run.")] = None
+def options_of(kind: type[Tool] | type[Command]) -> tuple[str, ...]:
+    """Return the fields of `Options` that a tool takes."""
+    if issubclass(kind, Tool):
+        return kind.options
+    return ("app",) if kind.read_only else ("app", "screenshot")
 
-    def call(self, apps: Apps) -> Reply:
-        number, screen = apps.find(self.app)
+
+def call(apps: Apps, kind: type[Tool] | type[Command], arguments: dict[str, Any]) -> Reply:
+    shared = {name: arguments.pop(name) for name in options_of(kind) if name in arguments}
+    retag(arguments)
+    # Not strict: models write a whole number as 2.0 or "2".
+    options = msgspec.convert(shared, Options, strict=False)
+    tool: Tool | Command = msgspec.convert(arguments, kind, strict=False)
+    if isinstance(tool, Tool):
         try:
-            outcome = self.run(screen)
+            return tool.call(apps, options.app, options.screenshot)
         except GONE:
-            apps.stop(number)
+            apps.forget_exited()
             raise
-        return outcome if isinstance(outcome, Reply) else report_action(apps, number, outcome or "Done.")
-
-    def run(self, screen: Screen) -> Reply | str | None:
-        """Do the tool's work. A string or None reports an action, and is sent with a screenshot."""
-        raise NotImplementedError
+    tool.check_alone()
+    number, screen = apps.find(options.app)
+    return reply_to(apps, number, report.perform(screen, tool, picture=options.screenshot))
 
 
-def report_action(apps: Apps, number: int, done: str) -> Reply:
-    """Report an action, with a screenshot. It is no failure if nothing is left to see, as after Quit."""
-    try:
-        return with_screenshot(apps.find(number)[1], done, _NEXT_WINDOW_SECONDS)
-    except Error as error:
-        if isinstance(error, GONE):
-            apps.stop(number)
-        return Reply(f"{done} No screenshot: {error}")
-
-
-def with_screenshot(screen: Screen, done: str = "", patience: float | None = None) -> Reply:
-    png = screen.screenshot(patience)
-    width, height = screen.scaling.image
-    return Reply(f"{done} The screenshot is {width}x{height}.".lstrip(), png)
-
-
-def as_json(value: object) -> Reply:
-    """Reply with JSON, whose quoting keeps an app's text from passing for the server's."""
-    return Reply(msgspec.json.encode(value).decode())
-
-
-def as_text(text: str, start: int) -> Reply:
-    """Reply with the text from `start` on. A long one is cut, and the reply says where it goes on."""
-    if start > len(text):
-        raise UsageError(f"start={start} is past the end of the text, which has {len(text)} characters.")
-    end = start + _MOST_CHARACTERS
-    rest = {"next": end, "length": len(text)} if end < len(text) else {}
-    return as_json({"text": text[start:end], **rest})
+def reply_to(apps: Apps, number: int, result: Result) -> Reply:
+    """Put a result in words, and forget the app if it has gone."""
+    lines = [apps.find(number)[1].explain(result.error)] if result.error else []
+    lines += result.lines
+    if result.picture:
+        lines.append("screenshot: {}x{}".format(*result.picture.size))
+    if isinstance(result.error, GONE) or "exited" in result.facts:
+        apps.stop(number)
+    png = result.picture.base64 if result.picture else None
+    return Reply("\n".join(lines) or "Done.", png, failed=bool(result.error))

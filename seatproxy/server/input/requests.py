@@ -1,10 +1,11 @@
 """Requests for input: each is checked whole, recorded, and then carried out in its turn."""
 
 import math
+import re
 
 import trio
 
-from ...actions import points
+from ...actions import Action, Click, Key, Wait, points
 from ...errors import Timeout
 from ...protocol.requests import Check, Perform, Release, StartedByThePerson, TakeTurn
 from ..capture.repaint import Repaint
@@ -14,6 +15,17 @@ from ..tracing.tracer import Tracer
 from . import observations
 from .observations import Observations
 from .performer import Performer
+
+_ONLY_EDITS = re.compile(r"(shift\+)?(.|(arrow)?(left|right|up|down)|tab|backspace|home|end)", re.IGNORECASE)
+
+
+def _must_wait(before: Action | None, action: Action) -> bool:
+    """Return whether the action before this one may have begun something that this one would overtake."""
+    if isinstance(action, Wait) or getattr(action, "state", None) == "up":
+        return False
+    if isinstance(before, Click):
+        return points(before) != points(action)  # or it may be meant as a double click
+    return isinstance(before, Key) and before.state == "press" and not _ONLY_EDITS.fullmatch(before.key)
 
 
 class InputRequests:
@@ -33,7 +45,7 @@ class InputRequests:
         self._performer = performer
         self._observed = observed
         router.serve(Perform, self._perform, needs_app=False)
-        router.serve(Check, lambda request: performer.check(request.actions, balanced=False))
+        router.serve(Check, lambda request: performer.check(request.actions, request.balanced))
         router.serve(Release, self._release)
         router.serve(TakeTurn, self._take_turn)
         router.serve(StartedByThePerson, self._started_by_the_person, needs_app=False)
@@ -59,7 +71,9 @@ class InputRequests:
                     seen = self._observed.admit(request.observation_id, batch)
                 await self._performer.check(batch, request.balanced)
                 with self._performer.acting():
-                    for action in batch:
+                    for before, action in zip([None, *batch], batch, strict=False):
+                        if request.paced and _must_wait(before, action):
+                            await self._repaint.catch_up()
                         await self._performer.prepare(action)
                         if seen:
                             self._observed.begin(seen, action)

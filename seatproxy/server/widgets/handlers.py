@@ -6,6 +6,7 @@ from msgspec import structs
 
 from ...protocol import widgets as requests
 from ...protocol.audit import Audit
+from ...protocol.glance import FocusedWidget, WidgetAt
 from ...protocol.listing import ListMatches, ListWidgets, ReadWidgets
 from ...protocol.messages import Request
 from ..tracing.tracer import Step
@@ -19,6 +20,7 @@ from . import (
     excerpts,
     filling,
     filling_by_sight,
+    glance,
     listing,
     menus,
     options,
@@ -43,6 +45,10 @@ def serve(reader: Reader, request: Request[Any], step: Step) -> object:
             return options.of_menu(reader, request.path)
         case requests.Tree():
             return excerpts.of_app(reader, request)
+        case FocusedWidget():
+            return glance.focused(reader)
+        case WidgetAt():
+            return glance.at(reader, request.point)
         case Audit():
             return audit.run(reader, tab=request.tab)
         case ListWidgets():

@@ -12,6 +12,7 @@ from typing import TYPE_CHECKING, Any
 import trio
 
 from ...protocol.audit import Audit
+from ...protocol.glance import FocusedWidget, WidgetAt
 from ...protocol.listing import ListWidgets, ReadWidgets
 from ...protocol.locators import spell
 from ...protocol.messages import Request
@@ -29,7 +30,7 @@ class WidgetRequests:
         self._router, self._session, self._tracer = router, session, tracer
         self._loading = threading.Lock()
         self._threads = trio.CapacityLimiter(math.inf)  # or a call would wait past its deadline for a thread
-        for kind in (Tree, ListWidgets, ReadWidgets, MayTakeAPassword):
+        for kind in (Tree, ListWidgets, ReadWidgets, MayTakeAPassword, FocusedWidget, WidgetAt):
             router.serve(kind, self._in_thread)
         router.serve(Audit, self._audit)
         router.serve(Menu, self._menu, needs_app=False)

@@ -36,7 +36,7 @@ def test_the_command_lines_page_is_followed_from_top_to_bottom(reader, blocks):
         has_outline(app, same_sample)
         filled, _, read = reader.results(by_ref)
         assert filled["verified"] and json.dumps(read) in by_ref.text
-        assert reader.results(batch) == [{"delivered": 3}]
+        assert reader.results(batch)[0]["delivered"] == 3
         shows("0.125")(app)
         reader.shell(guarded)
         shows("7")(app)

@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 
 from seatproxy import Frame, OutsideFrame, Rect
 from seatproxy.actions import Move
-from seatproxy.agents._screen import Scaling, Screen, _encode, largest_fit
+from seatproxy.commands.screen import Picture, Scaling, Screen, largest_fit
 
 sizes = st.tuples(st.integers(1, 16384), st.integers(1, 16384)) | st.tuples(*[st.integers(1, 2000)] * 2)
 views = sizes.map(Scaling.of)
@@ -113,4 +113,4 @@ def test_points_are_mapped_through_the_last_screenshot_and_not_the_frame_as_it_i
 def test_the_largest_picture_of_noise_is_under_five_mebibytes():
     size = 1568, 784
     frame = Frame(random.Random(0).randbytes(3 * math.prod(size)), Rect(0, 0, *size), 1, True)
-    assert len(_encode(frame, size)) < 5 << 20
+    assert len(Picture.of(frame, size).base64) < 5 << 20

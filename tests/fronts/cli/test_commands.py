@@ -14,7 +14,7 @@ from tests.support import pixels
 def test_a_click_has_its_button_count_and_modifiers(shell, seat):
     options = "--button", "middle", "--count", 2, "--modifiers", "ctrl+shift"
     pad = seat.find("pad")
-    assert shell.ok("click", pad.x + 30, pad.y + 50, *options) == {"delivered": 1}
+    assert shell.ok("click", pad.x + 30, pad.y + 50, *options)["delivered"] == 1
     seat.probe.wait_for("press", x=30, y=50, button="middle", count=2, modifiers=["ctrl", "shift"])
 
 
@@ -91,9 +91,9 @@ def test_a_refusal_exits_with_1_says_why_and_sends_nothing(shell, seat, words, s
     ("words", "reason"),
     [
         ("jump", "No such command"),
-        ("click 40", "either X and Y, or --ref"),
-        ("click 40 60 --ref e1", "either X and Y, or --ref"),
-        ("click 40 60 --delivery semantic", "needs --ref"),
+        ("click 40", "either x and y, or a widget"),
+        ("click 40 60 --ref e1", "either x and y, or a widget"),
+        ("click 40 60 --delivery semantic", "needs a widget"),
         ("click 40 north", "'north' is not a valid float"),
         ("click 40 60 --buton right", "--buton"),
         ("scroll 40 60", "how far to scroll"),

@@ -59,7 +59,7 @@ def test_by_tools(controls):
             form.wait_for("set", name=name, value=value)
         assert "verified" in server.call("set", ref=fruit, expanded=True).text
         assert server.call("read", ref=sheet, row=3, column="Col 2").text == '{"text":"x"}'
-        assert r"[[\"x\"]]" in server.call("read", ref=sheet, cells="C4").text
+        assert server.call("read", ref=sheet, cells="C4:D4").text == "x\t3:3"
         assert "A4" in server.call("read", ref=paper, options=True).text
         assert '"Export"' in server.call("menu", path=["File"], list_only=True).text
         assert "Give one of" in server.refusal("set", ref=bold)

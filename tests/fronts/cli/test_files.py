@@ -22,8 +22,8 @@ def path(tmp_path):
 def test_a_batch_comes_from_a_file_or_standard_input(shell, seat):
     seat.start_typing()
     file = shell.batch_file({"type": "text", "text": "a"}, {"type": "key", "key": "Enter"})
-    assert shell.ok("batch", file) == {"delivered": 2}
-    assert shell.ok("batch", "-", stdin=GOOD.encode()) == {"delivered": 1}
+    assert shell.ok("batch", file)["delivered"] == 2
+    assert shell.ok("batch", "-", stdin=GOOD.encode())["delivered"] == 1
     seat.probe.wait_for_text("a\né")
 
 

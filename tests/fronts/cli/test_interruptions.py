@@ -49,7 +49,7 @@ def test_a_vanished_caller_releases_in_reverse_order(shell, seat):
     running.kill()
     assert finish(running).status == -signal.SIGKILL
     assert releases(seat) == REVERSED
-    assert shell.ok("click", 40, 60) == {"delivered": 1}
+    assert shell.ok("click", 40, 60)["delivered"] == 1
     seat.probe.wait_for("press", button="left", modifiers=[])
 
 
@@ -65,7 +65,7 @@ def test_the_deadline_releases_in_reverse_order(shell, seat):
     running = start_holding(shell, seat, "--timeout", 100)
     shell.end_wait(seat, 100)
     result = finish(running)
-    assert (result.status, result.json) == (1, {"delivered": 4})
+    assert (result.status, result.json["delivered"]) == (1, 4)
     assert "deadline of 100 s" in result.stderr
     assert releases(seat) == REVERSED
 

@@ -59,7 +59,7 @@ def test_a_failed_or_interrupted_launch_leaves_nothing(empty_shell):
 
 def test_a_seat_ends_with_its_app(empty_shell):
     footprint = Footprint(empty_shell.ok("launch", "--", *QUIET_APP)["pid"])
-    assert empty_shell.ok("key", "ctrl+d") == {"delivered": 1}
+    assert empty_shell.ok("key", "ctrl+d")["delivered"] == 1
     assert eventually(lambda: not footprint.remains())
 
 

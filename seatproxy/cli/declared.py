@@ -1,0 +1,138 @@
+"""Makes a command of the command line from each form of each declared command."""
+
+import typing
+from collections.abc import Sequence
+from typing import Annotated, Any, Literal
+
+import click
+from msgspec import Meta, structs
+
+from ..commands import target
+from ..commands.base import Command, Form
+from ..commands.catalog import COMMANDS
+from ..errors import UsageError
+from .common import TEXT, stdin_option, text_of
+from .running import counted, run, running_options
+
+
+def _points(
+    _context: click.Context, _parameter: click.Parameter, words: tuple[str, ...]
+) -> list[list[float]]:
+    try:
+        return [[float(x), float(y)] for x, y in (word.split(",") for word in words)]
+    except ValueError:
+        raise click.BadParameter("Write each point as X,Y.") from None
+
+
+# Where a field is not written as its name and type would have it. A key is "field" or "command.field".
+_SPECIAL: dict[str, dict[str, Any]] = {
+    "drag_along.path": {"nargs": -1, "metavar": "X,Y X,Y...", "callback": _points, "type": None},
+    "menu.path": {"metavar": "ITEM..."},
+    "paths": {"metavar": "FILE...", "type": click.Path(resolve_path=True)},
+    "image": {"metavar": "FILE", "type": None},
+    "cells": {"metavar": "RANGE"},
+    "list_only": {"flag": "--list"},
+    "row": {"flag": "--cell", "type": (int, TEXT), "metavar": "ROW COLUMN"},
+    "resize": {"nargs": 3, "metavar": "ID W H"},
+}
+_JOINED = {"row": ("row", "column"), "resize": ("resize", "width", "height")}  # each is one option
+_FOLLOWERS = {name for names in _JOINED.values() for name in names[1:]}
+
+
+class Declared(click.Command):
+    """One form of a declared command."""
+
+    def __init__(self, kind: type[Command], form: Form) -> None:
+        self._kind, self._form = kind, form
+        fields = {field.name: field for field in structs.fields(kind)}
+        arguments = {name.removesuffix("?"): not name.endswith("?") for name in form.arguments}
+        self._takes_text = "text" in arguments
+        hidden = {*arguments, *form.fixed, *form.without, *_FOLLOWERS}
+        parameters = [
+            *(
+                _argument(kind, fields[name], required and name != "text")
+                for name, required in arguments.items()
+            ),
+            *(_option(kind, field) for name, field in fields.items() if name not in hidden),
+        ]
+        # So that -5 is a number, to be refused as outside the frame, and not an unknown option.
+        is_signed = not {"x", "value"}.isdisjoint(arguments) or kind.verb() == "drag_along"
+        summary = form.summary or kind.__doc__ or ""
+        super().__init__(
+            form.name,
+            context_settings={"ignore_unknown_options": is_signed},
+            callback=self._run,
+            params=parameters,
+            help=summary + "\n\nPut -- before a TEXT that starts with a dash." * self._takes_text,
+        )
+        self._fields = {parameter.name for parameter in parameters}
+        if self._takes_text:
+            stdin_option(self)
+        running_options(self)
+
+    def command(self, given: dict[str, Any]) -> Command:
+        """Return the command that parsed parameters stand for."""
+        fields = {name: value for name, value in given.items() if name in self._fields}
+        if self._takes_text:
+            fields["text"] = text_of(fields["text"], given["stdin"])
+        for option, names in _JOINED.items():
+            if values := fields.get(option):
+                fields |= dict(zip(names, values, strict=True))
+        if str(fields.get("column")).isdecimal():
+            fields["column"] = int(fields["column"])
+        try:
+            command = self._kind(**fields, **self._form.fixed)
+            command.check_alone()
+        except UsageError as error:
+            raise click.UsageError(str(error)) from None
+        return command
+
+    def _run(self, **given: Any) -> None:
+        with counted(if_fails=self._kind.verb() == "type"):
+            command = self.command(given)
+        run(command, **{name: value for name, value in given.items() if name not in (*self._fields, "stdin")})
+
+
+def _argument(kind: type[Command], field: structs.FieldInfo, required: bool) -> click.Argument:
+    return click.Argument([field.name], required=required, **_reading(kind, field)[0])
+
+
+def _option(kind: type[Command], field: structs.FieldInfo) -> click.Option:
+    how, description = _reading(kind, field)
+    flag = how.pop("flag", f"--{field.name.replace('_', '-')}")
+    if how["type"] is bool:
+        how = {"is_flag": True}
+    elif how.get("nargs") == -1:
+        how |= {"nargs": 1, "multiple": True}
+    else:
+        how |= {"default": field.default, "show_default": bool(field.default)}
+    return click.Option([flag, field.name], help=description or target.HELP.get(field.name), **how)
+
+
+def _reading(kind: type[Command], field: structs.FieldInfo) -> tuple[dict[str, Any], str | None]:
+    """Return click's settings for a field's type, and the field's description."""
+    plain, meta = _split(field.type)
+    inner, _ = _split(next(iter(typing.get_args(plain)), plain))  # of an optional type or a list, the item's
+    if typing.get_origin(plain) is Literal:
+        inner = click.Choice(typing.get_args(plain))
+    elif inner is str:
+        inner = TEXT
+    elif inner is int and (meta.ge, meta.le) != (None, None):
+        inner = click.IntRange(meta.ge, meta.le)
+    is_list = typing.get_origin(plain) in (list, Sequence)
+    special = _SPECIAL.get(f"{kind.verb()}.{field.name}") or _SPECIAL.get(field.name, {})
+    return {"type": inner, **({"nargs": -1} if is_list else {}), **special}, meta.description
+
+
+def _split(hint: Any) -> tuple[Any, Any]:
+    """Return a type without its constraints, and those."""
+    plain, meta = typing.get_args(hint) if typing.get_origin(hint) is Annotated else (hint, Meta())
+    return plain, meta
+
+
+def _forms_of(kind: type[Command]) -> tuple[Form, ...]:
+    required = tuple(field.name for field in structs.fields(kind) if field.required)
+    return kind.forms or (Form(kind.verb().replace("_", "-"), required),)
+
+
+DECLARED = {form.name: Declared(kind, form) for kind in COMMANDS.values() for form in _forms_of(kind)}
