@@ -92,7 +92,7 @@ class Click(OnWidgetOrCell):
 
 
 class Wait(OnWidget):
-    """Wait for a window, a text or another widget. seconds is the limit or, alone, a pause."""
+    """Wait for a window, a text or another widget. The seconds are its limit or, alone, a pause."""
 
     forms = (Form("wait", ("seconds?",)),)
 

@@ -21,21 +21,23 @@ def test_the_readme_works_the_calculator_and_leaves_no_seat(reader, blocks):
 
 @covers(
     "docs/cli.md#the-command-line",
-    "docs/cli.md#widgets-by-ref",
+    "docs/cli.md#naming-a-widget",
+    "docs/cli.md#the-tree",
     "docs/locators.md#the-tree",
     "docs/cli.md#batches",
     "docs/cli.md#observe-and-act",
 )
 def test_the_command_lines_page_is_followed_from_top_to_bottom(reader, blocks):
-    launch, tree, sample, by_ref, same_sample, batch, guarded = blocks
+    launch, by_name, tree, sample, same_sample, steps, batch, guarded = blocks
     reader.shell(launch)
     assert "42" in words_in("shot.png")
     with seatproxy.connect("calc") as app:
-        assert 'value="42" focused [e12]' in reader.shell(tree)
+        filled, _, read = reader.results(by_name)
+        assert filled["verified"] and json.dumps(read) in by_name.text
+        assert 'textbox value="42" focused [e' in reader.shell(tree)
         has_outline(app, sample)
         has_outline(app, same_sample)
-        filled, _, read = reader.results(by_ref)
-        assert filled["verified"] and json.dumps(read) in by_ref.text
+        assert reader.results(steps)[0]["delivered"] == 2
         assert reader.results(batch)[0]["delivered"] == 3
         shows("0.125")(app)
         reader.shell(guarded)
@@ -43,20 +45,11 @@ def test_the_command_lines_page_is_followed_from_top_to_bottom(reader, blocks):
 
 
 @covers("SKILL.md#using-a-desktop-app-with-seatproxy")
-def test_the_skill_works_the_calculator(reader, blocks):
+def test_the_skill_saves_a_letter(reader, blocks):
     (commands,) = blocks
-    *_, tree, filled, _, read, _stopped = reader.results(commands)
-    assert 'value="42" focused [e12]' in tree["tree"] and filled["verified"] and read == {"text": "42"}
-
-
-@covers("SKILL.md#when-the-user-may-be-using-the-app-too")
-def test_the_skill_observes_and_acts(reader, blocks):
-    observe, act = blocks
-    reader.shell("seatproxy launch --name calc -- gnome-calculator")
-    with seatproxy.connect("calc") as app:
-        (seen,) = reader.results(observe)
-        reader.shell(act.text.replace("THE ID", seen["observation_id"]))
-        shows("7")(app)
+    assert "letter.txt" in reader.shell(commands)
+    assert [path.read_text() for path in Path.cwd().parent.rglob("letter.txt")] == ["Dear Ann"]
+    assert "Search" in words_in("now.png")
 
 
 @covers("docs/inspector.md#the-inspector")
