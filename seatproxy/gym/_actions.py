@@ -6,19 +6,16 @@ from typing import Any, Literal, NamedTuple
 
 import msgspec
 
-from ..actions import Action, DropFiles, Key, Scroll, Text, Wait
+from ..actions import Action, DropFiles, Scroll, Text, Wait
 from ..errors import UsageError
-from ._keys import keysyms_in
 from ._pyautogui import MAX_NOTCHES, MAX_STEPS, translate
 from ._python import MAX_LENGTH
-from ._steps import CloseWindow, Copy, InputState, NextWindow, Settle, Step
+from ._steps import Copy, InputState, Step
 
 WAIT_SECONDS = 1.0
 MAX_CODE_LENGTH = 500_000  # some agents write a call for each character that they type
 _FENCED = re.compile(r"\s*```(?:\w*[ \t\r]*\n)?(.*)```\s*", re.DOTALL)
 _COMMENTS = re.compile(r"^[ \t]*#.*", re.MULTILINE)
-_ALT = {"Alt_L", "Alt_R"}
-_SHIFT = {"Shift_L", "Shift_R"}
 
 
 class Plan(NamedTuple):
@@ -53,7 +50,7 @@ class Reader:
             else Plan(_batch(document))
         )
         self._check_limits(plan.steps)
-        return Plan(_with_window_keys(plan.steps, input_state), plan.ending)
+        return plan
 
     def _read_code(self, pieces: list[str], input_state: InputState) -> Plan:
         """Read pieces of code and special words, up to the first DONE or FAIL."""
@@ -134,45 +131,3 @@ def _batch(document: Any) -> list[Step]:
     if any(isinstance(action, DropFiles) for action in batch):
         raise UsageError("drop_files names files outside the episode, so it is not available in one.")
     return list(batch)
-
-
-def _with_window_keys(steps: list[Step], input_state: InputState) -> list[Step]:
-    """Replace Alt+Tab and Alt+F4, however they are written, by what a window manager does with them."""
-    result: list[Step] = []
-    for step in steps:
-        if isinstance(step, Key) and step.state != "up":
-            *modifiers, key = keysyms_in(step.key)
-            held = {*input_state.keys, *modifiers}
-            if key == "Tab" and held & _ALT and held <= _ALT | _SHIFT:
-                step = NextWindow()
-            elif key == "F4" and held and held <= _ALT:
-                step = CloseWindow()
-        input_state = input_state.after(step)
-        if (index := _index_of_spent_alt(result, step)) is None:
-            result.append(step)
-        else:
-            del result[index]
-    return result
-
-
-def _index_of_spent_alt(steps: list[Step], release: Step) -> int | None:
-    """If `release` lets go of an Alt that served only for those shortcuts, return the index of its press.
-
-    The app must get neither. It would see a tap of Alt alone, which in Qt moves the focus to the menu bar.
-    """
-    if not (isinstance(release, Key) and release.state == "up" and _ALT.issuperset(keysyms_in(release.key))):
-        return None
-    was_used = False
-    for index in reversed(range(len(steps))):
-        match steps[index]:
-            case NextWindow() | CloseWindow():
-                was_used = True
-            case Key(key, "down") if key == release.key:
-                return index if was_used else None
-            case Key(key, state) if state != "press" and {"Tab", "F4", *_SHIFT}.issuperset(keysyms_in(key)):
-                pass
-            case Wait() | Settle():
-                pass
-            case _:
-                break
-    return None

@@ -16,9 +16,8 @@ from ..client.process import SeatProcess
 from ..errors import AppExited, AppHung, Error, NoWindow, Timeout, UsageError
 from ..protocol.messages import Quit
 from ..protocol.requests import Capture, Check, Note, Perform, WaitForApp
-from ..protocol.windows import Describe
 from . import _home
-from ._steps import CloseWindow, Copy, InputState, NextWindow, Settle, Step
+from ._steps import Copy, InputState, Settle, Step
 from ._task import Task
 
 APP_FAILURES = (AppExited, AppHung, NoWindow)  # which an agent can bring about, so they are scored
@@ -123,15 +122,3 @@ class Episode:
                 self.app.set_clipboard(text)
             case Settle():
                 self._client.call(Capture())
-            case NextWindow() | CloseWindow():
-                self._client.call(Capture())
-                self._manage_windows(step)
-
-    def _manage_windows(self, step: NextWindow | CloseWindow) -> None:
-        """Close the active window, or raise the lowest. Doing that again and again reaches every window."""
-        lowest = [place.window_id for place in self._client.call(Describe()).places[:1]]
-        for window in self.app.windows:
-            if isinstance(step, CloseWindow) and window.active:
-                window.close()
-            elif isinstance(step, NextWindow) and window.id in lowest:
-                window.activate()

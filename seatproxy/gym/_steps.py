@@ -17,17 +17,7 @@ class Settle:
     """Let the app finish drawing, so that a menu is there before it is clicked."""
 
 
-@dataclass(frozen=True)
-class NextWindow:
-    """Raise the lowest window. It stands for Alt+Tab, which on a desktop the window manager takes."""
-
-
-@dataclass(frozen=True)
-class CloseWindow:
-    """Close the active window. It stands for Alt+F4."""
-
-
-Step = Action | Copy | Settle | NextWindow | CloseWindow
+Step = Action | Copy | Settle
 
 
 @dataclass(frozen=True)

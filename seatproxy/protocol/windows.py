@@ -29,6 +29,12 @@ class Place(Struct):
     pid: int = 0  # of the process that draws it, where that is known
     is_menu: bool = False  # a popup that takes the input, as no tooltip does
     is_blocked: bool = False  # by a modal dialog
+    outline: Rect | None = None  # round its border and title bar, if a screen draws those
+
+    @property
+    def covers(self) -> Rect:
+        """The part of the frame in which it hides what lies below."""
+        return self.outline or self.in_frame
 
 
 class SceneInfo(Struct):

@@ -10,7 +10,7 @@ from seatproxy import UsageError
 from seatproxy.actions import Click, Key, Scroll, Text, Wait
 from seatproxy.gym._actions import Reader
 from seatproxy.gym._keys import KEYSYMS
-from seatproxy.gym._steps import CloseWindow, Copy, InputState, NextWindow, Settle
+from seatproxy.gym._steps import Copy, InputState, Settle
 from seatproxy.wayland.input.keynames import parse_chord
 
 CLICK = {"type": "click", "x": 1, "y": 2}
@@ -61,19 +61,12 @@ def down_and_up(*keys):
             "pyautogui.click(1, 2); time.sleep(1); pyautogui.click()",
             [Click(1, 2), Wait(1), Settle(), Click(1, 2)],
         ),
-        ("pyautogui.hotkey('alt', 'f4')", [CloseWindow()]),
-        (
-            "with pyautogui.hold('alt'): pyautogui.press('tab')",
-            [NextWindow()],
-        ),
-        (down_and_up("alt", "tab"), [NextWindow(), Key("Tab", "up")]),
-        (down_and_up("alt", "f4"), [CloseWindow(), Key("F4", "up")]),
+        ("pyautogui.hotkey('alt', 'f4')", [Key("Alt_L+F4")]),
         (down_and_up("alt"), [Key("Alt_L", "down"), Key("Alt_L", "up")]),
-        ("pyautogui.hotkey('alt', 'shift', 'tab')", [NextWindow()]),
         ("pyautogui.hotkey('shift', 'tab')", [Key("Shift_L+Tab")]),
         (
             "with pyautogui.hold('alt'): pyautogui.press(['f', 'tab'])",
-            [Key("Alt_L", "down"), Key("f"), NextWindow(), Key("Alt_L", "up")],
+            [Key("Alt_L", "down"), Key("f"), Key("Tab"), Key("Alt_L", "up")],
         ),
         (["pyautogui.click(1, 2)", "pyautogui.click()"], [Click(1, 2), Settle(), Click(1, 2)]),
         (["WAIT", "pyautogui.press('a')", "DONE", "not read"], [Wait(1), Settle(), Key("a"), "done"]),

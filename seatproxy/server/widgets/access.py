@@ -75,8 +75,11 @@ class SeatAccess:
         return self._session.changed_at
 
     def picture(self, window_id: int | None = None) -> Picture:
-        """Return the frame as it is now, or as it would be if that window were the active one."""
-        if window_id is not None:
+        """Return the frame as it is now, or as it would be if that window were the active one.
+
+        A screen's title bars are blank in it, or a title would be taken for the words of a widget.
+        """
+        if window_id is not None or self.plan.screen:
             return trio.from_thread.run_sync(self._picture_of, window_id)
         frame, canvas = self.call(Capture(settle=False, wait_for_window=False)), Caller.current.get().canvas
         return Picture(canvas.crop(canvas.bounds), frame.width, frame.height, frame.scale)
@@ -140,9 +143,10 @@ class SeatAccess:
             f"Another call kept the pointer and keyboard for all of this one's {deadline().seconds:g} s."
         )
 
-    def _picture_of(self, window_id: int) -> Picture:
+    def _picture_of(self, window_id: int | None) -> Picture:
         scene, canvas = self._session.scene, Canvas()
-        if not (window := next((each for each in scene.windows if each.id == window_id), None)):
+        window = next((each for each in scene.windows if each.id == window_id), None)
+        if window_id is not None and not window:
             raise NoWindow("That window has been closed.")
-        canvas.update(layout := Layout(scene, window))
+        canvas.update(layout := Layout(scene, window or scene.active).without_titles())
         return Picture(canvas.crop(canvas.bounds), layout.width, layout.height, layout.scale)

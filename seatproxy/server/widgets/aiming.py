@@ -76,7 +76,7 @@ def is_outside_open_menu(snapshot: Snapshot, node: Node) -> bool:
 
 def place_at(snapshot: Snapshot, point: Point) -> Place | None:
     """Return the window or popup that the seat has on top at that point."""
-    return next((each for each in reversed(snapshot.places) if each.in_frame.contains(*point)), None)
+    return next((each for each in reversed(snapshot.places) if each.covers.contains(*point)), None)
 
 
 def spot_of(node: Node, position: Point | None = None) -> Rect:

@@ -59,7 +59,7 @@ class Windows:
         layout = Layout(self._scene, active) if self._scene.has_picture else None
         return SceneInfo(
             windows=[self._info(window) for window in self._scene.windows],
-            places=[_place(self._scene, *each) for each in layout.places.items()] if layout else [],
+            places=[_place(self._scene, layout, shell) for shell in layout.places] if layout else [],
             size=(layout.width, layout.height) if layout else (0, 0),
             scale=layout.scale if layout else 1,
             person_used_at=None if last_used is None else time.time() - (time.monotonic() - last_used),
@@ -162,18 +162,19 @@ class Windows:
         )
 
 
-def _place(scene: Scene, shell: Shell, in_frame: Rect) -> Place:
+def _place(scene: Scene, layout: Layout, shell: Shell) -> Place:
     window, link = window_of(shell.surface), shell.surface.resource.link
     return Place(
         window_id=window.id if window else 0,
         is_popup=isinstance(shell, Popup),
-        in_frame=in_frame,
+        in_frame=layout.places[shell],
         geometry=shell.geometry,
         surface_size=shell.surface.current.size,
         scales_itself=isinstance(link, Connection) and link.scales_itself,
         pid=window.pid if window else 0,
         is_menu=isinstance(shell, Popup) and shell.takes_input,
         is_blocked=bool(window and scene.blocker_of(window)),
+        outline=layout.outlines.get(shell),
     )
 
 

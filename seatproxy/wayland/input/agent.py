@@ -4,10 +4,12 @@ import contextlib
 from collections.abc import Iterator, Sequence
 
 from ..scene.layout import Layout
-from ..scene.windows import window_of
+from ..scene.surface import Surface
+from ..scene.windows import Window, window_of
 from .keymap import INSERT, MODIFIER_KEYS, Keymap, ModifierTracker, Stroke
 from .pointer import BUTTONS
 from .seat import Seat
+from .window_manager import Point, Shortcut, WindowManager
 
 _ESCAPE, _CAPS_LOCK = 1, 58
 _LOCK_MASK = 2
@@ -25,6 +27,8 @@ class Agent:
         self._seat = seat
         self._keymap = Keymap()
         self._modifiers = ModifierTracker()
+        self._manager = WindowManager(seat.scene)
+        self._pressed_at: Point | None = None
 
     @property
     def has_the_app_to_itself(self) -> bool:
@@ -48,11 +52,20 @@ class Agent:
         self._keymap = Keymap(keysyms)
         self.hand.keymap = self._seat.file_of(self._keymap)
 
+    def is_for_the_screen(self, keysyms: Sequence[int]) -> bool:
+        """Whether pressing these keys now would switch or close a window, and not reach the app."""
+        keys = [self._keymap.stroke(keysym).key for keysym in keysyms if keysym in self._keymap]
+        return bool(keys and self._manager.shortcut(keys[-1], [*self._held_keys(), *keys]))
+
     def key_down(self, keysym: int, repeats: bool = False) -> None:
         """Press a key. Unless it `repeats`, it counts once, however late the app reads its release."""
         if keysym in self.held:
             return
-        stroke = self.held[keysym] = self._keymap.stroke(keysym)
+        stroke = self._keymap.stroke(keysym)
+        if shortcut := self._manager.shortcut(stroke.key, self._held_keys()):
+            return self._use_shortcut(shortcut)
+        self._show_held_modifiers()
+        self.held[keysym] = stroke
         if repeats and stroke.key not in MODIFIER_KEYS:
             self.repeating.add(keysym)
             self.hand.repeat = _REPEAT
@@ -93,12 +106,18 @@ class Agent:
         seat = self._seat
         self._keep_turn()
         start, self.position = self.position or (x, y), (x, y)
+        if self._manager.has_the_pointer:
+            return self._manager.pointer_moved(x, y)
         layer = None
         if active := seat.scene.active:
             layout = Layout(seat.scene, active)
             layer = layout.layer_at(x, y)
-            if not layer and any(popup.dismisses_itself for popup in seat.scene.popups):
-                layer = layout.layers[0]
+            if layout.decoration_at(x, y):
+                if not (self.hand.buttons or seat.drag) and (owner := self._owner_of_an_x11_menu()):
+                    # Only its app can close that menu, and a press just past the window hits no widget.
+                    return seat.pointer.move(self.hand, owner, *owner.current.size)
+            elif not layer and any(popup.dismisses_itself for popup in seat.scene.popups):
+                layer = next((each for each in layout.layers if not each.decoration), None)
             # A held button keeps the pointer on its surface, unless it opened a menu to move into.
             in_menu = any(popup.grabbing for popup in seat.scene.popups)
             if seat.pointer.hand is self.hand and seat.pointer.buttons and not (in_menu and layer):
@@ -118,10 +137,12 @@ class Agent:
     def button_down(self, button: int) -> None:
         seat = self._seat
         self.take_turn(pastes_primary=button == BUTTONS["middle"])
+        self._show_held_modifiers()
         self.aim()
+        self._pressed_at = self.position
         self._activate_window_under_pointer()
-        if not seat.pointer.surface and not seat.drag:
-            seat.scene.dismiss_menus()
+        if not (seat.pointer.surface or seat.drag or self._manager.has_the_pointer):
+            self._press_outside_the_apps(button)
         if button not in self.hand.buttons:
             self.hand.buttons.append(button)
             seat.pointer.button(button, True)
@@ -132,17 +153,68 @@ class Agent:
         self._keep_turn()
         self.hand.buttons.remove(button)
         seat = self._seat
-        if seat.drag and not self.hand.buttons:
+        if self._manager.has_the_pointer:
+            if self.position and not self.hand.buttons:
+                self._manager.release(self.position)
+                self.aim()
+        elif seat.drag and not self.hand.buttons:
             drag, seat.drag = seat.drag, None
             drag.drop()
             self.aim()
         elif seat.pointer.hand is self.hand:
             seat.pointer.button(button, False)
 
+    def drag_window(self, window: Window) -> None:
+        """Start to move a window on a screen, as its app asks when its own title bar is dragged."""
+        scene, pointer = self._seat.scene, self._seat.pointer
+        is_held = pointer.hand is self.hand and pointer.buttons and window.mapped
+        if scene.screen and is_held and self._pressed_at:
+            self._manager.begin_move(window, self._pressed_at)
+            if self._manager.has_the_pointer:
+                pointer.withdraw()
+                self.aim()
+
     def turn_wheel(self, axis: int, direction: int) -> None:
         self.take_turn()
         self.aim()
         self._seat.pointer.turn_wheel(axis, direction)
+
+    def _press_outside_the_apps(self, button: int) -> None:
+        scene = self._seat.scene
+        if any(popup.grabbing for popup in scene.popups):
+            scene.dismiss_menus()
+        elif (
+            self.position
+            and scene.active
+            and (under := Layout(scene, scene.active).decoration_at(*self.position))
+        ):
+            self._manager.press(under, button, self.position, self._seat.services.now())
+
+    def _owner_of_an_x11_menu(self) -> Surface | None:
+        menus = (each for each in self._seat.scene.popups if each.dismisses_itself and each.takes_input)
+        window = next((window_of(menu.surface) for menu in menus), None)
+        return window.surface if window else None
+
+    def _held_keys(self) -> list[int]:
+        return [stroke.key for stroke in self.held.values()]
+
+    def _use_shortcut(self, shortcut: Shortcut) -> None:
+        """Carry out a shortcut of the screen. The app loses the focus meanwhile, and its modifiers with it.
+
+        It must not see Alt go up. That would be a tap of Alt alone, which moves the focus to a menu bar.
+        """
+        seat = self._seat
+        self.take_turn()
+        seat.keyboard.focus(None)
+        for key in MODIFIER_KEYS.intersection(self.hand.keys):
+            self._key(key, False)
+        self._manager.carry_out(shortcut)
+        seat.keyboard.focus(seat.scene.active)
+
+    def _show_held_modifiers(self) -> None:
+        """Press again the modifiers that a shortcut took from the app, if they are still held."""
+        for key in MODIFIER_KEYS.intersection(self._held_keys()):
+            self._key(key, True)
 
     def _keep_turn(self) -> None:
         """Apps act on a motion or a release too, so neither may arrive in the person's turn."""

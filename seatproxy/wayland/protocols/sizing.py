@@ -9,6 +9,7 @@ import array
 from collections.abc import Callable
 from typing import Protocol, runtime_checkable
 
+from ..scene.decoration import BAR_HEIGHT, wants_decoration
 from ..scene.windows import Window
 from ..wire.link import Resource
 from .connection import Connection, Size
@@ -110,11 +111,18 @@ class Sizing:
             self.resize(self._floating_size, as_if_tiled=False)
 
     def fit_to_screen(self) -> None:
-        """Shrink a window that is larger than the screen, or its buttons would be out of reach."""
+        """Shrink a window that is larger than the screen, or its buttons would be out of reach.
+
+        Room is left for its title bar, unless the window is meant to fill the screen.
+        """
         screen, window = self._proxy.scene.screen, self._window
         if screen and window.mapped and window.resizable and self.floating:
             size = window.geometry[2:]
-            width, height = map(min, size, map(max, screen[2:], window.min_size))
+            is_main_or_as_large = self._proxy.scene.is_main(window) or (
+                size[0] >= screen.width and size[1] >= screen.height
+            )
+            room = screen[2:] if is_main_or_as_large else self._room_under_a_title_bar()
+            width, height = map(min, size, map(max, room, window.min_size))
             if (width, height) not in (size, self._fitted):  # it is asked only once
                 self._fitted = width, height
                 self.resize(self._fitted, as_if_tiled=False)
@@ -126,6 +134,10 @@ class Sizing:
         else:
             self._ask_host("set_maximized" if on else "unset_maximized")
 
+    def toggle_maximized(self) -> None:
+        """Do what the button on a screen's title bar does. The bar stays in view, to undo it."""
+        self._grant(MAXIMIZED, MAXIMIZED not in self._own_states, self._room_under_a_title_bar())
+
     def make_fullscreen(self, on: bool, output: Resource | None = None) -> None:
         if self._proxy.headless:
             self._grant(FULLSCREEN, on, self._proxy.screen)
@@ -135,6 +147,10 @@ class Sizing:
             if FULLSCREEN in self._own_states:
                 self._grant(FULLSCREEN, False, _APPS_CHOICE)
             self._ask_host("set_fullscreen", output) if on else self._ask_host("unset_fullscreen")
+
+    def _room_under_a_title_bar(self) -> Size:
+        width, height = self._proxy.screen
+        return width, max(1, height - BAR_HEIGHT) if wants_decoration(self._window) else height
 
     def _ask_host(self, request: str, *arguments: object) -> None:
         self._on_host.request(request, *arguments)
@@ -152,6 +168,7 @@ class Sizing:
             self._own_states[state] = size
         else:
             self._own_states.pop(state, None)
+        self._window.is_maximized = bool(self._own_states)
         if self._own_states:
             self.size = self._own_states.get(FULLSCREEN) or self._own_states[MAXIMIZED]
         else:

@@ -176,6 +176,9 @@ class Toplevel(Object, interfaces="xdg_toplevel"):
     def close(self) -> None:
         self.emit("close")
 
+    def toggle_maximized(self) -> None:
+        self.sizing.toggle_maximized()
+
     def event_close(self) -> None:
         self.proxy.person.take_turn()  # so that a question before closing takes their keys
         self.seat.observer.closed(self.window)
@@ -217,6 +220,7 @@ class Toplevel(Object, interfaces="xdg_toplevel"):
 
     def request_move(self, seat: Resource, serial: int) -> bool:
         self.seat.observer.took_hold_of_window()
+        self.proxy.agent.drag_window(self.window)
         return self._forward_for_person("move", seat, serial)
 
     def request_resize(self, seat: Resource, serial: int, edges: int) -> bool:

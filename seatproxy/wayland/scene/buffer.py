@@ -50,7 +50,7 @@ class Buffer:
         """Whether the buffer is no longer shown, and only the host has yet to release it."""
         return self._lent and not self._holds
 
-    def map(self, version: int, area: Rect) -> _pixels.Mapping | None:
+    def map(self, version: int, area: Rect) -> _pixels.Mapping | bytes | None:
         """Map the pool, to draw `area` of that version of a surface. Return None if it is no real file."""
         if self._mapping:
             return self._mapping

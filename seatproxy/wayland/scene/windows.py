@@ -32,6 +32,7 @@ class Shell:
 class WindowControls(Protocol):
     def show_activated(self, activated: bool) -> None: ...
     def close(self) -> None: ...
+    def toggle_maximized(self) -> None: ...
 
 
 class Window(Shell):
@@ -55,11 +56,19 @@ class Window(Shell):
         self.is_splash = False  # only X11 has a way to say so
         # Whether it lets the desktop frame it; None if it has not said. It may draw a frame of its own.
         self.decorated: bool | None = None
-        self.cascade = 0  # how many steps it lies from the middle of a screen
+        self.cascade = 0  # how many steps it lies from the middle of a screen, or of its parent there
+        self.position: tuple[int, int] | None = None  # of its corner, once it has been dragged on a screen
+        self.is_maximized = False  # or fullscreen, where the seat itself decides that
 
     @property
     def resizable(self) -> bool:
         return not all(self.max_size) or self.min_size != self.max_size
+
+    def can_fill(self, screen: Rect) -> bool:
+        """Whether the app allows the window to grow to the size of the screen."""
+        return self.resizable and all(
+            not most or most >= side for most, side in zip(self.max_size, screen[2:], strict=True)
+        )
 
     def ancestry(self) -> Iterator[Window]:
         window: Window | None = self
@@ -140,6 +149,9 @@ class Scene:
             is_first = all(other.is_splash or other.decorated is False for other in self.windows)
             may_fill = window.resizable and not (window.parent or window.modal or window.is_splash)
             self._main = window if is_first and may_fill else None
+        return self.is_main(window)
+
+    def is_main(self, window: Window) -> bool:
         return self._main is window
 
     def update(self, shell: Shell) -> None:
@@ -183,6 +195,11 @@ class Scene:
             self.on_active_change()
         if self._by_recency != order:
             self.changed()
+
+    def activate_next(self) -> None:
+        """Activate the window that has not been active for longest. Repeating this reaches every window."""
+        if window := next((each for each in self._by_recency if not self.blocker_of(each)), None):
+            self.activate(window)
 
     def set_modal(self, window: Window, modal: bool) -> None:
         if modal != window.modal:

@@ -125,7 +125,7 @@ class XToplevel(XShell):
             self._awaited_size = x.width, x.height  # the app has the last word
         self.shell.title, self.shell.app_id, self.shell.pid = x.title, x.app_id, x.pid
         self.shell.min_size, self.shell.max_size = x.min_size, x.max_size
-        self.shell.wants_focus, self.shell.decorated = x.wants_focus, x.decorated
+        self.shell.wants_focus, self.shell.decorated = x.wants_focus, x.decorated is not False
         self._proxy.scene.set_modal(self.shell, x.modal)
         self.shell.is_splash = x.splash or x.popup
         self.role.request("set_title", x.title[:500].replace("\0", ""))
@@ -167,6 +167,9 @@ class XToplevel(XShell):
 
     def close(self) -> None:
         self.manager.close(self.x.id)
+
+    def toggle_maximized(self) -> None:
+        self.sizing.toggle_maximized()
 
     def _acknowledge_if_drawn(self) -> None:
         """State the geometry first. Without one, Hyprland 0.55 opens a floating window at its minimum."""

@@ -82,4 +82,4 @@ root.mainloop()
         sizes = [(401, 301), (401, 150), (100, 100), (100, 100)]
         expect.poll(lambda: [window.size for window in env.app.windows]).to_equal(sizes)
         red = (see(env, "pyautogui.screenshot()") == (255, 0, 0)).all(axis=2)
-    assert red.sum() == 2 * 100**2 - (100 - 32) ** 2
+    assert red.sum() == 2 * 100**2 - 69 * 96  # the upper one hides that much, with its frame

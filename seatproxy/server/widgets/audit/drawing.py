@@ -85,7 +85,7 @@ def _should_show_its_name(snapshot: Snapshot, node: Node) -> bool:
     if is_part_of_field(node) and not node.is_in_popup:
         return False
     own, places = node.projection.place, snapshot.places
-    covers = [each.in_frame for each in places[places.index(own) + 1 :]] if own in places else []
+    covers = [each.covers for each in places[places.index(own) + 1 :]] if own in places else []
     covers += [each.bounds for each in snapshot.overlays if each not in node.lineage()]
     return not aiming.behind_modal(snapshot, node) and all(bounds.intersection(n).empty for n in covers)
 
