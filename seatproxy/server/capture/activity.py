@@ -63,11 +63,26 @@ class Activity:
             if call := workload.call_of(pid):
                 process.polls = "poll" in call or call == "select"
 
-    def find(self, roots: Collection[int], helpers: Collection[int], reapers: set[int]) -> None:
-        """Find the processes to sample: the descendants of `roots`, without any helper but Xwayland."""
+    def find(
+        self,
+        roots: Collection[int],
+        helpers: Collection[int],
+        reapers: set[int],
+        *,
+        ignored: Collection[int] = (),
+        with_xwayland: bool = True,
+    ) -> None:
+        """Find the processes to sample: the descendants of `roots`, without any helper but Xwayland.
+
+        The `ignored` processes are left out, with their descendants.
+        """
         self.app = self._family.members(roots, helpers) - reapers
+        if ignored:
+            self.app -= self._family.members(ignored, helpers)
         known = self._processes
-        x_servers = {pid for pid in helpers if pid in known or processes.name_of(pid) == "Xwayland"}
+        x_servers = {
+            pid for pid in helpers if with_xwayland and (pid in known or processes.name_of(pid) == "Xwayland")
+        }
         self._processes = {pid: known.get(pid) or _Process() for pid in self.app | x_servers}
 
     def time_since_sample(self) -> float:

@@ -6,10 +6,12 @@ import threading
 from seatproxy.geometry import Rect
 from seatproxy.linux import usage
 from seatproxy.wayland.scene.canvas import Canvas, Replaced
+from seatproxy.wayland.scene.layout import Layout
 from seatproxy.wayland.scene.surface import EVERYWHERE
 
 from ..session import Session
 from .activity import Activity
+from .bystanders import Bystanders
 from .evidence import Change, Effort, Sample, Tile
 
 _TILE = 16
@@ -20,6 +22,7 @@ _LARGE = Change({}, {})
 class Sampler:
     def __init__(self, session: Session) -> None:
         self.activity = Activity()
+        self.bystanders = Bystanders(session)
         self.version = 0  # of the scene, when last looked at
         self._session = session
         self._windows: list[int] = []
@@ -28,8 +31,9 @@ class Sampler:
     async def begin(self, canvas: Canvas) -> dict[int, Effort]:
         """Start sampling, and return what the threads have done since the last wait."""
         scene = self._session.scene
-        if scene.has_picture:
-            canvas.update(await self._session.layout())
+        self.bystanders.begin()
+        if layout := await self._layout():
+            canvas.update(layout)
         self.version, self._windows = scene.version, self._window_ids()
         self._last_was_small = False
         return self._efforts(thorough=False)
@@ -47,13 +51,14 @@ class Sampler:
             answer_took = now() - asked_at
             held_up += _waited_for_a_processor() - waited
         at = now()  # what the app does later is still unread
+        changes = session.scene.version - self.version
+        commits = max(0, changes - self.bystanders.look())
         efforts = self._efforts(thorough=thorough)
-        commits = session.scene.version - self.version
         return Sample(
             at,
             efforts,
             commits,
-            await self._change(canvas) if commits else None,
+            await self._change(canvas) if changes else None,
             held_up,
             answer_took,
             host_answered,
@@ -68,15 +73,28 @@ class Sampler:
         session = self._session
         roots = {os.getpid(), *(connection.pid for connection in session.host.connections)}
         helpers = session.setup.children.helpers
-        self.activity.find(roots - helpers - {0}, helpers, session.setup.children.reapers)
+        self.activity.find(
+            roots - helpers - {0},
+            helpers,
+            session.setup.children.reapers,
+            ignored={window.pid for window in self.bystanders.windows},
+            with_xwayland=not self.bystanders.keep_xwayland_busy,
+        )
         return self.activity.sample(thorough=thorough)
+
+    async def _layout(self) -> Layout | None:
+        """Return the layout of the windows that the step concerns, or None if there is no picture."""
+        if not self._session.scene.has_picture:
+            return None
+        layout, ignored = await self._session.layout(), self.bystanders.windows
+        return layout.without(ignored) if ignored else layout
 
     def _window_ids(self) -> list[int]:
         return [window.id for window in self._session.scene.windows]
 
     async def _change(self, canvas: Canvas) -> Change | None:
         scene = self._session.scene
-        layout = await self._session.layout() if scene.has_picture else None
+        layout = await self._layout()
         windows, self._windows, self.version = self._windows, self._window_ids(), scene.version
         side = round(_TILE * layout.scale) if layout else 0
         replaced = Replaced(_SMALL_CHANGE_TILES)

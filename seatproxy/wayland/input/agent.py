@@ -24,6 +24,7 @@ class Agent:
         self.position: tuple[float, float] | None = None
         self.held: dict[int, Stroke] = {}  # by keysym, in the order they went down
         self.repeating: set[int] = set()  # those of them that the app may repeat
+        self.addressed: Window | None = None  # the window that got the last key, or the pointer
         self._seat = seat
         self._keymap = Keymap()
         self._modifiers = ModifierTracker()
@@ -41,6 +42,7 @@ class Agent:
         )
 
     def take_turn(self, pastes_primary: bool = False) -> None:
+        self.addressed = None
         self._seat.give_turn(self.hand, pastes_primary)
         self._seat.keyboard.focus(self._seat.scene.active)
 
@@ -72,6 +74,7 @@ class Agent:
         else:
             self.hand.repeat = _NO_NEW_REPEAT if self.repeating else _NO_REPEAT
         self.take_turn(pastes_primary=stroke.key == INSERT)
+        self.addressed = self._seat.keyboard.window
         if stroke.key == _ESCAPE:
             self._seat.cancel_drag()
         for key in (*stroke.modifiers, stroke.key):
@@ -123,6 +126,7 @@ class Agent:
             if seat.pointer.hand is self.hand and seat.pointer.buttons and not (in_menu and layer):
                 layer = layout.layer_of(seat.pointer.surface) or layer
         surface, at = (layer.surface, layer.to_surface(x, y)) if layer else (None, (0.0, 0.0))
+        self.addressed = window_of(surface) if surface else None
         if seat.drag:
             seat.drag.move(surface, *at)
         else:

@@ -115,7 +115,7 @@ class WlSurface(Object, interfaces="wl_surface"):
                 self.role.after_commit()
             self.seat.forget_unmapped()
             if self.surface.root.shell:
-                self.proxy.scene.redrawn()
+                self.proxy.scene.redrawn(self.surface)
 
     def destroyed(self) -> None:
         if self.role:
