@@ -88,13 +88,16 @@ def pack_request(request: Request[Any]) -> bytes:
     return message
 
 
-def unpack_request(body: bytes, kinds: dict[str, type[Request[Any]]]) -> Request[Any]:
+def unpack_request(
+    body: bytes, kinds: dict[str, type[Request[Any]]], unknown: UsageError | None = None
+) -> Request[Any]:
+    """Decode a request of one of those kinds. `unknown` is the error for any other."""
     try:
         header = msgspec.msgpack.decode(body, type=_RequestHeader)
         if header.protocol != VERSION and header.type != Stop.__name__:
             raise _mismatch(seat=VERSION, client=header.protocol)
         if header.type not in kinds:
-            raise UsageError(f"There is no request {header.type!r:.80}.")
+            raise unknown or UsageError(f"There is no request {header.type!r:.80}.")
         request: Request[Any] = msgspec.msgpack.decode(body, type=kinds[header.type])
         return request
     except (msgspec.DecodeError, UnicodeError, RecursionError) as error:

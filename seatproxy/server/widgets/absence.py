@@ -32,6 +32,8 @@ def why_there_may_be_more(reader: Reader, matches: Matches) -> str | None:
     if matches.searched and snapshot.is_loading and not (snapshot.bare_windows and reader.shared.never_loads):
         return "the page is still loading" if snapshot.toplevels else "the app has yet to describe its window"
     for sought, within in matches.searched:
+        if reason := snapshot.why_it_may_miss(sought):
+            return reason
         try:
             if reason := _why_pixels_may_show(reader, snapshot, sought, within):
                 return reason

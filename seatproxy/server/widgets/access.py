@@ -24,11 +24,14 @@ _CLEAN_UP_SECONDS = 3
 
 
 class SeatAccess:
+    why_no_input = "delivery='semantic' rules out seat input"
+    """Why an action that the toolkit cannot do is not done with the pointer or keys, to end an error with."""
+
     def __init__(self, router: Router, session: Session, tracer: Tracer) -> None:
         self.plan, self.env = session.setup.plan, session.setup.env
         self.bus_address = session.setup.bus_address if self.plan.bus == "private" else None
-        self.runtime_of = session.setup.packages.runtime_of
-        self.tracer = tracer
+        self.runtime_of: Callable[[str], tuple[str, str]] = session.setup.packages.runtime_of
+        self.tracer: Tracer | None = tracer
         self.has_acted = False
         """Whether this call has done more to the app than to move the pointer and scroll."""
         self._router = router
@@ -119,7 +122,7 @@ class SeatAccess:
 
     def mark(self, at: Rect) -> None:
         """Show in the trace where a widget was acted on without the pointer."""
-        if not at.empty:
+        if self.tracer and not at.empty:
             self.tracer.mark([at.center])
 
     def _run(self, work: Callable[[], Awaitable[T]]) -> T:

@@ -34,7 +34,6 @@ GLANCE_SECONDS = 1.0  # to wait for an effect that need not come. A tree may tra
 _EFFECT_SECONDS = 5.0  # for one that must
 _MOST_MENUS = 8
 _ASIDE = 8  # pixels past a widget's edge, where a release is no click
-_NO_SEAT = "delivery='semantic' rules out seat input"
 
 
 class Found(NamedTuple):
@@ -123,7 +122,9 @@ class Actor:
             nonlocal latest
             snapshot, target = found
             if self.policy == "semantic":
-                raise self.failure(f"cannot be reached through its toolkit, and {_NO_SEAT}", target)
+                raise self.failure(
+                    f"cannot be reached through its toolkit, and {self.seat.why_no_input}", target
+                )
             if reason := check(snapshot, target):
                 return _Obstacle(reason)
             if isinstance(target, Sighting):
@@ -371,7 +372,7 @@ class Actor:
     def refuse_seat(self, reason: str, node: Target) -> None:
         """Raise if the policy allows only the toolkit, which has failed for that reason."""
         if self.policy == "semantic":
-            raise self.failure(f"{reason}, and {_NO_SEAT}", node)
+            raise self.failure(f"{reason}, and {self.seat.why_no_input}", node)
 
     def failure(self, what: str, target: Target) -> NotDelivered:
         """Return the error for an action that the app did not take. `what` follows the locator."""

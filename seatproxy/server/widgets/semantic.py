@@ -5,6 +5,7 @@ Each returns whether the app took the request.
 
 import contextlib
 import time
+from collections.abc import Collection
 
 from ...linux import sockets
 from ..desktop import registry
@@ -24,9 +25,11 @@ def call(reader: Reader, node: Node, *requests: Method) -> bool:
         return bool(reader.bus.ask_all([(node.address, each) for each in requests])[0])
 
 
-def click(reader: Reader, node: Node) -> bool:
+def click(reader: Reader, node: Node, names: Collection[str] = _CLICKS) -> bool:
+    """Run the widget's first action that has one of those names."""
     bus = reader.bus
-    if (index := _click_action(bus, node)) is None:
+    actions = action_names(bus, node) if node.toolkit.has_click_action(node) else []
+    if (index := next((index for index, name in enumerate(actions) if name in names), None)) is None:
         return False
     action = node.address, methods.do_action(index)
     # A toolkit that blocks would serve this connection no more, so the action goes over one of its own.
@@ -49,12 +52,13 @@ def takes_text(bus: Bus, node: Node) -> bool:
     return node.toolkit.sets_text and bool(asking.offering(bus, [node], methods.HAS_EDITING))
 
 
-def _click_action(bus: Bus, node: Node) -> int | None:
-    if not (node.toolkit.has_click_action(node) and asking.offering(bus, [node], methods.HAS_ACTION)):
-        return None
+def action_names(bus: Bus, node: Node) -> list[str]:
+    """Return the names of the widget's first few actions, in small letters."""
+    if not asking.offering(bus, [node], methods.HAS_ACTION):
+        return []
     count = min(bus.ask(node.address, methods.ACTION_COUNT) or 0, _MOST_ACTIONS)
     names = bus.ask_all([(node.address, methods.action_name(index)) for index in range(count)])
-    return next((index for index, name in enumerate(names) if name and name.lower() in _CLICKS), None)
+    return [(name or "").lower() for name in names]
 
 
 def _direct_address(bus: Bus, node: Node) -> str | None:

@@ -11,14 +11,14 @@ from .atspi.node import Node
 from .sight import Sighting
 
 
-def saw(tracer: Tracer, toplevels: list[Node]) -> None:
-    if toplevels and tracer.run:
+def saw(tracer: Tracer | None, toplevels: list[Node]) -> None:
+    if toplevels and tracer and tracer.run:
         tracer.saw(_Tree(toplevels))
 
 
-def found(tracer: Tracer, target: Node | Sighting, expected: Words | None = None) -> None:
+def found(tracer: Tracer | None, target: Node | Sighting, expected: Words | None = None) -> None:
     """Mark the target in the tree that was seen last, with the text that is expected of it."""
-    if not (step := tracer.open_step):
+    if not (tracer and (step := tracer.open_step)):
         return
     if isinstance(target, Sighting):
         log(f"found {outline.sighted(target)}")

@@ -126,6 +126,10 @@ def set_number(value: float) -> Method:
     return Method("org.freedesktop.DBus.Properties", "Set", "ssv", arguments)
 
 
+def select_child(index: int) -> Method:
+    return _call("Selection", "SelectChild", "i", index)
+
+
 def action_name(index: int) -> Method:
     return _call("Action", "GetName", "i", index)
 

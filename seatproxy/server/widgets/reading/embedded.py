@@ -12,6 +12,7 @@ from ..atspi.bus import DAEMON, Address, Bus, Method
 from ..atspi.node import Gap, Node
 
 _UNANSWERED = Gap("a part of this, such as a web page, did not answer. It is busy, or waits for a dialog")
+_NO_STAND_IN = Gap("a part of this is read only in a launched app, as reading it here would freeze the app")
 
 
 def is_plug(node: Node) -> bool:
@@ -31,10 +32,11 @@ def plug_in(bus: Bus, socket: Node) -> Node | None:
     if not address.owner.startswith(":"):  # its children will give the connection's unique name
         owner = bus.ask(DAEMON, Method(DAEMON.owner, "GetNameOwner", "s", (address.owner,)))
         address = address._replace(owner=owner or address.owner)
-    if address.owner == socket.address.owner and not is_plug(socket):
-        _stand_in_for_socket(bus, address, holder)
-    else:
+    if address.owner != socket.address.owner or is_plug(socket):
         bus.guests |= {address.owner}
+    elif not _stand_in_for_socket(bus, address, holder):
+        holder.gap = _NO_STAND_IN
+        return None
     attributes, states = bus.ask_all([(address, methods.ATTRIBUTES), (address, methods.STATE)])
     if states is None:
         holder.gap = _UNANSWERED
@@ -54,10 +56,10 @@ def _child_of_socket(bus: Bus, address: Address) -> Address | None:
     return methods.address_in(bus.ask(address, methods.child_at(0)))
 
 
-def _stand_in_for_socket(bus: Bus, plug: Address, holder: Node) -> None:
-    """Have the seat answer when the plug asks where its socket is.
+def _stand_in_for_socket(bus: Bus, plug: Address, holder: Node) -> bool:
+    """Have the seat answer when the plug asks where its socket is. Returns whether there is a seat to.
 
     ATK asks that over the bus and waits. With both in one process, the app would wait 25 s for itself.
     """
     request = Method(registry.NAME, registry.HOLD, "(so)(iiii)", (tuple(plug), tuple(holder.extents)))
-    bus.ask(Address(registry.NAME, registry.ROOT), request)
+    return bool(bus.ask(Address(registry.NAME, registry.ROOT), request))

@@ -5,6 +5,7 @@ import functools
 from collections.abc import Callable, Collection
 
 from seatproxy.geometry import Rect
+from seatproxy.protocol.locators import Query
 from seatproxy.protocol.windows import Place, SceneInfo
 
 from .. import outline
@@ -105,6 +106,10 @@ class Snapshot:
         """The windows in the frame of which nothing is described."""
         described = {id(node.projection.place) for node in self.nodes}
         return [place for place in self.scene.places if not (place.is_popup or id(place) in described)]
+
+    def why_it_may_miss(self, sought: Query) -> str | None:
+        """Return why such a widget may be neither in the tree nor in `undescribed`. Pixels rule that out."""
+        return None
 
     def why_undescribed(self, area: Rect) -> str:
         """Return, for the tree or an error, what is wrong with that part of the frame."""
