@@ -35,6 +35,7 @@ if TYPE_CHECKING:
     from . import actions, aio
     from .client.app import App
     from .client.cells import CellText
+    from .client.commands import Process
     from .client.config import LaunchConfig, Sandbox, Transport
     from .client.expect import expect
     from .client.frame import Frame
@@ -64,6 +65,7 @@ __all__ = [
     "NotDelivered",
     "Outcome",
     "OutsideFrame",
+    "Process",
     "Rect",
     "Refused",
     "Sandbox",
@@ -91,6 +93,7 @@ _MODULE_OF = {
     "LaunchConfig": "client.config",
     "Locator": "client.locator",
     "Outcome": "client.locator",
+    "Process": "client.commands",
     "Sandbox": "client.config",
     "Seat": "client.launch",
     "Transport": "client.config",

@@ -11,6 +11,7 @@ from __future__ import annotations
 import contextlib
 import inspect
 import os
+import subprocess
 import time
 from collections.abc import AsyncIterator, Callable, Coroutine, Generator
 from pathlib import Path
@@ -19,13 +20,14 @@ from typing import Any, Self, Unpack
 from .client import app, named
 from .client import launch as launching
 from .client.app import AppCalls
+from .client.commands import CommandOptions, ProcessCalls, StartOptions
 from .client.config import Command, LaunchConfig, LaunchOptions, SeatOptions
 from .client.expect import POLL_SECONDS, ExpectationCalls, PollCalls, subject, with_poll
 from .client.handles import Awaited, Handle, client_of, in_thread
 from .client.locator import LocatorCalls
 from .client.window import WindowCalls
 
-__all__ = ["App", "Locator", "Seat", "Window", "connect", "expect", "launch"]
+__all__ = ["App", "Locator", "Process", "Seat", "Window", "connect", "expect", "launch"]
 
 
 class Locator(LocatorCalls, Awaited):
@@ -34,6 +36,10 @@ class Locator(LocatorCalls, Awaited):
 
 class Window(WindowCalls[Locator], Awaited):
     """One of the app's windows. Its attributes are as they were when it was listed."""
+
+
+class Process(ProcessCalls, Awaited):
+    """A command that `Seat.start` has started."""
 
 
 class Expectation(ExpectationCalls, Awaited):
@@ -98,18 +104,35 @@ class Seat(_Stoppable):
     """A seat for an app that you start yourself. It is set up on entering `async with`."""
 
     socket: Path
-    env: dict[str, str]
 
     def __init__(self, **options: Unpack[SeatOptions]) -> None:
         self._options = options
 
     async def __aenter__(self) -> Self:
         self._seat = await in_thread(lambda: launching.Seat(**self._options))
-        self._client, self.socket, self.env = client_of(self._seat), self._seat.socket, self._seat.env
+        self._client, self.socket = client_of(self._seat), self._seat.socket
         return self
+
+    @property
+    def env(self) -> dict[str, str]:
+        return self._seat.env
 
     async def wait_for_app(self, timeout: float | None = None, *, needs_window: bool = True) -> App:
         return App(await in_thread(lambda: self._seat.wait_for_app(timeout, needs_window=needs_window)))
+
+    async def start(self, command: Command, **options: Unpack[StartOptions]) -> Process:
+        started = await in_thread(lambda: self._seat.start(command, **options))
+        return Process(self._client, started.pid)
+
+    async def run(
+        self,
+        command: Command,
+        *,
+        input: bytes | None = None,
+        timeout: float | None = None,
+        **options: Unpack[CommandOptions],
+    ) -> subprocess.CompletedProcess[bytes]:
+        return await in_thread(lambda: self._seat.run(command, input=input, timeout=timeout, **options))
 
 
 class _PendingApp:

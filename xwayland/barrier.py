@@ -22,7 +22,7 @@ from Xlib.ext.damage import DamageReportNonEmpty
 from .connection import Connection, Event
 from .interface import Done, Threads
 from .loop import Loop, Timer
-from .windows import Window, Windows
+from .windows import Mapped, Window
 
 Steps = Iterator[float | None]
 
@@ -56,7 +56,7 @@ class _Drawing:
 class Barriers:
     """Waits for X clients to handle their input. Each wait is known by its `done`, so pass a new one."""
 
-    def __init__(self, x: Connection, loop: Loop, windows: Windows, threads: Threads) -> None:
+    def __init__(self, x: Connection, loop: Loop, windows: Mapped, threads: Threads) -> None:
         self._x = x
         self._loop = loop
         self._windows = windows

@@ -13,6 +13,8 @@ from Xlib.ext.res import LocalClientPIDMask
 from Xlib.protocol.event import ClientMessage
 from Xlib.support import connect
 
+from .display import COOKIE_PROTOCOL
+
 Event = Any  # python-xlib makes up the fields of events and replies at run time.
 
 # A title must fit in a Wayland message, even where every byte becomes three.
@@ -24,6 +26,7 @@ class _Connected(str):
     """A display name that brings its own socket, since python-xlib has no way to take one."""
 
     socket: socket.socket
+    auth: tuple[bytes, bytes]
 
 
 def _get_socket(name: str, *address: Any, dial: Any = connect.get_socket) -> Any:
@@ -31,10 +34,17 @@ def _get_socket(name: str, *address: Any, dial: Any = connect.get_socket) -> Any
 
 
 def _get_auth(sock: Any, name: str, *address: Any, look_up: Any = connect.get_auth) -> Any:
-    return (b"", b"") if isinstance(name, _Connected) else look_up(sock, name, *address)
+    return name.auth if isinstance(name, _Connected) else look_up(sock, name, *address)
 
 
 vars(connect).update(get_socket=_get_socket, get_auth=_get_auth)
+
+
+def connect_on(sock: socket.socket, cookie: bytes = b"") -> Any:
+    """Return python-xlib's Display on a socket that is connected already."""
+    name = _Connected(":0")
+    name.socket, name.auth = sock, (COOKIE_PROTOCOL if cookie else b"", cookie)
+    return display.Display(name)
 
 
 class Connection:
@@ -42,9 +52,7 @@ class Connection:
 
     def __init__(self, sock: socket.socket, outer_pid: Callable[[int], int] = int) -> None:
         self._outer_pid = outer_pid
-        name = _Connected(":0")
-        name.socket = sock
-        self.display: Any = display.Display(name)
+        self.display = connect_on(sock)
         # Any window may be gone by the time a request about it arrives.
         self.display.set_error_handler(lambda *_: None)
         self.root: int = self.display.screen().root.id
@@ -92,10 +100,12 @@ class Connection:
     def set_numbers(self, window_id: int, name: str, kind: str, values: Iterable[int]) -> None:
         self.window(window_id).change_property(self.atom(name), self.atom(kind), 32, list(values))
 
-    def send_message(self, window_id: int, kind: str, *values: int, by_way_of: int = X.NONE) -> None:
+    def send_message(
+        self, window_id: int, kind: str, *values: int, by_way_of: int = X.NONE, mask: int = 0
+    ) -> None:
         data = [*values, 0, 0, 0, 0, 0][:5]
         message = ClientMessage(window=window_id, client_type=self.atom(kind), data=(32, data))
-        self.window(by_way_of or window_id).send_event(message)
+        self.window(by_way_of or window_id).send_event(message, event_mask=mask)
 
     def sync(self) -> None:
         self.display.sync()

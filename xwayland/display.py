@@ -12,8 +12,9 @@ from pathlib import Path
 from typing import IO, Self
 
 # Clear of desktops (from 0), ssh (from 10) and xvfb-run (from 99).
-_NUMBERS = range(200, 5000)
+NUMBERS = range(200, 5000)
 _SOCKETS = Path("/tmp/.X11-unix")
+COOKIE_PROTOCOL = b"MIT-MAGIC-COOKIE-1"
 _LEDGER = "x-display"
 _FAMILY_LOCAL, _FAMILY_WILD = 256, 65535
 
@@ -23,21 +24,24 @@ class Display:
     name: str
     authority: Path
     listeners: tuple[socket.socket, ...]
+    cookie: bytes
     _claim: ExitStack
 
     @classmethod
-    def reserve(cls, directory: Path) -> Self:
-        """Claim a free number. `directory` is private, and serves one display at a time."""
+    def reserve(cls, directory: Path, numbers: range | None = None) -> Self:
+        """Claim the first free number. `directory` is private, and serves one display at a time."""
+        numbers = numbers or NUMBERS
         with ExitStack() as claim:
             ledger = claim.enter_context(open(directory / _LEDGER, "a+", opener=_private))
             fcntl.flock(ledger, fcntl.LOCK_EX | fcntl.LOCK_NB)  # Held while we live.
             _make_socket_directory()
-            for number in _NUMBERS:
+            for number in numbers:
                 if listeners := _try_number(number, ledger, claim):
-                    authority = directory / "Xauthority"
-                    _write_authority(authority, number)
-                    return cls(f":{number}", authority, listeners, claim.pop_all())
-        raise OSError(errno.EADDRINUSE, f"every X display from :{_NUMBERS[0]} to :{_NUMBERS[-1]} is taken")
+                    authority, cookie = directory / "Xauthority", os.urandom(16)
+                    _write_authority(authority, number, cookie)
+                    return cls(f":{number}", authority, listeners, cookie, claim.pop_all())
+        which = f"every X display from :{numbers[0]} to" if numbers[1:] else "the X display"
+        raise OSError(errno.EADDRINUSE, f"{which} :{numbers[-1]} is taken")
 
     def only_at(self, path: str) -> Self:
         """Return this display with one socket at `path`, for clients that see that path as X<number>."""
@@ -45,12 +49,16 @@ class Display:
             listener.close()
         return replace(self, listeners=(self._claim.enter_context(_listen(path)),))
 
-    def command(self, wm_fd: int) -> list[str]:
+    def command(self, wm_fd: int, screen: tuple[int, int] | None = None) -> list[str]:
         """Return Xwayland's command line. It must inherit `wm_fd` and the listeners.
 
-        It accepts no client until a window manager on `wm_fd` has taken WM_S0.
+        It accepts no client until the one on `wm_fd` has taken WM_S0. With a `screen` it is rootful.
         """
-        command = ["Xwayland", self.name, "-rootless", "-shm", "-noreset", "-nolisten", "tcp"]
+        command = ["Xwayland", self.name, "-shm", "-noreset", "-nolisten", "tcp"]
+        if not screen:
+            command.append("-rootless")
+        elif _takes_a_geometry():
+            command += ["-geometry", "x".join(map(str, screen))]
         command += ["-auth", str(self.authority), "-wm", str(wm_fd)]
         for listener in self.listeners:
             command += ["-listenfd", str(listener.fileno())]
@@ -69,6 +77,13 @@ def release_abandoned(directory: Path) -> None:
     with suppress(FileNotFoundError, BlockingIOError), open(directory / _LEDGER, "r+") as ledger:
         fcntl.flock(ledger, fcntl.LOCK_EX | fcntl.LOCK_NB)
         _remove_recorded(ledger)
+
+
+def _takes_a_geometry() -> bool:
+    """Whether Xwayland is 23.1 or later. An older one refuses the flag, and takes its output's size."""
+    import subprocess
+
+    return b"-geometry" in subprocess.run(["Xwayland", "-help"], capture_output=True).stderr
 
 
 def _try_number(number: int, ledger: IO[str], claim: ExitStack) -> tuple[socket.socket, ...]:
@@ -132,14 +147,13 @@ def _remove_recorded(ledger: IO[str]) -> None:
     ledger.truncate(0)
 
 
-def _write_authority(path: Path, number: int) -> None:
-    cookie = os.urandom(16)
+def _write_authority(path: Path, number: int, cookie: bytes) -> None:
     path.unlink(missing_ok=True)
     with open(path, "xb", opener=_private) as file:
         # The wildcard outlives a change of host name, but python-xlib does not understand it.
         for family, host in ((_FAMILY_LOCAL, socket.gethostname()), (_FAMILY_WILD, "")):
             file.write(struct.pack(">H", family))
-            for field in (host.encode(), b"%d" % number, b"MIT-MAGIC-COOKIE-1", cookie):
+            for field in (host.encode(), b"%d" % number, COOKIE_PROTOCOL, cookie):
                 file.write(struct.pack(">H", len(field)) + field)
 
 

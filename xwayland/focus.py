@@ -7,7 +7,7 @@ from Xlib.error import XError
 
 from .barrier import Barriers
 from .connection import Connection, Event
-from .interface import Done, Listener
+from .interface import Done, ManagerListener
 from .loop import Loop
 from .windows import FOCUSED, Window, Windows
 
@@ -17,7 +17,7 @@ _PATIENCE = 1.0
 
 class Focus:
     def __init__(
-        self, x: Connection, loop: Loop, windows: Windows, barriers: Barriers, listener: Listener
+        self, x: Connection, loop: Loop, windows: Windows, barriers: Barriers, listener: ManagerListener
     ) -> None:
         self._x = x
         self._loop = loop

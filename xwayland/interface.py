@@ -42,6 +42,19 @@ class XWindow:
     """Whether it wants the focus when it opens."""
     decorated: bool | None = None
     """Whether it wants a frame from the window manager, or None if it has not said."""
+    maximized: bool = False
+    fullscreen: bool = False
+    frame: tuple[int, int, int, int] = (0, 0, 0, 0)
+    """Its rectangle with its title bar and border. Only a rootful server tells that, and the states."""
+
+
+@dataclass(frozen=True, slots=True)
+class XScreen:
+    """What shows on a rootful server."""
+
+    windows: tuple[XWindow, ...] = ()
+    """From bottom to top, with the popups."""
+    active: int | None = None
 
 
 class WindowManager(Protocol):
@@ -90,8 +103,19 @@ class Threads(Protocol):
 
 
 class Listener(Protocol):
-    """Gets the manager's reports. It is called on the manager's thread, and so must not block."""
+    """Gets the reports of the seat's X client. It is called on that client's thread, and must not block."""
 
+    def selection_taken(self, which: Which, mime_types: list[str], /) -> None:
+        """An X client took a selection. The list is empty if it let go or died."""
+
+    def selection_requested(self, which: Which, mime_type: str, reply: Reply, /) -> None:
+        """An X client is pasting from us. Call `reply` once, from any thread; None refuses."""
+
+    def failed(self, error: Exception, /) -> None:
+        """The client has ended, most likely with the server. No callback follows, pending or not."""
+
+
+class ManagerListener(Listener, Protocol):
     def window_changed(self, window: XWindow, /) -> None:
         """A window was paired with its surface, or has changed since."""
 
@@ -101,11 +125,12 @@ class Listener(Protocol):
     def window_gone(self, window_id: int, /) -> None:
         """A window was unmapped. It may come back, with a new surface."""
 
-    def selection_taken(self, which: Which, mime_types: list[str], /) -> None:
-        """An X client took a selection. The list is empty if it let go or died."""
 
-    def selection_requested(self, which: Which, mime_type: str, reply: Reply, /) -> None:
-        """An X client is pasting from us. Call `reply` once, from any thread; None refuses."""
+class ScreenListener(Listener, Protocol):
+    def screen_ready(self) -> None:
+        """The window manager has started."""
 
-    def failed(self, error: Exception, /) -> None:
-        """The manager has ended, most likely with the server. No callback follows, pending or not."""
+    def screen_changed(self, screen: XScreen, /) -> None: ...
+
+    def tool_sent_input(self) -> None:
+        """A client has sent input by XTEST."""

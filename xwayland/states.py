@@ -6,7 +6,7 @@ What only the compositor can grant is passed on as a wish. The property changes 
 from Xlib import X, Xutil
 
 from .connection import Connection, Event
-from .interface import Listener, Wish
+from .interface import ManagerListener, Wish
 from .loop import Loop
 from .windows import FULLSCREEN, MAXIMIZED, MODAL, Window, Windows
 
@@ -18,7 +18,7 @@ _WISHES: dict[tuple[str, ...], tuple[Wish, Wish]] = {
 
 
 class States:
-    def __init__(self, x: Connection, loop: Loop, windows: Windows, listener: Listener) -> None:
+    def __init__(self, x: Connection, loop: Loop, windows: Windows, listener: ManagerListener) -> None:
         self._x = x
         self._windows = windows
         self._listener = listener

@@ -13,7 +13,7 @@ from Xlib.protocol.event import ConfigureNotify
 
 from .connection import Connection, Event
 from .hints import MAX_SIDE, PROPERTIES, Hints, read_hints
-from .interface import Listener, XWindow
+from .interface import ManagerListener, XWindow
 from .loop import Loop
 
 FOCUSED, MODAL, FULLSCREEN = "_NET_WM_STATE_FOCUSED", "_NET_WM_STATE_MODAL", "_NET_WM_STATE_FULLSCREEN"
@@ -44,16 +44,29 @@ class Window:
             window = window.parent
 
 
-class Windows:
-    def __init__(self, x: Connection, loop: Loop, listener: Listener) -> None:
+class Mapped:
+    """The windows that show."""
+
+    def __init__(self, x: Connection) -> None:
         self._x = x
+        self.mapped: dict[int, Window] = {}
+        self.on_gone: list[Callable[[Window], object]] = []
+
+    def of_client(self, window_id: int) -> list[Window]:
+        """Return the windows of the client that made `window_id`."""
+        client = self._x.client_of(window_id)
+        return [window for window in self.mapped.values() if self._x.client_of(window.id) == client]
+
+
+class Windows(Mapped):
+    """Manages the windows. They are kept oldest first."""
+
+    def __init__(self, x: Connection, loop: Loop, listener: ManagerListener) -> None:
+        super().__init__(x)
         self._listener = listener
         self._watched = {x.atom(name) for name in PROPERTIES}
-        self.mapped: dict[int, Window] = {}
-        """The windows by id, oldest first."""
         self.focused: Window | None = None
         self.on_admitted: list[Callable[[Window], object]] = []
-        self.on_gone: list[Callable[[Window], object]] = []
         loop.on(X.MapRequest, self._map_requested)
         loop.on(X.MapNotify, self._mapped)
         loop.on(X.UnmapNotify, self._unmapped)
@@ -62,11 +75,6 @@ class Windows:
         loop.on(X.ConfigureNotify, self._configured)
         loop.on(X.PropertyNotify, self._property_changed)
         loop.on(X.ClientMessage, self._message)
-
-    def of_client(self, window_id: int) -> list[Window]:
-        """Return the windows of the client that made `window_id`, oldest first."""
-        client = self._x.client_of(window_id)
-        return [window for window in self.mapped.values() if self._x.client_of(window.id) == client]
 
     def resize(self, window_id: int, width: int, height: int) -> None:
         if (window := self.mapped.get(window_id)) and window.managed:

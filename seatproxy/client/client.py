@@ -42,9 +42,9 @@ class Client:
         """Pickle a copy that drives the same seat but, like a forked child, cannot end it."""
         return vars(self) | {"_end_seat": None, "_owner": None}
 
-    def call(self, request: Request[T]) -> T:
+    def call(self, request: Request[T], files: Sequence[int] = ()) -> T:
         with self._sending(request) as (connection, packed):
-            return connection.call(request, packed)
+            return connection.call(request, packed, files)
 
     def capture(self, request: Capture, region: Sequence[int] | None = None) -> tuple[Frame, FrameInfo]:
         with self._sending(request) as (connection, packed):

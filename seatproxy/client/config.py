@@ -5,8 +5,10 @@ import enum
 import math
 import os
 from collections.abc import Collection, Iterable, Mapping, Sequence
-from dataclasses import KW_ONLY, dataclass
+from dataclasses import dataclass
 from typing import Literal, TypedDict
+
+from xwayland.display import NUMBERS
 
 from ..errors import UsageError
 
@@ -81,6 +83,9 @@ class SeatConfig:
     """Record the run in a new, private folder under this one."""
     delivery: Delivery = "auto"
     """How locators reach their widgets, unless a call says otherwise."""
+    cwd: str | os.PathLike[str] | None = None
+    sandbox: bool | Sandbox = False
+    """Confine the app with bubblewrap. `home` is then "temporary" unless given, and is the default `cwd`."""
 
     def __post_init__(self) -> None:
         _check_choice("transport", self.transport, [choice.value for choice in Transport])
@@ -109,24 +114,6 @@ class SeatConfig:
                 )
         object.__setattr__(self, "home", self.home and _expand_tilde(self.home))
         object.__setattr__(self, "trace", self.trace and _expand_tilde(self.trace))
-
-
-@dataclass(frozen=True)
-class LaunchConfig(SeatConfig):
-    command: Command
-    """The program and its arguments. No shell reads them."""
-    _: KW_ONLY
-    cwd: str | os.PathLike[str] | None = None
-    sandbox: bool | Sandbox = False
-    """Confine the app with bubblewrap. `home` is then "temporary" unless given, and is the default `cwd`."""
-
-    def __post_init__(self) -> None:
-        super().__post_init__()
-        is_list = isinstance(self.command, Sequence) and not isinstance(self.command, str)
-        if not (is_list and self.command and all(map(_is_word, self.command))):
-            raise UsageError(
-                f"The command must be a list of strings, such as ['foot'], not {self.command!r}."
-            )
         if self.cwd is not None and not _is_word(self.cwd):
             raise UsageError(f"cwd must be a path, not {self.cwd!r}.")
         if not isinstance(self.sandbox, bool | Sandbox):
@@ -138,7 +125,41 @@ class LaunchConfig(SeatConfig):
         object.__setattr__(self, "cwd", self.cwd and _expand_tilde(self.cwd))
 
 
-class SeatOptions(TypedDict, total=False):
+@dataclass(frozen=True)
+class LaunchConfig(SeatConfig):
+    command: Command
+    """The program and its arguments. No shell reads them."""
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        is_list = isinstance(self.command, Sequence) and not isinstance(self.command, str)
+        if not (is_list and self.command and all(map(_is_word, self.command))):
+            raise UsageError(
+                f"The command must be a list of strings, such as ['foot'], not {self.command!r}."
+            )
+
+
+@dataclass(frozen=True, kw_only=True)
+class EmptySeatConfig(SeatConfig):
+    """A seat that starts with no app."""
+
+    x11_screen: tuple[int, int] | None = None
+    """As `screen`, but it is a whole X server's, which X11 tools can read and send input to."""
+    x11_numbers: range = NUMBERS
+    """Its display gets the first of these that is free."""
+    x11_log: str | None = None
+    """A file to add the output of that server and its window manager to."""
+
+    def __post_init__(self) -> None:
+        check_size("x11_screen", self.x11_screen)
+        if self.x11_screen:
+            if self.screen:
+                raise UsageError("A seat has one screen. Leave out screen or x11_screen.")
+            object.__setattr__(self, "screen", self.x11_screen)
+        super().__post_init__()
+
+
+class LaunchOptions(TypedDict, total=False):
     env: Environment | None
     home: str | os.PathLike[str] | None
     window: str | None
@@ -153,11 +174,12 @@ class SeatOptions(TypedDict, total=False):
     debug: bool
     delivery: Delivery
     trace: str | os.PathLike[str] | None
-
-
-class LaunchOptions(SeatOptions, total=False):
     cwd: str | os.PathLike[str] | None
     sandbox: bool | Sandbox
+
+
+class SeatOptions(LaunchOptions, total=False):
+    x11_screen: tuple[int, int] | None
 
 
 class _UnknownOption(UsageError, TypeError):
@@ -172,9 +194,9 @@ def configure(command: Command | LaunchConfig, options: LaunchOptions) -> Launch
     return LaunchConfig(command, **options)
 
 
-def configure_seat(options: SeatOptions) -> SeatConfig:
+def configure_seat(options: SeatOptions) -> EmptySeatConfig:
     _check_names(options, SeatOptions.__annotations__)
-    return SeatConfig(**options)
+    return EmptySeatConfig(**options)
 
 
 def _check_names(given: Iterable[str], known: Collection[str]) -> None:

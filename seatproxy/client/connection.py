@@ -6,7 +6,7 @@ import errno
 import os
 import socket
 import threading
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from typing import Any, TypeVar
 
 from ..errors import Error, SeatClosed
@@ -78,10 +78,12 @@ class Connection:
         """Whether it can carry a call. After a fork, parent and child would take each other's replies."""
         return not (self._awaits_reply or self._hung_up) and self._process == os.getpid()
 
-    def call(self, request: Request[T], packed: bytes) -> T:
+    def call(self, request: Request[T], packed: bytes, files: Sequence[int] = ()) -> T:
         self._awaits_reply = True
         try:
-            self._socket.sendall(packed)
+            if files:
+                socket.send_fds(self._socket, [packed[:1]], files)
+            self._socket.sendall(packed[1:] if files else packed)
             body = self._next_reply()
         except OSError:
             raise

@@ -2,15 +2,29 @@
 
 import contextlib
 import os
+import subprocess
 from collections.abc import Iterator
 from pathlib import Path
 from typing import Self, Unpack
 
+from ..errors import UsageError
 from ..linux import directory
+from ..protocol.commands import WaitForScreen
 from ..protocol.requests import StartTrace, WaitForApp
+from . import commands
 from .app import App
 from .client import Client
-from .config import Command, LaunchConfig, LaunchOptions, SeatConfig, SeatOptions, configure, configure_seat
+from .commands import CommandOptions, Process, StartOptions
+from .config import (
+    Command,
+    EmptySeatConfig,
+    LaunchConfig,
+    LaunchOptions,
+    SeatConfig,
+    SeatOptions,
+    configure,
+    configure_seat,
+)
 from .connection import undo_if_cancelled
 from .handles import Handle
 from .process import SeatProcess
@@ -34,6 +48,8 @@ def starting(process: SeatProcess, config: SeatConfig) -> Iterator[Client]:
         if config.trace is not None:
             run = client.call(StartTrace(os.fsencode(os.path.abspath(config.trace))))
             client.trace = Path(os.fsdecode(run))
+        if isinstance(config, EmptySeatConfig) and config.x11_screen:
+            client.call(WaitForScreen())
         yield client
     except BaseException as error:
         if client.trace:
@@ -44,13 +60,20 @@ def starting(process: SeatProcess, config: SeatConfig) -> Iterator[Client]:
 
 
 class Seat(Handle):
-    """A seat for a harness that starts the app itself, with `env` as its environment."""
+    """A seat with no app yet. Start programs with `start` or `run`, or by yourself with `env`."""
 
     def __init__(self, **options: Unpack[SeatOptions]) -> None:
         config = configure_seat(options)
         with starting(process := SeatProcess(config), config) as self._client:
             self.socket = Path(process.path, directory.WAYLAND_SOCKET)
-            self.env = process.env
+            self._env = None if config.sandbox else process.env
+
+    @property
+    def env(self) -> dict[str, str]:
+        """The environment for a program that you start yourself."""
+        if self._env is None:
+            raise UsageError("A program that you start yourself would be outside the sandbox. Use start().")
+        return self._env
 
     def __enter__(self) -> Self:
         return self
@@ -62,6 +85,21 @@ class Seat(Handle):
         """Return once a window has a frame. With `needs_window=False`, a seat with a screen does not wait."""
         return App(self._client, self._client.call(WaitForApp(needs_window, timeout=timeout)))
 
+    def start(self, command: Command, **options: Unpack[StartOptions]) -> Process:
+        """Start a command on the seat, in its sandbox if it has one. It need not show a window."""
+        return commands.start(self._client, command, **options)
+
+    def run(
+        self,
+        command: Command,
+        *,
+        input: bytes | None = None,
+        timeout: float | None = None,
+        **options: Unpack[CommandOptions],
+    ) -> subprocess.CompletedProcess[bytes]:
+        """Run a command as `start` does, and return its status and output. At `timeout` it is killed."""
+        return commands.run(self._client, command, input, timeout, options)
+
     def stop(self) -> None:
-        """Remove the seat, and end the processes that were started with its `env`."""
+        """Remove the seat, and end the processes that were started on it or with its `env`."""
         self._client.stop()

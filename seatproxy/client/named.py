@@ -40,11 +40,16 @@ def launch(config: LaunchConfig, name: str, idle_timeout: float) -> Record:
         command = [os.fspath(word) for word in config.command]
         trace = str(client.trace) if client.trace else None
         record = Record(command, info.pid, info.transport, trace, process.pid)
-        atomic.write(Path(process.path, _RECORD), json.dumps(record._asdict()).encode(), private=True)
+        announce(process.path, record)
         client.call(Detach(idle_timeout))
         process.disown()
     client.leave()
     return record
+
+
+def announce(path: str, record: Record) -> None:
+    """Let other programs find the seat in that directory by its name."""
+    atomic.write(Path(path, _RECORD), json.dumps(record._asdict()).encode(), private=True)
 
 
 def running() -> dict[str, Record]:

@@ -14,9 +14,9 @@ from ..errors import Error, SeatClosed
 from ..linux import directory, inheritance, shortages
 from ..linux.calls import pidfd_open, pidfd_send_signal
 from ..protocol.messages import FINISHING_SECONDS
-from ..protocol.startup import Plan, SandboxPlan, load_error
+from ..protocol.startup import Plan, SandboxPlan, XScreenPlan, load_error
 from . import warm_parent
-from .config import LaunchConfig, Sandbox, SeatConfig
+from .config import EmptySeatConfig, LaunchConfig, Sandbox, SeatConfig
 
 _STOP_SECONDS = FINISHING_SECONDS + 8
 
@@ -117,7 +117,7 @@ def _plan(config: SeatConfig, path: str) -> Plan:
         directory=path,
         command=[os.fspath(word) for word in launch.command] if launch else None,
         env={name: value and os.fspath(value) for name, value in (config.env or {}).items()},
-        cwd=os.fspath(launch.cwd) if launch and launch.cwd is not None else None,
+        cwd=None if config.cwd is None else os.fspath(config.cwd),
         home=_home(config.home),
         window=config.window,
         transport=config.transport,
@@ -130,8 +130,13 @@ def _plan(config: SeatConfig, path: str) -> Plan:
         bus=config.bus,
         debug=config.debug or os.environ.get("SEATPROXY_DEBUG") == "1",
         delivery=config.delivery,
-        sandbox=_sandbox(launch.sandbox) if launch and launch.sandbox else None,
+        sandbox=_sandbox(config.sandbox) if config.sandbox else None,
+        x11=_x11(config) if isinstance(config, EmptySeatConfig) and config.x11_screen else None,
     )
+
+
+def _x11(config: EmptySeatConfig) -> XScreenPlan:
+    return XScreenPlan(numbers=(config.x11_numbers.start, config.x11_numbers.stop), log=config.x11_log)
 
 
 def _sandbox(asked: Sandbox | bool) -> SandboxPlan:

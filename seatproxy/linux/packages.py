@@ -34,6 +34,7 @@ _NAMES = {
     "libatk-bridge2.0-0": ("at-spi2-atk", "at-spi2-core"),
     "libseccomp2": ("libseccomp", "libseccomp"),
     "libxkbcommon0": ("libxkbcommon", "libxkbcommon"),
+    "openbox": ("openbox", "openbox"),
     "sway": ("sway", "sway"),
     "wayvnc": ("wayvnc", "wayvnc"),
     "x11-utils": ("xprop", "xorg-xprop"),

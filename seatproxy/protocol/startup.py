@@ -18,6 +18,11 @@ class SandboxPlan(TypedDict):
     writable: list[str]
 
 
+class XScreenPlan(TypedDict):
+    numbers: tuple[int, int]  # the display gets the first that is free in this range, whose end is left out
+    log: str | None  # a file to add the output of the X server and its window manager to
+
+
 class Plan(NamedTuple):
     owner: int  # the harness's pid
     directory: str
@@ -37,6 +42,7 @@ class Plan(NamedTuple):
     sandbox: SandboxPlan | None
     scale: float | None = None
     dark: bool = False
+    x11: XScreenPlan | None = None  # with it, `screen` is a rootful X server's
     held: bool = False
     folder: str | None = None  # for the seat to make, and to remove when it ends
 

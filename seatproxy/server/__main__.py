@@ -46,6 +46,7 @@ def _wait_for_release(setup: Setup) -> None:
 
 
 def main(owner: int) -> None:
+    signal.pthread_sigmask(signal.SIG_SETMASK, ())  # whatever the harness had blocked
     fork_seats(owner)
     try:
         if plan := _take_over():

@@ -13,6 +13,7 @@ from ..protocol.messages import Request
 from .app import AppRequests
 from .capture.repaint import Repaint
 from .codegen.requests import RecorderRequests
+from .commands import Commands
 from .core.control import Control
 from .core.loop import Loop
 from .core.router import Router
@@ -29,6 +30,7 @@ from .tracing.tracer import Tracer
 from .widgets.requests import WidgetRequests
 from .windows.events import Events
 from .windows.requests import Windows
+from .x11_screen import X11Screen
 
 # The relay needs the interpreter's lock for messages that the core looks at, and by default a thread that
 # reads widgets would keep it for 5 ms each time.
@@ -82,7 +84,9 @@ def _assemble(session: Session) -> tuple[Router, Tracer, RecorderRequests, Endin
     performer = Performer(session, repaint)
     tracer = Tracer(router, session, repaint)
     AppRequests(router, session, repaint, tracer)
+    Commands(router, session)
     Events(router, session)
+    X11Screen(router, session, repaint, tracer)
     Frames(router, session, repaint, tracer, observations)
     InputRequests(router, session, repaint, tracer, performer, observations)
     Clipboard(router, session, repaint, tracer, performer)
@@ -106,4 +110,6 @@ async def _serve(session: Session, router: Router, tracer: Tracer, body: bytes) 
                 raise refusal from None
     tracer.call_begins(request)
     with deadline(request.timeout).applied():
+        for prepare in router.before_each_call:
+            await prepare(request)
         return await router.call(request)

@@ -60,12 +60,14 @@ class Sandbox:
     ) -> subprocess.Popen[bytes]:
         """Start a program inside the sandbox. The arguments are those of `Children.spawn`."""
 
+        cwd = "/" if helper else os.path.abspath(options.get("cwd") or self.cwd)
+
         def enter() -> None:
             confinement.join(self._holder)
             confinement.give_up_privileges(self._calls)
             if self._network_calls:
                 socket.send_fds(theirs, [b"!"], [confinement.hand_over_calls(self._network_calls)])
-            _check_inside(command[0], env, "/" if helper else self.cwd)
+            _check_inside(command[0], env, cwd)
 
         # By way of a read-only program, or a script's `#!/proc/self/exe` would bring our Python inside.
         words = [shutil.which("setsid", path=os.defpath) or "setsid", "--", *command]

@@ -1,5 +1,6 @@
 """The control socket, on which clients call, and how long the server runs."""
 
+import array
 import contextlib
 import math
 import os
@@ -19,6 +20,8 @@ from ...wayland.wire.fd import Fd
 from .accepting import accept, is_confined
 from .router import Caller, Router
 from .waits import Waits
+
+_ROOM_FOR_FILES = socket.CMSG_SPACE(3 * array.array("i").itemsize)
 
 
 class Control:
@@ -79,14 +82,15 @@ class Control:
             self._nursery.start_soon(serve, trio.socket.from_stdlib_socket(peer))
 
     async def _serve(self, peer: trio.socket.SocketType) -> None:
-        Caller.current.set(Caller())
+        Caller.current.set(caller := Caller())
         with peer, contextlib.suppress(OSError):
-            while (body := await _receive(peer)) is not None:
+            while (body := await _receive(peer, caller.files)) is not None:
                 self._count_request(+1)
                 try:
                     await self._reply(body, peer)
                 finally:
                     self._count_request(-1)
+                    caller.files.clear()
 
     def _count_request(self, change: int) -> None:
         self._requests_running += change
@@ -137,7 +141,7 @@ async def _refuse(peer: trio.socket.SocketType) -> None:
         "container. Launch the app from where it is to be driven."
     )
     with peer, contextlib.suppress(OSError), trio.move_on_after(messages.HEARTBEAT_SECONDS):
-        await _receive(peer)
+        await _receive(peer, [])
         await _send(peer, messages.pack(Reply(error=dump_error(refusal))), None)
 
 
@@ -159,10 +163,13 @@ async def _keep_in_touch(
     request.cancel()
 
 
-async def _receive(peer: trio.socket.SocketType) -> bytes | None:
+async def _receive(peer: trio.socket.SocketType, files: list[Fd]) -> bytes | None:
+    """Return the body of the next request, and add the descriptors that come with it to `files`."""
     data, needed = bytearray(), messages.LENGTH.size
     while len(data) < needed:
-        if not (chunk := await peer.recv(1 << 16)):
+        chunk, rights, _, _ = await peer.recvmsg(1 << 16, _ROOM_FOR_FILES, socket.MSG_CMSG_CLOEXEC)
+        files += (Fd(number) for _, _, numbers in rights for number in array.array("i", numbers))
+        if not chunk:
             return None
         data += chunk
         if len(data) >= messages.LENGTH.size:

@@ -38,6 +38,7 @@ class Caller:
     def __init__(self) -> None:
         self.canvas = Canvas(SharedSheet)
         self.delivered = 0
+        self.files: list[Fd] = []  # those that came with its present request
 
     @property
     def sheets(self) -> list[SharedSheet]:
@@ -54,6 +55,7 @@ class Router:
 
     def __init__(self, check_running: Callable[[], None]) -> None:
         self.kinds: dict[str, type[Request[Any]]] = {}
+        self.before_each_call: list[Callable[[Request[Any]], Awaitable[None]]] = []  # that a client makes
         self._check_running = check_running
         self._handlers: dict[type, Callable[[Any], Awaitable[Any]]] = {}
         self._outlast_the_app: set[type] = set()

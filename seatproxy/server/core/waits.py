@@ -58,6 +58,7 @@ class Waits:
     def __init__(self, nursery: trio.Nursery) -> None:
         self.nursery = nursery
         self.failure: Error | None = None
+        self._token = trio.lowlevel.current_trio_token()
         self._waiters: dict[trio.Event, Callable[[], object]] = {}
 
     def notify(self) -> None:
@@ -65,6 +66,19 @@ class Waits:
         for event, condition in self._waiters.items():
             if self.failure or condition():
                 event.set()
+
+    def for_any_thread(self, callback: Callable[..., object]) -> Callable[..., None]:
+        """Wrap a callback so that a call from any thread runs it on the event loop, and wakes the waits."""
+
+        def on_loop(*args: object) -> None:
+            callback(*args)
+            self.notify()
+
+        def from_thread(*args: object) -> None:
+            with contextlib.suppress(trio.RunFinishedError):
+                self._token.run_sync_soon(on_loop, *args)
+
+        return from_thread
 
     def fail(self, error: Error) -> None:
         self.failure = self.failure or error

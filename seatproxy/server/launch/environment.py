@@ -67,6 +67,9 @@ X11_HINTS = _COMMON_HINTS | {
     "SDL_VIDEODRIVER": "x11",
     "DISABLE_WAYLAND": "1",  # or a snap's launcher looks for the desktop's wayland-0
 }
+X11_SCREEN_HINTS: dict[str, str | None] = {
+    "_JAVA_AWT_WM_NONREPARENTING": None
+}  # openbox gives windows a frame
 
 
 def build(

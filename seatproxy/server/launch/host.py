@@ -19,7 +19,7 @@ from .output import watch_output
 from .setup import Setup
 
 if TYPE_CHECKING:
-    from .x11 import XServer
+    from .x11 import RootfulServer, XServer
 
 MAX_CONNECTIONS = 128
 ANSWER_SECONDS = 1.0
@@ -30,6 +30,7 @@ class Host:
     def __init__(self, setup: Setup, proxy: Proxy, waits: Waits, on_traffic: Callable[[], None]) -> None:
         self.relays = Relays(proxy, on_traffic, setup.plan.debug)
         self.path = ""  # of the compositor's socket, once that is known
+        self.x_screen: RootfulServer | None = None
         self._setup = setup
         self._proxy = proxy
         self._waits = waits
@@ -96,13 +97,17 @@ class Host:
                     client.close()
 
     async def _serve_x11(self, display: Display) -> None:
-        if self._setup.plan.transport != "xwayland":  # else it starts up while the app does
+        plan = self._setup.plan
+        if not (plan.x11 or plan.transport == "xwayland"):  # else it starts up while the app does
             await first_caller(display.listeners)
-        from .x11 import XServer  # a Wayland app does not pay for python-xlib
+        from .x11 import RootfulServer, RootlessServer  # a Wayland app does not pay for python-xlib
 
         with self._failing_as("Xwayland could not be started"):
-            host = await self._connect()
-            self._x_server = XServer(display, host, self._setup, self.relays, self._proxy.seat, self._waits)
+            parts = display, await self._connect(), self._setup, self.relays, self._proxy.seat, self._waits
+            if plan.x11:
+                self._x_server = self.x_screen = RootfulServer(*parts)
+            else:
+                self._x_server = RootlessServer(*parts)
 
     @contextlib.contextmanager
     def _failing_as(self, what: str) -> Iterator[None]:
@@ -111,8 +116,8 @@ class Host:
             yield
         except (ConnectionError, FileNotFoundError):
             self._waits.fail(self._gone())
-        except Error:
-            pass
+        except Error as error:
+            self._waits.fail(error)
         except OSError as error:
             self._waits.fail(_refusal(what, error))
 

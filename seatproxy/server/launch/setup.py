@@ -8,6 +8,7 @@ import subprocess
 from collections.abc import Callable
 from contextlib import ExitStack
 from pathlib import Path
+from typing import Any
 
 from seatproxy.errors import CompositorError, Error, MissingProgram, UsageError
 from seatproxy.linux import directory, packages, processes, shortages, xkb
@@ -93,6 +94,9 @@ class Setup:
         hints = environment.X11_HINTS if transport == "xwayland" else environment.WAYLAND_HINTS
         if transport == "auto" and self.x_display:
             hints = environment.EITHER_HINTS
+        if self.plan.x11:
+            hints = environment.EITHER_HINTS if transport == "wayland" else environment.X11_HINTS
+            hints = hints | environment.X11_SCREEN_HINTS
         inherited = sandbox_view.inherited() if self.plan.sandbox else None
         return environment.build(hints, self.home.changes, addresses, inherited, self.home.java_prefs())
 
@@ -100,7 +104,7 @@ class Setup:
         """Translate a pid that the app or Xwayland gave into one of our own namespace."""
         return self.sandbox.outer_pid(pid) if self.sandbox else pid
 
-    def check(self, command: list[str]) -> None:
+    def check(self, command: list[str], env: dict[str, str] | None = None, cwd: str | None = None) -> None:
         """Raise if the command cannot be run, or if running it would harm the person's own instance."""
         if sandbox := self.sandbox:  # it finds the program itself, and the pids in its locks are not ours
             packaged.check_not_sandboxed(Invocation(command, self.env, sandbox.cwd))
@@ -109,18 +113,22 @@ class Setup:
                 Invocation(command, self.env, sandbox.cwd),
                 lambda pid: self.children.is_of_the_app(pid) or not sandbox.is_shared_with(pid),
             )
-        _check_command(command, self.env, self.plan.cwd)
-        run = self.home.for_command(Invocation(command, self.env, self.plan.cwd or "."))
+        env, cwd = env or self.env, cwd or self.plan.cwd
+        _check_command(command, env, cwd)
+        run = self.home.for_command(Invocation(command, env, cwd or "."))
         on_the_seat = self.children.is_of_the_app
         packaged.check(run, on_the_seat, self.bus_address if self.plan.bus == "private" else None)
         profiles.check(run, on_the_seat)
 
-    def start(self, command: list[str], env: dict[str, str]) -> subprocess.Popen[bytes]:
-        env = self.packages.prepare(self.home.for_command(Invocation(command, env, self.plan.cwd or ".")))
+    def start(
+        self, command: list[str], env: dict[str, str], cwd: str | None = None, **stdio: Any
+    ) -> subprocess.Popen[bytes]:
+        cwd = cwd or self.plan.cwd
+        env = self.packages.prepare(self.home.for_command(Invocation(command, env, cwd or ".")))
         try:
             if "--remote-debugging-pipe" in command and command == self.plan.command:
                 return self._start_with_devtools_pipe(command, env)
-            return self.spawn(command, env, helper=False, cwd=self.plan.cwd)
+            return self.spawn(command, env, helper=False, cwd=cwd, **stdio)
         except OSError as error:
             if error.errno == errno.EMFILE:
                 raise Error(f"{command[0]!r} could not be run: {error}.{shortages.of_files(error)}") from None
@@ -150,11 +158,12 @@ class Setup:
 
     def _reserve_x_display(self) -> Display | None:
         """Make the sockets of an X display. Xwayland itself starts only once it is needed."""
-        if self.plan.transport == "xwayland" and not shutil.which("Xwayland"):
+        plan = self.plan
+        if (plan.x11 or plan.transport == "xwayland") and not shutil.which("Xwayland"):
             raise MissingProgram(no_xwayland())
-        if self.plan.transport == "wayland" or not shutil.which("Xwayland"):
+        if (plan.transport == "wayland" and not plan.x11) or not shutil.which("Xwayland"):
             return None
-        display = Display.reserve(Path(self.plan.directory))
+        display = Display.reserve(Path(plan.directory), range(*plan.x11["numbers"]) if plan.x11 else None)
         return display.only_at(self.path(sandbox_view.X_SOCKET)) if self.plan.sandbox else display
 
 

@@ -131,6 +131,8 @@ class Person:
         seat.give_turn(self.hand, pastes_primary)
         if self.window in seat.scene.windows:
             seat.keyboard.focus(self.window)
+        elif seat.scene.backdrop:  # which the compositor focuses as a whole
+            seat.keyboard.focus(seat.scene.active)
 
     def _take_pointer(self) -> None:
         seat = self._seat

@@ -157,13 +157,8 @@ class XConnection(Connection):
         self.ping_once(ask_next)
 
     def hold_files_over(self, surface: Surface, point: tuple[float, float], uri_list: bytes) -> FileDrop:
-        drop, role = _XFileDrop(self.manager), _role_of(surface)
-        if role:
-            x, y = map(int, point)
-            self.manager.begin_drop(role.x.id, (x, y), uri_list, self._for_any_thread(drop.note))
-        else:
-            drop.note("failed")
-        return drop
+        role = _role_of(surface)
+        return self._drop_on(role.x.id if role else None, point, uri_list)
 
     def when_stamped(self, done: Done) -> None:
         self.ping_once(done)  # Xwayland stamps an event as it reads it
@@ -176,17 +171,9 @@ class XConnection(Connection):
         send, name = super().send_event, resource.interface.name
         if name not in _INPUT_INTERFACES:
             return send(resource, message, args)
-        if name == "wl_keyboard" and message.name in ("enter", "leave"):
-            window = self._window_id(args[1].surface) if message.name == "enter" else None
-            if window or not self.proxy.scene.active or self.proxy.seat.turn is self.proxy.seat.person:
-                self._focus(window)
-        elif name == "wl_pointer" and message.name != "leave":
-            target = self._window_id(self.proxy.seat.pointer.surface)
-            if target and target != self._on_top:
-                self._on_top = target
-                self.before_further_input(lambda done: self.manager.raise_window(target, done))
-        self._queued_input.append(lambda: send(resource, message, args))
-        self._send_queued_input()
+        if self._prepare_for(name, message.name, args):
+            self._queued_input.append(lambda: send(resource, message, args))
+            self._send_queued_input()
 
     def before_further_input(self, ask: Callable[[Done], None]) -> None:
         def wait() -> None:
@@ -204,6 +191,28 @@ class XConnection(Connection):
         super().close()
         while self._barriers:
             self._barriers.pop()()
+
+    def _prepare_for(self, interface: str, event: str, args: Sequence[Any]) -> bool:
+        """Have X focus or raise the window that an input event is for. Returns whether to send the event."""
+        if interface == "wl_keyboard" and event in ("enter", "leave"):
+            window = self._window_id(args[1].surface) if event == "enter" else None
+            if window or not self.proxy.scene.active or self.proxy.seat.turn is self.proxy.seat.person:
+                self._focus(window)
+        elif interface == "wl_pointer" and event != "leave":
+            target = self._window_id(self.proxy.seat.pointer.surface)
+            if target and target != self._on_top:
+                self._on_top = target
+                self.before_further_input(lambda done: self.manager.raise_window(target, done))
+        return True
+
+    def _drop_on(self, window_id: int | None, point: tuple[float, float], uri_list: bytes) -> FileDrop:
+        drop = _XFileDrop(self.manager)
+        if window_id:
+            x, y = map(int, point)
+            self.manager.begin_drop(window_id, (x, y), uri_list, self._for_any_thread(drop.note))
+        else:
+            drop.note("failed")
+        return drop
 
     def _focus(self, window_id: int | None) -> None:
         self._on_top = window_id

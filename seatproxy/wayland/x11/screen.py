@@ -26,8 +26,9 @@ class _HostOutput(Resource):
 
 
 class Screen:
-    def __init__(self, link: Connection, size: Size) -> None:
+    def __init__(self, link: Connection, size: Size, width_step: int = _WIDTH_STEP) -> None:
         self._link = link
+        self._width_step = width_step
         self._size = (0, 0)
         self._outputs: list[Resource] = []
         self.grow_to(size)
@@ -49,7 +50,7 @@ class Screen:
 
     def grow_to(self, size: Size) -> None:
         width, height = (min(MAX_SIDE, max(sides)) for sides in zip(self._size, size, strict=True))
-        grown = width + -width % _WIDTH_STEP, height
+        grown = width + -width % self._width_step, height
         if grown != self._size:
             self._size = grown
             for output in self._outputs:

@@ -4,6 +4,7 @@ import asyncio
 import os
 import shutil
 import signal
+import subprocess
 
 import pytest
 
@@ -108,5 +109,8 @@ def test_what_would_open_it_or_cannot_be_found_in_it_is_refused(tmp_path):
             seatproxy.launch([program], **options)
     with pytest.raises(seatproxy.UsageError, match="list of paths"):
         Sandbox(writable="/srv")
-    with pytest.raises(seatproxy.UsageError, match="no option 'sandbox'"):
-        seatproxy.Seat(sandbox=True)  # the harness would start the app, outside
+    with (
+        seatproxy.Seat(sandbox=True) as seat,
+        pytest.raises(seatproxy.UsageError, match="outside the sandbox"),
+    ):
+        subprocess.run(["true"], env=seat.env)

@@ -53,8 +53,8 @@ def admitted(address, cookie):
 def quiet_numbers(monkeypatch):
     """Numbers that nobody else takes the moment they are free."""
     first = 10_000 + os.getpid() * 4
-    monkeypatch.setattr(display, "_NUMBERS", range(first, first + 4))
-    return display._NUMBERS
+    monkeypatch.setattr(display, "NUMBERS", range(first, first + 4))
+    return display.NUMBERS
 
 
 def test_twenty_at_once_get_distinct_displays(tmp_path_factory):

@@ -38,7 +38,7 @@ def exact(extents: Rect, place: Place, scale: float) -> Projection | None:
     """Return the projection under which those extents are the whole of that window or popup, if any."""
     factors = (1, 2, 3) if place.scales_itself else (1,)
     for factor in (scale, *factors):
-        for x, y, width, height in (place.in_frame, _surface(place, scale)):
+        for x, y, width, height in (place.in_frame, _surface(place, scale), place.covers):
             error = max(abs(extents.width * factor - width), abs(extents.height * factor - height))
             if error <= ROUNDING * scale:
                 return Projection(x - extents.x * factor, y - extents.y * factor, factor, place)
