@@ -8,6 +8,7 @@ from . import (
     episodes,
     footprint,
     fronts,
+    keystrokes,
     locators,
     pixels,
     recording,
@@ -21,6 +22,7 @@ from . import (
 GROUPS = {
     "pixels": pixels.rows,
     "steps": steps.rows,
+    "staleness": keystrokes.staleness,
     "tracing": tracing.rows,
     "traffic": traffic.rows,
     "start-up": start_up.rows,

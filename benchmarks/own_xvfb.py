@@ -3,14 +3,16 @@
 import contextlib
 import os
 import subprocess
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping, Sequence
 from typing import NamedTuple
 
 import mss
 
 from tests.support.probe import Probe
 
-_XVFB = ("Xvfb", "-displayfd", "1", "-screen", "0", "1920x1080x24", "-noreset", "-nolisten", "tcp")
+from .measuring import FULL_HD
+
+_XVFB = ("Xvfb", "-displayfd", "1", "-noreset", "-nolisten", "tcp")
 
 
 class Xvfb(NamedTuple):
@@ -26,20 +28,32 @@ class Xvfb(NamedTuple):
 
 
 @contextlib.contextmanager
+def xvfb_server(size: tuple[int, int] = FULL_HD) -> Iterator[Xvfb]:
+    command = [*_XVFB, "-screen", "0", "{}x{}x24".format(*size)]
+    with subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL) as server:
+        try:
+            assert server.stdout
+            yield Xvfb(server.pid, f":{int(server.stdout.readline())}")
+        finally:
+            server.terminate()
+
+
+@contextlib.contextmanager
+def running_on(xvfb: Xvfb, command: Sequence[str], env: Mapping[str, str]) -> Iterator[None]:
+    quiet = {"NO_AT_BRIDGE": "1", "DBUS_SESSION_BUS_ADDRESS": f"unix:path={os.devnull}"}
+    env = {**os.environ, **env, **quiet, "DISPLAY": xvfb.display, "GDK_BACKEND": "x11"}
+    with subprocess.Popen(command, env=env, stderr=subprocess.DEVNULL) as app:
+        try:
+            yield
+        finally:
+            app.terminate()
+
+
+@contextlib.contextmanager
 def shown_on_xvfb(probe: Probe) -> Iterator[Xvfb]:
     """Yields once the app has drawn and has been captured."""
     probe.clear()
-    with contextlib.ExitStack() as stack:
-        server = stack.enter_context(
-            subprocess.Popen(_XVFB, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL)
-        )
-        stack.callback(server.terminate)
-        assert server.stdout
-        xvfb = Xvfb(server.pid, f":{int(server.stdout.readline())}")
-        quiet = {"NO_AT_BRIDGE": "1", "DBUS_SESSION_BUS_ADDRESS": f"unix:path={os.devnull}"}
-        env = {**os.environ, **probe.env, **quiet, "DISPLAY": xvfb.display, "GDK_BACKEND": "x11"}
-        app = stack.enter_context(subprocess.Popen(probe.command, env=env, stderr=subprocess.DEVNULL))
-        stack.callback(app.terminate)
+    with xvfb_server() as xvfb, running_on(xvfb, probe.command, probe.env):
         probe.wait_for("ready")
         xvfb.grab()
         yield xvfb

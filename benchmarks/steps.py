@@ -5,22 +5,20 @@ import subprocess
 import time
 from collections.abc import Iterator
 
-import mss.tools
-
 from tests.support import hosts
 from tests.support.driven import drive
 from tests.support.probe import Probe
 
+from . import keystrokes
 from .measuring import FULL_HD, Row, directly, faster, grim, later, median_time, scratch
-from .own_xvfb import shown_on_xvfb
 
-STEPS = {"gtk3": 3000, "gtk4": 1000, "qt6": 1000}
+STEPS = {"gtk3": 300, "gtk4": 300, "qt6": 300}
 TEXT = ("The quick brown fox jumps over the lazy dog. " * 12)[:500]
-# The probe's own settings are in a file that it watches, as a plain app does not.
-_ENV = {"PROBE_TIMES_REPAINTS": "1", "GSETTINGS_BACKEND": "memory"}
+_ENV = {"PROBE_TIMES_REPAINTS": "1"}
 
 
 def rows() -> Iterator[Row]:
+    yield from keystrokes.rows()
     for toolkit in STEPS:
         yield from step(toolkit)
     yield typing()
@@ -50,29 +48,11 @@ def step(toolkit: str) -> Iterator[Row]:
                 grim(sway)
 
             theirs = median_time(peer, 21)
-    ours, work = statistics.median(times), f"Keystroke to settled PNG, {toolkit}"
+    ours, work = statistics.median(times), f"The same at 1920x1080, a test app in {toolkit}"
     yield faster(work, ours, "wtype + grim", theirs, 3)
     if toolkit == "gtk3":
         yield later("The same", ours, "the app's own repaint", statistics.median(repaints), 0.015)
-        yield faster("The same", ours, "xdotool + mss", on_xvfb(), 1)
     yield Row(f"Stale frames in {STEPS[toolkit]:,} such steps", str(stale), "", "", "0", not stale)
-
-
-def on_xvfb() -> float:
-    """The peer does not wait for the repaint, so its picture may be stale."""
-    with scratch() as home, Probe("gtk3", home) as probe, shown_on_xvfb(probe) as xvfb:
-        xvfb.xdotool("search", "--onlyvisible", "--name", "probe", "windowsize", *map(str, FULL_HD))
-        xvfb.xdotool("mousemove", "50", "50")
-        with mss.MSS(display=xvfb.display) as screen:
-
-            def peer() -> None:
-                xvfb.xdotool("key", "F2")
-                shot = screen.grab(screen.monitors[0])
-                mss.tools.to_png(shot.rgb, shot.size, level=1)
-
-            seconds = median_time(peer, 21)
-        probe.wait_for("key_down", key="F2")
-    return seconds
 
 
 def typing() -> Row:

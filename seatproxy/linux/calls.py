@@ -5,7 +5,7 @@ import fcntl
 import os
 
 # Calls this new have the same number on every architecture.
-_PIDFD_SEND_SIGNAL, _PIDFD_OPEN = 424, 434
+_PIDFD_SEND_SIGNAL, _PIDFD_OPEN, _PIDFD_GETFD = 424, 434, 438
 _MFD_CLOEXEC, _MFD_ALLOW_SEALING = 1, 2
 _F_ADD_SEALS, _F_SEAL_SHRINK, _F_SEAL_GROW = 1033, 2, 4
 
@@ -28,6 +28,10 @@ def seal_size(memfd: int) -> None:
 
 def pidfd_open(pid: int) -> int:
     return checked(libc.syscall(_PIDFD_OPEN, pid, 0))
+
+
+def pidfd_getfd(pidfd: int, fd: int) -> int:
+    return checked(libc.syscall(_PIDFD_GETFD, pidfd, fd, 0))
 
 
 def pidfd_send_signal(pidfd: int, number: int) -> None:

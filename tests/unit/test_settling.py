@@ -152,7 +152,7 @@ def test_an_idle_app_settles_after_the_calm_and_no_later(drawn, delegates, calm)
     ("fields", "at_once"),
     [
         ({"sure_sleep": 1.0}, True),
-        ({"sure_sleep": 0.1}, False),
+        ({"sure_sleep": 0.03}, False),
         ({"sure_sleep": 1.0, "commits": 1}, False),
         ({"sure_sleep": 1.0, "window_opening": True}, False),
         ({"sure_sleep": 1.0, "host_answered": False}, False),
@@ -160,6 +160,18 @@ def test_an_idle_app_settles_after_the_calm_and_no_later(drawn, delegates, calm)
 )
 def test_a_calm_that_is_sure_to_come_is_not_waited_out(fields, at_once):
     assert (wait(lambda then, now: fields).after < 0.001) is at_once
+
+
+@pytest.mark.parametrize(("fields", "after"), [({}, 0.035), ({"sure_sleep": 1.0}, 0.012)])
+def test_no_calm_counts_before_a_timer_has_fired(fields, after):
+    judge = Judge()
+    now = wait(idle, judge).after
+    judge.wait_for_timer(0.3)
+    assert judge.unsettled_because == reasons.TIMER
+    while judge.unsettled_because:
+        now = max(judge.next_sample, now + 0.0002)
+        judge.see(Sample(now, {}, answer_took=0.0002 if judge.wants_ping else None, **fields))
+    assert now == pytest.approx(0.3 + after, abs=0.002)
 
 
 def test_without_input_a_browser_gets_the_short_calm():

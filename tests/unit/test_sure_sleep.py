@@ -54,19 +54,19 @@ def sure_sleep(*pids, helpers=()):
         ("threading.Thread(target=time.sleep, args=[700]).start()", 700),
         ("threading.Thread(target=threading.Event().wait, args=[600]).start()", 600),
         ("signal.signal(signal.SIGALRM, print)", 0),
-        ("signal.signal(signal.SIGUSR1, print)", 0),
-        ("signal.signal(signal.SIGRTMIN + 3, print)", 0),
-        ("ctypes.CDLL(None).signalfd(-1, bytes(128), 0)", 0),
-        ("ctypes.CDLL(None).inotify_init()", 0),
+        ("ctypes.CDLL('librt.so.1').timer_create(1, None, ctypes.create_string_buffer(8))", 0),
+        ("signal.signal(signal.SIGUSR1, print)", math.inf),
+        ("ctypes.CDLL(None).inotify_init()", math.inf),
         ("os.mkfifo('fifo'); os.open('fifo', os.O_RDWR)", 0),
-        ("listener = socket.create_server('socket', family=socket.AF_UNIX)", 0),
+        ("listener = socket.create_server('socket', family=socket.AF_UNIX)", math.inf),
         ("import multiprocessing as m; threading.Thread(target=m.Semaphore(0).acquire).start()", 0),
-        ("os.openpty()", 0),
+        ("os.openpty()", math.inf),
+        ("os.write(os.openpty()[1], b'unread')", 0),
         ("os.close(os.pipe()[1])", 0),
         ("listener = socket.create_server(('127.0.0.1', 0))", 0),
     ],
 )
-def test_a_sleep_is_sure_until_the_first_thing_that_may_end_it(script, seconds, tmp_path, monkeypatch):
+def test_a_sleep_is_sure_until_the_first_answer_that_may_end_it(script, seconds, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     with running(script + THEN_WAIT) as pid:
         assert sure_sleep(pid) == pytest.approx(seconds, rel=0.1)

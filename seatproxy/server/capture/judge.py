@@ -12,7 +12,8 @@ app could not have drawn, because it waited for a processor, the seat or the com
 of a calm. That is why load makes a wait longer, and neither ends it early nor passes for work.
 
 A calm that is sure to come, because every thread sleeps and nothing is due to wake one, is as good
-as one that has passed.
+as one that has passed. Its caller may also name a timer of the app's, and then no calm counts until that
+has fired.
 """
 
 from collections.abc import Container
@@ -27,6 +28,7 @@ STARVED = "it was still waiting for a processor"
 BLOCKED = "it was slow to answer"
 OPENING = "a window was still opening"
 NO_HOST = "the compositor did not answer"
+TIMER = "a timer that the input began was still running"
 TOO_SOON = "it had not been quiet for long enough"
 
 # How long the calm must last: once something has been drawn, and while nothing has. The shortest
@@ -37,9 +39,8 @@ _CALM_SECONDS = (0.035, 0.06)
 _LONG_CALM_SECONDS = (0.09, 0.15)
 _SLOWEST_STEP_SECONDS = 0.26  # changes further apart are separate events, as a caret's are
 _STEPS_OF_CALM = 1.4
-_MOST_FORECASTS = (
-    3  # of sleep, in a wait. Each hurries the app's next frame, which could speed up an animation
-)
+# Each forecast of sleep hurries the app's next frame, which could speed up an animation.
+_MOST_FORECASTS = 3
 _UNWATCHED_SECONDS = 0.008  # of a calm that began before the wait did
 _SAMPLE_SECONDS = 0.012
 _LATE_SECONDS = 0.004
@@ -86,7 +87,7 @@ class Judge:
             for thread, share in self._habits.items()
             if _share(start.efforts.get(thread, Effort(0)), gap) >= share / _HABIT_SPREAD
         }
-        restless = self.unsettled_because not in (None, TOO_SOON)
+        restless = self.unsettled_because not in (None, TOO_SOON, TIMER)
         self._motion.resume()
         self._reset(start)
         self._was_restless = self._goes_on = restless
@@ -98,7 +99,7 @@ class Judge:
         self._drawn = start.drawn
         self._was_restless = self._goes_on = self.futile = False
         self._changes, self._changes_much = 0, False
-        self._lost = self._stalled = 0.0
+        self._lost = self._stalled = self._timer_at = 0.0
         self._samples_since_change = 0
         self._at_work: dict[int, float] = {}  # when that was last judged
         self._steps: list[float] = []  # the idle time before each change
@@ -120,8 +121,11 @@ class Judge:
         if because := self._disturbance(sample, loops):
             self._start_again(sample, because, seconds)
             return
+        if before.at < self._timer_at:
+            self.wait_for_timer(self._timer_at + held)
+            return
         self._samples_since_change += 1
-        if sample.sure_sleep >= self._sleep_needed() and not sample.commits:
+        if sample.sure_sleep >= self._calm_needed(sample) and not sample.commits:
             self.unsettled_because, self._habits = None, {}
             return
         frames = sample.commits if loops else 0
@@ -132,6 +136,13 @@ class Judge:
         self._spans.append(_Span(sample, seconds, seconds - held, frames, blank_frames))
         self._judge(sample, thorough)
 
+    def wait_for_timer(self, at: float) -> None:
+        """Take back any calm so far, and count none before that time."""
+        self._timer_at = at
+        self._start_again(self._last, TIMER, 0.0)
+        if at > self._last.at:
+            self.next_sample = min(at, self._last.at + _SAMPLE_SECONDS)
+
     @property
     def wants_another_sample(self) -> bool:
         """Whether the next sample is wanted at once, because only a thorough one or a ping is missing."""
@@ -140,8 +151,11 @@ class Judge:
     @property
     def sleep_that_would_do(self) -> float | None:
         """The seconds of sure sleep that could replace the calm, or None if not worth checking now."""
-        worth = self._drawn and self._changes <= _MOST_FORECASTS and self._samples_since_change <= 1
-        return self._sleep_needed() if worth and not _is_animating(self._spans) else None
+        has_stirred = self._samples_since_change <= 1 or any(each.ran for each in self._last.efforts.values())
+        worth = self._drawn and self._changes <= _MOST_FORECASTS and has_stirred
+        if worth and self._last.at >= self._timer_at and not _is_animating(self._spans):
+            return self._calm_needed(self._last)
+        return None
 
     @property
     def time_lost(self) -> float:
@@ -209,10 +223,6 @@ class Judge:
         step = max((step for step in steps if step < _SLOWEST_STEP_SECONDS), default=0.0)
         passed = 0.0 if self._changes else start.at - start.quiet_since
         return max(drawn if self._drawn else undrawn, step * _STEPS_OF_CALM - passed)
-
-    def _sleep_needed(self) -> float:
-        """Return the sure sleep needed: at least the longest calm, as a shorter one may be a poll."""
-        return max(self._calm_needed(self._last), _LONG_CALM_SECONDS[1])
 
     def _latest(self, needed: float) -> tuple[list[_Span], float]:
         """Return the latest spans that hold `needed` free seconds, and how many seconds they lack."""

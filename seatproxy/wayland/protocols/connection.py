@@ -37,7 +37,7 @@ class Proxy:
         self.seat = Seat(self.scene, services)
         self.agent = Agent(self.seat)
         self.person = Person(self.seat, headless)
-        self.frames = FramePacer(services)
+        self.frames = FramePacer(services, headless)
         self.pools: WeakSet[Fd] = WeakSet()
 
 

@@ -12,11 +12,13 @@ from ..input.services import Services
 from ..wire.link import Resource
 
 _LONGEST_OPENING_SECONDS = 1.5
-_HOSTS_OWN_TIME_SECONDS = 0.15
+# A desktop may animate a change. Our own sway has said all about it by its next frame.
+_DESKTOPS_TIME_SECONDS, _HEADLESS_TIME_SECONDS = 0.15, 0.035
 
 
 class FramePacer:
-    def __init__(self, services: Services) -> None:
+    def __init__(self, services: Services, headless: bool) -> None:
+        self._hosts_time = _HEADLESS_TIME_SECONDS if headless else _DESKTOPS_TIME_SECONDS
         self._services = services
         self._waiting: dict[Resource, tuple[float, list[Resource]]] = {}
         self._due: set[Resource] = set()
@@ -33,7 +35,7 @@ class FramePacer:
 
     def expect_the_host(self) -> None:
         """Allow the host time to react to a window's change, which may take more than a round trip."""
-        self._host_may_speak_until = self._services.now() + _HOSTS_OWN_TIME_SECONDS
+        self._host_may_speak_until = self._services.now() + self._hosts_time
 
     def host_may_speak(self) -> bool:
         return self.window_is_opening() or self._services.now() < self._host_may_speak_until
