@@ -140,14 +140,21 @@ class Capture(Request[FrameInfo]):
     wait_for_window: bool = True
     needs_window: bool = False
     """Whether an empty screen counts as no picture."""
+    timers: bool = True
+    """Whether the timers that input began in the app are waited for too."""
 
 
 class CatchUp(Request[None]):
     """Wait for the repaint that input caused, if that has not been done."""
 
+    timers: bool = False
+
 
 class ExpectRepaint(Request[None]):
     """Make the next capture wait for a repaint: the app was acted on by another route than the seat."""
+
+    as_input: bool = False
+    """Whether that may have begun timers, as input does."""
 
 
 class WaitIdle(Request[None]):

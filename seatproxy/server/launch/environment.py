@@ -48,6 +48,8 @@ WAYLAND_HINTS = _COMMON_HINTS | {
     "XDG_SESSION_TYPE": "wayland",  # which Chromium and Electron follow
     "GDK_BACKEND": "wayland",
     "QT_QPA_PLATFORM": "wayland",
+    # By default Qt sets a timer of 100 ms after each frame, which would pass for one that input began.
+    "QT_WAYLAND_FRAME_CALLBACK_TIMEOUT": "5000",
     "ELECTRON_OZONE_PLATFORM_HINT": "wayland",
     "MOZ_ENABLE_WAYLAND": "1",
     "SDL_VIDEODRIVER": "wayland",

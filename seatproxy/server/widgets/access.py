@@ -69,7 +69,7 @@ class SeatAccess:
     def settle(self) -> bool:
         """Wait for the app to finish drawing. Returns whether it has."""
         with contextlib.suppress(NoWindow):
-            return self.call(Capture(wait_for_window=False)).settled
+            return self.call(Capture(wait_for_window=False, timers=False)).settled
         return True
 
     @property
@@ -89,7 +89,7 @@ class SeatAccess:
 
     def pixels(self, region: Rect) -> bytes:
         """Return a part of the frame, once the app has finished drawing."""
-        self.call(Capture(wait_for_window=False))
+        self.call(Capture(wait_for_window=False, timers=False))
         canvas = Caller.current.get().canvas
         return bytes(canvas.crop(region.intersection(canvas.bounds)))
 
@@ -118,7 +118,7 @@ class SeatAccess:
         trio.from_thread.run_sync(self._session.seat.observer.bypassed)
         self.mark(at)
         with contextlib.suppress(AppExited):
-            self.call(ExpectRepaint())
+            self.call(ExpectRepaint(as_input=True))
 
     def mark(self, at: Rect) -> None:
         """Show in the trace where a widget was acted on without the pointer."""
