@@ -44,7 +44,7 @@ test:
 	$(MAKE) --jobs=2 apps lint sanitize
 	$(PYTEST) -n 5
 
-test-apps: .venv/.ray build/toolkits/.done apps
+test-apps: .venv/.ray build/toolkits/.done examples/webdriverio/node_modules apps
 	$(call install,$(APP_PACKAGES))
 	tests/support/offline $(PYTEST) tests/apps
 
@@ -98,6 +98,15 @@ matrix-debian-13 matrix-debian-unstable:
 	$(call install,$(ROOT_PACKAGES))
 	$(SUDO) tests/compatibility/in-debian.sh $(SUITE) $(ROOTS)/$(@:matrix-%=%) \
 		make matrix MORE_PACKAGES=labwc HOSTS='$(HOSTS)'
+
+KDE_PACKAGES := $(DEMO_PACKAGES) dbus at-spi2-core iproute2 xz-utils libgl1-mesa-dri libegl1 qt6-wayland \
+	kcalc dolphin kinfocenter wayland-utils breeze-icon-theme locales-all
+
+.PHONY: kde-appium
+kde-appium:
+	$(call install,$(ROOT_PACKAGES))
+	$(SUDO) env PACKAGES='$(KDE_PACKAGES)' tests/compatibility/in-debian.sh trixie $(ROOTS)/debian-13 \
+		sh -c 'make .venv/.dev && tests/compatibility/kde_appium.sh'
 
 .PHONY: matrix-hyprland
 matrix-hyprland: SUITE := trixie
@@ -170,6 +179,11 @@ build/toolkits/.done: Makefile
 	$(PYTHON) -m venv $(@D)
 	$(@D)/bin/pip install --quiet --no-compile flet==0.28.3 flet-desktop==0.28.3 pytauri-wheel==0.8.0
 	ln -sf /usr/lib/$$(gcc -print-multiarch)/libmpv.so.2 $(@D)/lib/libmpv.so.1
+	touch $@
+
+examples/webdriverio/node_modules: examples/webdriverio/package.json
+	$(call install,$(if $(shell command -v npm),,nodejs npm))
+	npm install --prefix $(@D) --silent --ignore-scripts --no-package-lock --no-audit --no-fund
 	touch $@
 
 build/wheel-tools/.done: Makefile

@@ -4,7 +4,21 @@ import sys
 
 import click
 
-from . import audit, batches, declared, doctor, eval, guarded, inspect, looking, record, seats, signals, tools
+from . import (
+    audit,
+    batches,
+    declared,
+    doctor,
+    eval,
+    guarded,
+    inspect,
+    looking,
+    record,
+    seats,
+    signals,
+    tools,
+    webdriver,
+)
 
 
 class _Group(click.Group):
@@ -21,7 +35,7 @@ class _Group(click.Group):
         *(seats.launch, seats.spawn, seats.list_seats, seats.quit_app, seats.stop),
         *(looking.screenshot, looking.clipboard, guarded.observe, guarded.act),
         *(*declared.DECLARED.values(), batches.batch, batches.steps),
-        *(audit.audit, inspect.inspect),
+        *(audit.audit, inspect.inspect, webdriver.webdriver),
         *(doctor.doctor, eval.evaluate, record.record, tools.mcp, tools.trace, tools.watch),
     ],
     context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},

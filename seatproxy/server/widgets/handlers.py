@@ -6,6 +6,7 @@ from msgspec import structs
 
 from ...protocol import widgets as requests
 from ...protocol.audit import Audit
+from ...protocol.elements import FindElements, ReadSource
 from ...protocol.glance import FocusedWidget, WidgetAt
 from ...protocol.listing import ListMatches, ListWidgets, ReadWidgets
 from ...protocol.messages import Request
@@ -55,6 +56,14 @@ def serve(reader: Reader, request: Request[Any], step: Step) -> object:
             return listing.as_data(reader, reader.tree())
         case ReadWidgets():
             reader.tree()
+        case FindElements() | ReadSource():
+            from . import elements  # which needs the webdriver extra
+
+            return (
+                elements.find(reader, request)
+                if isinstance(request, FindElements)
+                else elements.source(reader)
+            )
         case requests.OnWidget():
             return _read(windows.search_for(reader, request.steps), request, step)
     return None

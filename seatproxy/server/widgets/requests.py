@@ -12,6 +12,7 @@ from typing import TYPE_CHECKING, Any
 import trio
 
 from ...protocol.audit import Audit
+from ...protocol.elements import FindElements, ReadSource
 from ...protocol.glance import FocusedWidget, WidgetAt
 from ...protocol.listing import ListWidgets, ReadWidgets
 from ...protocol.locators import spell
@@ -30,7 +31,16 @@ class WidgetRequests:
         self._router, self._session, self._tracer = router, session, tracer
         self._loading = threading.Lock()
         self._threads = trio.CapacityLimiter(math.inf)  # or a call would wait past its deadline for a thread
-        for kind in (Tree, ListWidgets, ReadWidgets, MayTakeAPassword, FocusedWidget, WidgetAt):
+        for kind in (
+            Tree,
+            ListWidgets,
+            ReadWidgets,
+            MayTakeAPassword,
+            FocusedWidget,
+            WidgetAt,
+            FindElements,
+            ReadSource,
+        ):
             router.serve(kind, self._in_thread)
         router.serve(Audit, self._audit)
         router.serve(Menu, self._menu, needs_app=False)
