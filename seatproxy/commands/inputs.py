@@ -60,7 +60,7 @@ def _command_for(verb: str, kind: type[Action]) -> type[Command]:
 
 
 class Click(OnWidgetOrCell):
-    """Click a widget, or the point (x, y)."""
+    """Click a widget, or the point (x, y). A range of cells is selected."""
 
     forms = (Form("click", ("x?", "y?")),)
 
@@ -75,6 +75,8 @@ class Click(OnWidgetOrCell):
         super().__post_init__()
         if (self.x is None, self.y is None) != (self.names_widget, self.names_widget):
             raise UsageError("Give either x and y, or a widget.")
+        if ":" in (self.cells or "") and (self.button, self.count) != ("left", 1):
+            raise UsageError("A range is selected by plain clicks. For another kind, name one cell.")
         if not self.names_widget and (self.delivery == "semantic" or self.window is not None):
             raise UsageError("A window or a semantic delivery needs a widget.")
 
@@ -88,7 +90,20 @@ class Click(OnWidgetOrCell):
         if action := self.action:
             return _send(screen, action)
         how = self.button, self.count, self.modifiers
-        return result_of(self.widget(screen).click(*how, delivery=self.delivery, timeout=screen.timeout()))
+        if self.cells is not None and ":" in self.cells:
+            return self._select(screen, *self.cells.split(":", 1))
+        outcome = self.widget(screen).click(*how, delivery=self.delivery, timeout=screen.timeout())
+        result = result_of(outcome)
+        if not outcome.verified:  # a click asks for no state, and the report says what came of it
+            result.lines.clear()
+        return result
+
+    def _select(self, screen: Screen, first: str, last: str) -> Result:
+        """Select a range of cells, by a click on one corner and a click with Shift on the other."""
+        table, held = self.table(screen), self.modifiers
+        table.cell(first).click(modifiers=held, timeout=screen.timeout())
+        table.cell(last).click(modifiers=f"{held}+shift" if held else "shift", timeout=screen.timeout())
+        return Result({"delivery": "seat", "verified": False, "value": None})
 
 
 class Wait(OnWidget):

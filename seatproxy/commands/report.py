@@ -2,7 +2,6 @@
 
 import contextlib
 import difflib
-import json
 import os
 import re
 from collections.abc import Callable
@@ -11,7 +10,7 @@ from .. import actions
 from ..client.config import LaunchConfig, Sandbox
 from ..client.handles import client_of
 from ..errors import AppExited, Error, NoWindow, SeatClosed, UsageError
-from ..protocol.glance import FocusedWidget, Glance, WidgetAt
+from ..protocol.glance import Change, Digest, FocusedWidget, WidgetAt
 from .base import Command, Result, quoted
 from .screen import Screen
 
@@ -19,8 +18,8 @@ GONE = AppExited, SeatClosed
 Reporter = Callable[[Screen, Result], None]
 
 _NEXT_WINDOW_SECONDS = 2  # an app may close one window before it opens the next, or live on with none
-_MOST_CHANGES, _MOST_OF_A_NEW_WINDOW = 6, 20  # lines of the tree
-_LONGEST_LINE = 240
+_ROOM, _BESIDE_A_PICTURE, _OF_A_NEW_WINDOW = 240, 120, 500  # characters, for the widgets that changed
+_SHORTEST, _LONGEST, _MOST_COMPARED, _ALIKE = 3, 120, 50, 0.75  # for telling what became of typed text
 
 
 def perform(screen: Screen, command: Command, *, picture: bool = False) -> Result:
@@ -40,7 +39,7 @@ def _note_start(screen: Screen) -> None:
     """Note how the app is before the agent's first action, so that a report can tell what changed."""
     with contextlib.suppress(Error):  # the action itself will say what is wrong
         _tell_windows(screen, Result())
-        screen.app.tree(limit=0)
+        client_of(screen.app).call(FocusedWidget())
 
 
 def of_launch(screen: Screen, result: Result, config: LaunchConfig, *, picture: bool) -> None:
@@ -50,7 +49,7 @@ def of_launch(screen: Screen, result: Result, config: LaunchConfig, *, picture: 
     result.add(_lasting_folders(config))
     _add(screen, result, [tell_frame, _tell_windows], picture=picture)
     with contextlib.suppress(Error):
-        screen.app.tree(limit=0)
+        client_of(screen.app).call(FocusedWidget())
 
 
 def _lasting_folders(config: LaunchConfig) -> str | None:
@@ -94,7 +93,7 @@ def tell_widget_at(screen: Screen, result: Result, click: actions.Click) -> None
         (point,) = actions.points(screen.in_frame(click))
         with contextlib.suppress(UsageError):  # there is no tree, or the click is about to be refused
             if found := client_of(screen.app).call(WidgetAt(point)):
-                result.add(f"clicked: {screen.scaled(found.line)}", clicked=found.line)
+                result.add(f"clicked: {found.line}", clicked=found.line)
 
 
 def tell_frame(screen: Screen, result: Result) -> None:
@@ -127,55 +126,76 @@ def _tell_windows(screen: Screen, result: Result) -> None:
 def _tell_widgets(screen: Screen, result: Result) -> None:
     if not screen.told.windows:
         return
-    limit = _MOST_OF_A_NEW_WINDOW if "opened" in result.facts else _MOST_CHANGES
     try:
-        changes = screen.app.tree(changed=True, brief=True, limit=limit).splitlines()
-        focus = client_of(screen.app).call(FocusedWidget())
+        digest = client_of(screen.app).call(FocusedWidget())
     except UsageError:  # the seat has no bus of its own, and so no tree
         return
     if any(each.secret for each in result.typed):  # which a plain field would show
         return
-    if focus:
-        is_news = focus.ref != screen.told.focus and not any(f"[{focus.ref}]" in each for each in changes)
-        result.add(f"focus: {screen.scaled(focus.line)}" if is_news else None, focus=focus.line)
+    # A picture shows a new window better, and what was read back has been told.
+    is_new, read_back = "opened" in result.facts, result.facts.get("verified") and result.facts.get("value")
+    room = (0 if is_new else _BESIDE_A_PICTURE) if result.picture else _OF_A_NEW_WINDOW if is_new else _ROOM
+    changes = [
+        each
+        for each in digest.changes
+        if not (read_back and each.mark == "~" and quoted(read_back) in each.words)
+    ]
+    if focus := digest.focus:
+        has_changed = any(each.is_focus for each in changes)
+        has_moved = focus.ref != screen.told.focus and not read_back
+        is_news = (has_changed or has_moved) and focus.line != result.facts.get("clicked")
+        result.add(f"focus: {focus.line}" if is_news else None, focus=focus.line)
     screen.told.focus = focus.ref if focus else None
-    if changes:
-        result.add(screen.scaled("\n".join(changes)), changed=screen.scaled("\n".join(changes)))
-    _tell_typing(result, focus, changes)
+    if room and (lines := _fitted([each for each in changes if not each.is_focus], room)):
+        result.add("\n".join(lines), changed=lines)
+    _tell_typing(result, digest)
 
 
-def _tell_typing(result: Result, focus: Glance | None, changes: list[str]) -> None:
+def _fitted(changes: list[Change], room: int) -> list[str]:
+    """Return lines for as many changes as fit in so many characters. Neighbours that are alike share one."""
+    lines: list[str] = []
+    for count, (before, change) in enumerate(zip([None, *changes], changes, strict=False)):
+        if before and (before.mark, before.role) == (change.mark, change.role):
+            longer = [*lines[:-1], f"{lines[-1]}, {change.words}"]
+        else:
+            longer = [
+                *lines,
+                f"{change.mark} {change.role}{'' if change.words[:1] == '=' else ' '}{change.words}",
+            ]
+        if lines and sum(map(len, longer)) > room:
+            return [*lines, f"... {len(changes) - count} more"]
+        lines = longer
+    return lines
+
+
+def _tell_typing(result: Result, digest: Digest) -> None:
     """Say if the app changed what was typed, or has yet to take it."""
-    shown = [focus.text] if focus and focus.text else []
-    shown += [text for line in changes if line[:1] != "-" for text in _texts_in(line)]
-    for typed in result.typed:
-        for part in re.split(r"[\t\r\n]+", typed.text):
-            if became := _altered(part.strip(), shown):
-                result.add(f"the app changed {quoted(part.strip())} to {quoted(became)}")
-                result.facts.setdefault("altered", []).append({"typed": part.strip(), "reads": became})
-    if result.typed and not result.typed[-1].is_committed and focus and focus.awaits_enter:
+    parts = [part.strip() for typed in result.typed for part in re.split(r"[\t\r\n]+", typed.text)]
+    altered = {part: became for part in parts[-_MOST_COMPARED:] if (became := _altered(part, digest.texts))}
+    if altered:
+        part, became = next(iter(altered.items()))
+        others = f", and {len(altered) - 1} more" if len(altered) > 1 else ""
+        line = f"the app changed {quoted(part[-_LONGEST:])} to {quoted(became[-_LONGEST:])}{others}"
+        result.add(line, altered=[{"typed": part, "reads": became} for part, became in altered.items()])
+    if result.typed and not result.typed[-1].is_committed and digest.focus and digest.focus.awaits_enter:
         result.add("not entered: the app may not apply this text until Enter", entered=False)
 
 
-def _texts_in(line: str) -> list[str]:
-    """Return the names and values in a line of the tree, but not what they were before or were cut from."""
-    found = re.findall(r'"(?:\\.|[^"\\])*"|\(was .*', line)
-    return [json.loads(each) for each in found if each[0] == '"' and not each.endswith('…"')]
-
-
 def _altered(typed: str, shown: list[str]) -> str | None:
-    """Return what the typed text became, if none of the texts has it and one ends in something like it."""
-    if len(typed) < 3 or typed.startswith("=") or any(typed in text for text in shown):
+    """Return what the typed text became, if no text has it and some of their words are much like it.
+
+    Digits must agree, or the next of a row of like entries would pass for this one.
+    """
+    if len(typed) < _SHORTEST or typed.startswith("=") or any(typed in text for text in shown):
         return None
-    for text in (each.rstrip() for each in shown):
-        words = re.split(r"(?<=\s)", text)
-        ending = "".join(words[-len(typed.split()) :])
-        matcher = difflib.SequenceMatcher(
-            None, typed.lower()[-_LONGEST_LINE:], ending.lower()[-_LONGEST_LINE:]
-        )
-        if matcher.ratio() >= 0.75:
-            return ending
-    return None
+    count, digits = len(typed.split()), re.findall(r"\d", typed)
+    runs: dict[str, str] = {}
+    for words in (text.split() for text in shown[:_MOST_COMPARED]):
+        for start in range(max(1, len(words) - count + 1))[-_MOST_COMPARED:]:
+            if re.findall(r"\d", run := " ".join(words[start : start + count])) == digits:
+                runs[run.lower()[:_LONGEST]] = run
+    alike = difflib.get_close_matches(typed.lower()[:_LONGEST], runs, n=1, cutoff=_ALIKE)
+    return runs[alike[0]] if alike and runs[alike[0]].split() != typed.split() else None
 
 
 REPORTERS: list[Reporter] = [tell_frame, _tell_windows, _tell_widgets]

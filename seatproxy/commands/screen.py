@@ -36,6 +36,12 @@ PATCH = 28
 # What an app says is in quotes, and is skipped even if it looks like bounds.
 _QUOTE_OR_BOUNDS = re.compile(r'"(?:\\.|[^"\\\n])*"|\((\d+),(\d+) (\d+)x(\d+)\)')
 
+_ADVICE = {
+    r"Narrow it, as by locator.* or a ref:": "Add a role, or use a ref:",
+    r"(?m)^Note: the app does not describe what is drawn at .*": "Some words are not described: try ocr.",
+    r"Use locator\(ocr=\.\.\.\).*": "Use ocr or coordinates.",
+}
+
 
 def largest_fit(size: Size, max_edge: int = MAX_EDGE) -> Size:
     """Return the largest size of the same shape that is within the limits."""
@@ -229,6 +235,8 @@ class Screen:
     def explain(self, error: Error) -> str:
         """Return an error's message and notes, with its bounds in pixels of the last screenshot."""
         message = "\n".join([str(error), *getattr(error, "__notes__", [])])
+        for for_python, for_a_model in _ADVICE.items() if self.for_model else ():
+            message = re.sub(for_python, for_a_model, message)
         with contextlib.suppress(Error):  # the app has gone, before any screenshot
             return self.scaled(message)
         return message

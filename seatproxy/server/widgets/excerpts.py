@@ -31,7 +31,7 @@ def of_app(reader: Reader, request: Tree) -> str:
     """Outline the frame, and keep what was read for the next request for changes."""
     snapshot, excerpt = reader.tree(), request.excerpt
     changes = Changes(reader.shared.last_look, snapshot.nodes)
-    reader.shared.last_tree, reader.shared.last_look = snapshot, changes.now
+    reader.shared.last_look = changes.now
     in_front = _in_front(snapshot) if request.front else []
     roots = in_front or snapshot.toplevels
     if request.changed:

@@ -1,28 +1,138 @@
-"""Names the widget that has the focus, or the one at a point, for the report of an action."""
+"""Picks the few widgets that the report of an action names: the focus, a click's target, and what changed."""
+
+import time
 
 from ...actions import Point
-from ...protocol.glance import Glance
-from . import aiming, brief
+from ...protocol.glance import Change, Digest, Glance
+from . import aiming, brief, outline, refs
 from .atspi import roles
 from .atspi.methods import State
 from .atspi.node import Node
-from .reading.reader import Reader
+from .changes import Changes, Seen
+from .reading.reader import Digested, Reader
+from .reading.snapshot import Snapshot
 
 _TAKE_A_LINE = ("textbox", "spinbutton")
+_CONTROLS = {"button", "link", "tab", *roles.FIELDS, *roles.TOGGLES}
+_TELLING = {"text", "heading", "menuitem", "status", "tooltip", *_CONTROLS, *roles.ITEMS, *roles.DIALOGS}
+_BARS = ("toolbar", "menubar")
+_LONGEST_TEXT = 80
+_MOST_CHANGES = 1000
 
 
-def focused(reader: Reader) -> Glance | None:
-    """Return the innermost widget with the focus in the last tree. One behind a modal dialog has none."""
-    if not (snapshot := reader.shared.last_tree):
-        return None
-    claims = [node for node in snapshot.nodes if node.has(State.FOCUSED)]
-    free = [node for node in claims if not aiming.behind_modal(snapshot, node)]
-    return _glance(reader, free[-1]) if free else None
+def focused(reader: Reader) -> Digest:
+    shared, began = reader.shared, time.monotonic()
+    snapshot = reader.tree()
+    before = shared.last_digest.look if shared.last_digest else {}
+    changes = Changes(before, snapshot.nodes)
+    shared.last_digest = Digested(began, snapshot, changes.now)
+    shared.last_look = before or changes.now  # so that a tree of changes has all that is left out here
+    usable = [node for node in _in_reading_order(snapshot) if not aiming.behind_modal(snapshot, node)]
+    focus = next((node for node in reversed(usable) if node.has(State.FOCUSED)), None)
+    if opened := [node for node in snapshot.toplevels if node in changes.new and not node.is_in_popup]:
+        usable = [node for node in usable if node.window in opened]  # the rest is only its side effect
+    altered = {
+        node: states
+        for node in usable
+        if not (focus and focus.parent is node and focus.value == node.value)  # a combo box and its entry
+        if node in changes.was and (states := _news_of(node, before[refs.identity(node)])) is not None
+    }
+    new = _worth_naming([node for node in usable if node in changes.new])
+    ranked = sorted([*altered, *new], key=lambda node: _rank(node, node in altered))[:_MOST_CHANGES]
+    named = shared.refs.assign(node for node in ranked if _needs_ref(node))
+    listed = [
+        Change(
+            "~" if node in altered else "+",
+            node.role,
+            _words(node, named.get(node), altered.get(node)),
+            node is focus,
+        )
+        for node in ranked
+    ]
+    gone = [
+        Change("-", seen.role, outline.quoted(seen.name, _LONGEST_TEXT))
+        for key, seen in before.items()
+        if not opened and key not in changes.now and seen.parent in changes.now and seen.name
+        if seen.role in _TELLING and not seen.is_filler and changes.now[seen.parent].role not in _BARS
+        if seen.role != "menuitem" and not any(node.name == seen.name for node in new[:_MOST_CHANGES])
+    ]
+    texts = [node.words for node in dict.fromkeys([focus, *ranked]) if node and not node.is_text_cut]
+    return Digest(_glance(reader, focus) if focus else None, [*listed, *gone[:_MOST_CHANGES]], texts)
+
+
+def _in_reading_order(snapshot: Snapshot) -> list[Node]:
+    """Return the widgets that a brief tree has, in its order."""
+    ordered, waiting = [], snapshot.toplevels[::-1]
+    while waiting:
+        ordered.append(node := waiting.pop())
+        waiting += brief.children(node)[::-1]
+    return ordered
+
+
+def _news_of(node: Node, before: Seen) -> list[str] | None:
+    """Return the states that a changed widget gained or lost. None if its change is not worth telling.
+
+    The focus is told by itself. A selection that leaves one widget has come to another, and what a toolbar
+    enables follows from nearly every action.
+    """
+    now, skipped = outline.states(node), {"focused", "disabled" if _is_in(node, _BARS) else ""}
+    states = [state for state in now if state not in before.states and state not in skipped]
+    lost = [state for state in before.states if state not in now and state not in (*skipped, "selected")]
+    states += ["enabled" if state == "disabled" else f"not {state}" for state in lost if state != "collapsed"]
+    reads_otherwise = (before.name, before.value) != (node.name, outline.value_of(node))
+    states += ["empty"] if before.value and not outline.value_of(node) else []
+    return states if node.parent and (states or reads_otherwise) else None
+
+
+def _worth_naming(nodes: list[Node]) -> list[Node]:
+    """Keep the new widgets that are in view and can be used or read, but not a label beside its field."""
+    kept: list[Node] = []
+    for node in nodes:
+        can_be_used = bool(node.parent) and not node.bounds.empty and _is_enabled(node)
+        says_something = node.role in _CONTROLS or (node.role in _TELLING and bool(node.words))
+        is_in_a_bar = _is_in(node, _BARS) and node.role != "menuitem"
+        is_repeated = bool(kept) and node.role == "text" and kept[-1].name == node.name
+        if can_be_used and says_something and not (is_in_a_bar or is_repeated):
+            kept.append(node)
+    return kept
+
+
+def _is_enabled(node: Node) -> bool:
+    return node.enabled and all(each.enabled for each in node.lineage() if each.role in roles.COLLECTIONS)
+
+
+def _rank(node: Node, is_altered: bool) -> int:
+    """Return a lower number for a change that tells more."""
+    if node.is_in_popup or node.role in roles.DIALOGS:
+        return 0
+    if is_altered:
+        return 3 if _is_in(node, (*_BARS, "status")) else 1
+    return 4 if _is_in(node, tuple(roles.COLLECTIONS)) and not node.has(State.SELECTED) else 2
+
+
+def _is_in(node: Node, holders: tuple[str, ...]) -> bool:
+    return any(each.role in holders for each in node.lineage())
+
+
+def _needs_ref(node: Node) -> bool:
+    return not node.name and node.role in _CONTROLS
+
+
+def _words(node: Node, ref: str | None, states: list[str] | None) -> str:
+    """Return a widget's name and value, and those states or else all of its own."""
+    name, value = node.name or node.description, outline.value_of(node)
+    said = ("" if node.name or not name else "description=") + (name and outline.quoted(name, _LONGEST_TEXT))
+    said += value and f"={outline.quoted(value, _LONGEST_TEXT)}"
+    if states is None:
+        states = [state for state in outline.states(node) if state != "focused"]
+    return " ".join(filter(None, [said, *states, ref and f"[{ref}]"]))
 
 
 def at(reader: Reader, point: Point) -> Glance | None:
     """Return the innermost widget at the point. None if two that are not inside each other claim it."""
-    snapshot = reader.tree()
+    last = reader.shared.last_digest
+    is_current = last and reader.seat.settle() and reader.seat.drawn_at < last.read_at
+    snapshot = last.snapshot if last and is_current else reader.tree()
     place = aiming.place_at(snapshot, point)
     claims = [n for n in snapshot.nodes if n.projection.place is place and n.bounds.contains(*point)]
     if overlays := [node for node in claims if node in snapshot.overlays]:
@@ -35,12 +145,11 @@ def at(reader: Reader, point: Point) -> Glance | None:
 
 def _glance(reader: Reader, node: Node) -> Glance:
     ref = reader.shared.refs.assign([node])[node]
-    words = brief.line(node, ref)
+    words = _words(node, ref, None)
     is_one_line = node.role in _TAKE_A_LINE and node.editable and not node.has(State.MULTI_LINE)
-    is_in_a_form = any(each.role in (*roles.DIALOGS, "document") for each in node.lineage())
+    is_in_a_form = _is_in(node, (*roles.DIALOGS, "document"))
     return Glance(
         line=node.role + ("" if words.startswith("=") else " ") + words,
         ref=ref,
-        text=None if node.is_text_cut else node.value,
         awaits_enter=is_one_line and not is_in_a_form and not node.is_password,
     )

@@ -61,7 +61,7 @@ def nearest(query: Query, nodes: list[Node]) -> list[Node]:
     matcher = difflib.SequenceMatcher(b=(part := wanted.source.lower() if wanted else ""))
 
     def likeness(node: Node) -> float:
-        matcher.set_seq1(words := (getattr(node, trait) or node.name)[:_COMPARED].lower())
+        matcher.set_seq1(words := (getattr(node, trait) or node.name or node.description)[:_COMPARED].lower())
         is_kind = node.role == query.role if query.role else bool(query.label and node.label)
         is_part = bool(wanted) and part in words
         return (max(matcher.ratio(), 0.8 * is_part) if wanted else 0) + 0.4 * is_kind

@@ -52,6 +52,9 @@ def _read_labels(bus: Bus, nodes: list[Node]) -> None:
     for field, row, column in layout.heads_in_grids():
         if field in controls:
             _set_labels(field, [field.label, *field.other_labels, f"{plain(row.name)} {plain(column.name)}"])
+    for field in waiting:  # one that draws its own label, as a slider may, tells that only as its tooltip
+        if field.role in roles.FIELDS and not (field.label or field.name):
+            _set_labels(field, [field.description])
 
 
 def _labels_in(layout: Layout, control: Node) -> list[str]:

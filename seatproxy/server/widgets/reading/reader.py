@@ -7,6 +7,7 @@ import time
 from collections import deque
 from collections.abc import Collection, Iterator
 from dataclasses import dataclass, field
+from typing import NamedTuple
 
 from PIL import Image
 
@@ -34,16 +35,23 @@ _LOADING_SECONDS = 5
 _FRAMES_KEPT, _SECONDS_BETWEEN_FRAMES = 5, 0.2
 
 
+class Digested(NamedTuple):
+    """The reading behind the last report of an action."""
+
+    read_at: float
+    snapshot: Snapshot
+    look: Look
+
+
 @dataclass
 class Shared:
     """What all the calls to one seat share."""
 
     refs: Refs = field(default_factory=Refs)
     finder: Finder = field(default_factory=Finder)
-    last_tree: Snapshot | None = None
-    """The reading behind the last outline of the frame."""
+    last_digest: Digested | None = None
     last_look: Look = field(default_factory=dict)
-    """What that reading said of each widget. Its nodes may have been read again since."""
+    """What the last outline of the frame said of each widget."""
     never_loads: bool = False
     plain_field: tuple[SceneInfo, Node] | None = None
     """The field that last had the focus, if it was known to take no password."""
