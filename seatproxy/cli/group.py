@@ -14,6 +14,7 @@ from . import (
     inspect,
     looking,
     record,
+    run,
     seats,
     signals,
     tools,
@@ -32,7 +33,7 @@ class _Group(click.Group):
 @click.group(
     cls=_Group,
     commands=[
-        *(seats.launch, seats.spawn, seats.list_seats, seats.quit_app, seats.stop),
+        *(seats.launch, run.run, seats.spawn, seats.list_seats, seats.quit_app, seats.stop),
         *(looking.screenshot, looking.clipboard, guarded.observe, guarded.act),
         *(*declared.DECLARED.values(), batches.batch, batches.steps),
         *(audit.audit, inspect.inspect, webdriver.webdriver),

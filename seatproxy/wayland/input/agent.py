@@ -112,8 +112,8 @@ class Agent:
         if self._manager.has_the_pointer:
             return self._manager.pointer_moved(x, y)
         layer = None
-        if active := seat.scene.active:
-            layout = Layout(seat.scene, active)
+        if seat.scene.has_picture:
+            layout = Layout(seat.scene, seat.scene.active)
             layer = layout.layer_at(x, y)
             if layout.decoration_at(x, y):
                 if not (self.hand.buttons or seat.drag) and (owner := self._owner_of_an_x11_menu()):
