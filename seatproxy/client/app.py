@@ -241,9 +241,12 @@ class AppCalls(Handle, Generic[W, L]):
         self._client.call(Menu(list(path), timeout=seconds(timeout)))
 
     @blocking
-    def menu_items(self, *path: str, timeout: float | None = None) -> list[str]:
-        """Return the names of all of a menu's items, and close it. No path is the open menu, or the bar."""
-        return self._client.call(MenuItems(list(path), timeout=seconds(timeout)))
+    def menu_items(self, *path: str, marked: bool = False, timeout: float | None = None) -> list[str]:
+        """Return the names of all of a menu's items, and close it. No path is the open menu, or the bar.
+
+        If `marked`, a name is followed by ">" for a submenu, and by "(checked)" or "(disabled)".
+        """
+        return self._client.call(MenuItems(list(path), bool(marked), timeout=seconds(timeout)))
 
     @blocking
     def quit(self, *, timeout: float | None = None) -> int | None:

@@ -4,13 +4,13 @@ from __future__ import annotations
 
 import os
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Literal, NoReturn, Self, TypedDict, Unpack
 
 from ..actions import MAX_TEXT_LENGTH, ButtonName, Point
-from ..errors import UsageError
+from ..errors import Error, UsageError
 from ..geometry import Rect
 from ..protocol import widgets
 from ..protocol.locators import (
@@ -28,7 +28,7 @@ from ..protocol.locators import (
 )
 from ..protocol.requests import Capture, ExpectRepaint
 from ..protocol.widgets import Policy, StateName
-from .cells import CellText, corners, position_of
+from .cells import UNTOLD, CellText, as_tsv, corners, position_of, rows_of
 from .client import Client
 from .config import check_timeout
 from .frame import Frame
@@ -143,6 +143,27 @@ class LocatorCalls(Located):
         """Read a range of this table, such as "A1:C20", row by row. Each text has a `formula` too."""
         rows = self._client.call(widgets.ReadCells(self._steps, *corners(area), timeout=seconds(timeout)))
         return [[CellText(*cell) for cell in row] for row in rows]
+
+    @blocking
+    def cells_tsv(self, area: str, *, formulas: bool = False, timeout: float | None = None) -> str:
+        """Read a range of this table as tab-separated lines. With `formulas`, they replace their results."""
+        return as_tsv(self._marked_cells(*corners(area), bool(formulas), timeout), formulas=formulas)
+
+    @blocking
+    def fill_cells(
+        self, start: str, rows: str | Sequence[Sequence[str]], *, timeout: float | None = None
+    ) -> list[list[str]]:
+        """Write rows, or tab-separated lines, from a cell such as "B2". Returns what the cells then hold."""
+        texts, first = rows_of(rows), position_of(start)
+        for row in texts:
+            for text in row:
+                _check_text(text)
+        last = first[0] + len(texts) - 1, first[1] + max(map(len, texts)) - 1
+        self._client.call(widgets.FillCells(self._steps, first, texts, timeout=seconds(timeout)))
+        try:
+            return [list(map(str, row)) for row in self._marked_cells(first, last, False, timeout)]
+        except Error as error:
+            raise type(error)(f"The cells were written, but could not be read back. {error}") from None
 
     @blocking
     def options(self, *, timeout: float | None = None) -> list[str]:
@@ -332,6 +353,13 @@ class LocatorCalls(Located):
             raise UsageError(f"{call} takes a locator of the same window, not {other!r:.200}.")
         window = window or others_window
         return (window,) if window else (), own, theirs
+
+    def _marked_cells(
+        self, first: tuple[int, int], last: tuple[int, int], formulas: bool, timeout: float | None
+    ) -> list[list[CellText]]:
+        """Read a range, with a mark in place of each result that the app does not tell."""
+        request = widgets.ReadCells(self._steps, first, last, formulas, UNTOLD, timeout=seconds(timeout))
+        return [[CellText(*cell) for cell in row] for row in self._client.call(request)]
 
     def _is(self, state: StateName, timeout: float | None) -> bool:
         return self._client.call(widgets.ReadState(self._steps, state, timeout=seconds(timeout)))

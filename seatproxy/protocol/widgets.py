@@ -51,6 +51,7 @@ class Menu(Request[None]):
 
 class MenuItems(Request[list[str]]):
     path: Annotated[list[Name], Meta(max_length=20)]
+    marked: bool = False
 
 
 class OnWidget(Request[T]):
@@ -89,6 +90,21 @@ class ReadCells(OnWidget[list[list[tuple[str, str | None]]]]):
 
     first: tuple[Index, Index]
     last: tuple[Index, Index]
+    formulas: bool = True
+    untold: str = ""
+    """What to give for a formula's result that the app does not tell. If it is empty, that is an error."""
+
+
+class FillCells(OnWidget[None]):
+    """Write rows of texts into a table, from the cell at `first` to the right and downwards."""
+
+    traced_as = "fill_cells"
+
+    first: tuple[Index, Index]
+    rows: list[list[Annotated[str, Meta(max_length=MAX_TEXT_LENGTH)]]]
+
+    def details(self) -> dict[str, object]:
+        return {"row": self.first[0], "column": self.first[1], "cells": sum(map(len, self.rows))}
 
 
 class ReadOptions(OnWidget[list[str]]):

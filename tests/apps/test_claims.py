@@ -338,12 +338,16 @@ def cancel_when(condition, call):
 
 @on("gtk3", "quick")
 def test_a_cancelled_choice_closes_its_list(app):
-    items = app.locator("menuitem")
-    cancel_when(
-        lambda: "menuitem" in app.tree(),
-        lambda: seatproxy.aio.App(app).locator("combobox").select_option("Absent", timeout=1000),
-    )
-    expect(items).to_be_hidden()
+    refusals = []
+
+    async def choose():
+        try:
+            await seatproxy.aio.App(app).locator("combobox").select_option("Absent", timeout=1000)
+        except seatproxy.NoMatch as refusal:  # which on a slow machine may come first
+            refusals.append(refusal)
+
+    cancel_when(lambda: refusals or "menuitem" in app.tree(), choose)
+    expect(app.locator("menuitem")).to_be_hidden()
 
 
 @on("qt6")

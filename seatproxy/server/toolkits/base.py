@@ -344,6 +344,13 @@ class Toolkit:
         """Return why a fill would do harm now, as a clause about the widget."""
         return None
 
+    def text_to_paste(self, cell: Node, texts: list[str]) -> str | None:
+        """Return what to paste into the cell to fill it and those to its right. None if nothing would.
+
+        The input that `scroll_to` gives must then make that cell the current one.
+        """
+        return None
+
     def keys_to_fill(self, cell: Node, text: str) -> list[Action] | None:
         """Return the input that fills a cell once it is clicked. None if an editor must be opened first."""
         return None

@@ -229,6 +229,15 @@ class OfficeOwn(Toolkit):
             )
         return None
 
+    def text_to_paste(self, cell: Node, texts: list[str]) -> str | None:
+        """Return a tab-separated line, which Calc neither completes nor corrects as it does what is typed.
+
+        More than one line would open the dialog "Text Import". A lone text is taken with any quotes it has.
+        """
+        if not _is_sheet_cell(cell):
+            return None
+        return "\t".join('"' + n.replace('"', '""') + '"' for n in texts) if texts[1:] else texts[0]
+
     def keys_to_fill(self, cell: Node, text: str) -> list[Action] | None:
         """Return the keys that fill a cell of Calc or Writer. Delete drops a completion that is on offer."""
         if _is_sheet_cell(cell):  # where typing replaces the content

@@ -12,6 +12,7 @@ from .atspi import asking, methods, roles
 from .atspi.bus import Bus
 from .atspi.grid import NoCell
 from .atspi.node import Node, flattened
+from .matching import Target
 from .reading import texts
 from .reading.snapshot import Snapshot
 from .reading.tables import Table
@@ -29,46 +30,54 @@ class _Formula(NamedTuple):
 
 
 def read(search: Search, request: ReadCells) -> list[list[Content]]:
+    first, last = request.first, request.last
     snapshot, holder = search.wait()
-    inside = flattened([holder]) if isinstance(holder, Node) else []
-    tables = [node for node in inside if node.role in roles.COLLECTIONS]
-    if not tables or (len(tables) > 1 and tables[0] is not holder):
-        raise UsageError(f"{search} is no table, and does not hold just one:{search.listing([holder])}")
-    (top, left), (bottom, right) = request.first, request.last
-    rows, columns = range(top, bottom + 1), range(left, right + 1)
-    table, step = Table(search.reader.bus, snapshot.scene, tables[0]), max(1, _CELLS_AT_ONCE // len(columns))
+    rows, columns = range(first[0], last[0] + 1), range(first[1], last[1] + 1)
+    table = Table(search.reader.bus, snapshot.scene, table_in(search, holder))
+    step = max(1, _CELLS_AT_ONCE // len(columns))
     found: list[Content | None] = []
     try:
-        table.cell(bottom, right)  # so that a range that is too large fails at once
+        table.cell(*last)  # so that a range that is too large fails at once
         for start in range(0, len(rows), step):
             cells = [cell for row in table.cells(rows[start : start + step], columns) for cell in row]
-            found += _read_together(search, snapshot, cells)
+            found += _read_together(search, snapshot, cells, request)
     except NoCell as reason:
         raise Error(f"{search} {reason}.") from None
     search.reader.bus.prefetched = {}
     in_order = iter(found)
-    return [[next(in_order) or _read_alone(search, Cell(row, column)) for column in columns] for row in rows]
+    return [[next(in_order) or _read_alone(search, Cell(y, x), request) for x in columns] for y in rows]
 
 
-def _read_together(search: Search, snapshot: Snapshot, cells: list[Node]) -> list[Content | None]:
+def table_in(search: Search, holder: Target) -> Node:
+    inside = flattened([holder]) if isinstance(holder, Node) else []
+    tables = [node for node in inside if node.role in roles.COLLECTIONS]
+    if not tables or (len(tables) > 1 and tables[0] is not holder):
+        raise UsageError(f"{search} is no table, and does not hold just one:{search.listing([holder])}")
+    return tables[0]
+
+
+def _read_together(
+    search: Search, snapshot: Snapshot, cells: list[Node], request: ReadCells
+) -> list[Content | None]:
     """Return what each cell holds, or None for one that must be read alone."""
     formulas = _formulas(search.reader.bus, cells)
     found: list[Content | None] = []
     for cell in cells:
         # A cell that tells nothing may show a widget or a drawing, and only its pixels can rule that out.
         is_unseen = cell.bounds.empty and cell.value is None and not (cell.name or cell.children)
-        formula = formulas.get(cell)
+        formula = formulas.get(cell) if request.formulas else None
         if is_unseen or (formula and formula.is_cut):
             found.append(None)
             continue
         try:
             found.append((content.text_of(search, snapshot, cell), formula.text if formula else None))
         except content.UnknownText:
-            found.append(None)
+            is_marked = request.untold and cell in formulas
+            found.append((request.untold, formula.text if formula else None) if is_marked else None)
     return found
 
 
-def _read_alone(search: Search, place: Cell) -> Content:
+def _read_alone(search: Search, place: Cell, request: ReadCells) -> Content:
     """Read one cell, which may take scrolling to it or selecting it."""
     if not deadline().remaining:
         raise Timeout(f"Too many cells of {search} must be visited to be read in {deadline().seconds:g} s.")
@@ -80,7 +89,7 @@ def _read_alone(search: Search, place: Cell) -> Content:
         formula = _formulas(search.reader.bus, [cell]).get(cell)
         if formula and formula.is_cut:
             whole = _from_formula_bar(actor, found, formula.text)
-            return content.read(alone), whole
+            return content.read(alone) if cell.value or not request.untold else request.untold, whole
     return content.read(alone), formula.text if formula else None
 
 

@@ -21,6 +21,7 @@ from . import (
     excerpts,
     filling,
     filling_by_sight,
+    filling_cells,
     glance,
     listing,
     menus,
@@ -43,7 +44,7 @@ def serve(reader: Reader, request: Request[Any], step: Step) -> object:
         case requests.Menu():
             menus.choose(reader, request.path)
         case requests.MenuItems():
-            return options.of_menu(reader, request.path)
+            return options.of_menu(reader, request.path, marked=request.marked)
         case requests.Tree():
             return excerpts.of_app(reader, request)
         case FocusedWidget():
@@ -116,6 +117,8 @@ def _act(actor: acting.Actor, request: requests.OnWidget[Any], step: Step) -> ob
             return clicking.click(actor, request.button, request.count, request.modifiers, request.position)
         case requests.Fill():
             return _fill(actor, request, step)
+        case requests.FillCells():
+            filling_cells.fill(actor, request)
         case requests.SetValue():
             return values.set_value(actor, request.value)
         case requests.SelectOption():

@@ -3,20 +3,21 @@
 import contextlib
 import functools
 import re
+import time
 from collections.abc import Callable
 
 from ...actions import Click, Key, Move
-from ...errors import AppExited, NotDelivered, SeatClosed
+from ...errors import AppExited, NoMatch, NotDelivered, SeatClosed, Timeout
 from ...geometry import Rect
 from ...protocol.locators import Query, Words
 from ...protocol.widgets import Outcome
 from ...protocol.windows import Describe
-from . import aiming, clicking, filling, patterns, query, sweeping
+from . import aiming, clicking, filling, outline, patterns, query, sweeping
 from .acting import GLANCE_SECONDS, Actor, Effect, Found, action, effect_seconds
 from .atspi import roles
 from .atspi.methods import State
 from .atspi.node import Node
-from .matching import Matches
+from .matching import Matches, Target
 from .reading.reader import Reader
 from .reading.snapshot import Snapshot
 from .reading.walk import Depth
@@ -27,16 +28,28 @@ _OPTIONS = ("menuitem", *roles.ITEMS)
 _MNEMONIC = re.compile(r"\([_&]?[A-Z0-9]\)|[_&~](?=\w)")
 _ARROW = 16  # the width of a combo box's arrow, in logical pixels
 
+_STEADY_SECONDS = 0.4  # for which a menu must stay as it is, as an app may enable items after showing them
+_STEADY_SECONDS_WHILE_DRAWING = 2.0
+_MOST_LISTED = 60
+
 Offer = Callable[[Snapshot], list[Node]]
 """Gives the items to choose from."""
 
 
 class _ItemSearch(Search):
-    """Finds the item with some name among those on offer."""
+    """Finds the item with some name among those on offer.
 
-    def __init__(self, reader: Reader, called: str, name: Words, offered: Offer, role: str) -> None:
+    If `is_final`, the items are not expected to change, so a missing or disabled one is not waited for.
+    """
+
+    def __init__(
+        self, reader: Reader, called: str, name: Words, offered: Offer, role: str, *, is_final: bool = False
+    ) -> None:
         super().__init__(reader, (Query(role),))
-        self._called, self._name, self.offered = called, name, offered
+        self._called, self._name, self.offered, self._is_final = called, name, offered, is_final
+        self._last_offer: list[tuple[str, bool]] = []
+        self._steady_since = 0.0
+        self.elsewhere = ""  # what else was on offer, as a sentence for the error
 
     def __str__(self) -> str:
         return self._called
@@ -46,10 +59,34 @@ class _ItemSearch(Search):
         # A toolkit may name a menu after what opens it, and a row after its cell.
         return Matches(snapshot, [item for item in found if not set(found) & set(list(item.lineage())[1:])])
 
+    def one(self, matches: Matches) -> Target | None:
+        item = super().one(matches)
+        is_usable = isinstance(item, Node) and item.enabled
+        if self._is_final and not is_usable and self._is_steady(matches.snapshot):
+            if item:
+                raise Timeout(f"{self} is disabled.{self.candidates(matches)}")
+            raise NoMatch(f"Nothing matched {self}.{self.candidates(matches)}")
+        return item
+
+    def _is_steady(self, snapshot: Snapshot) -> bool:
+        """Return whether the same items have been on offer for a while, with no dialog in their way."""
+        items = [each for each in self.offered(snapshot) if not aiming.behind_modal(snapshot, each)]
+        offer, now = [(each.name, each.enabled) for each in items], time.monotonic()
+        if offer != self._last_offer or all(each.role == "button" and not each.is_in_popup for each in items):
+            self._last_offer, self._steady_since = offer, now  # a window's own buttons come and go
+        seconds = _STEADY_SECONDS if snapshot.settled else _STEADY_SECONDS_WHILE_DRAWING
+        return now - self._steady_since >= seconds
+
     def candidates(self, matches: Matches) -> str:
         snapshot = matches.snapshot
-        if nearest := query.nearest(Query(name=self._name), [n for n in self.offered(snapshot) if n.name]):
-            return f" The nearest are:{self.listing(nearest)}"
+        items = [each for each in self.offered(snapshot) if each.name or each.description]
+        if in_bar := [each for each in items if each.parent and each.parent.role == "menubar"]:
+            return f"{self.elsewhere} The menu bar has: {listed(in_bar)}."
+        is_cut = len(items) > _MOST_LISTED or any(each.gap for item in items for each in item.lineage())
+        if items and not is_cut:
+            return f"{self.elsewhere} The items are: {listed(items)}."
+        if nearest := query.nearest(Query(name=self._name), items):
+            return f"{self.elsewhere} Of many items, the nearest are: {listed(nearest)}."
         dialog = ", perhaps for the dialog in front" if snapshot.toplevels[1:] else ""
         return f" No item was on offer{dialog}." + "".join(f"\nNote: {each}." for each in snapshot.remarks())
 
@@ -59,6 +96,20 @@ class _ItemSearch(Search):
         for matches in self.looks():
             if matches.targets or not sweep.step(self.offered(matches.snapshot)):
                 return
+
+
+def marks(item: Node) -> str:
+    """Return what to write after an item's name: ">" if it has a submenu, and its states."""
+    has_submenu = item.role == "menu" or (item.role == "menuitem" and item.has(State.HAS_POPUP))
+    is_in_bar = bool(item.parent and item.parent.role == "menubar")
+    states = ", ".join(each for each in outline.states(item) if each in ("checked", "disabled"))
+    return (" >" if has_submenu and not is_in_bar else "") + (f" ({states})" if states else "")
+
+
+def listed(items: list[Node]) -> str:
+    """Return the items on one line, for an error. A menu that only holds the others is left out."""
+    named = (each for each in items if not (each.role == "menu" and set(each.children) & set(items)))
+    return ", ".join(dict.fromkeys(outline.quoted(n.name or n.description) + marks(n) for n in named))
 
 
 def choose(reader: Reader, path: list[str]) -> None:
@@ -97,17 +148,21 @@ def _follow(
 
     def item(depth: int, offered: Offer) -> _ItemSearch:
         called = f"menu({', '.join(map(repr, path[: depth + 1]))})"
-        return _ItemSearch(first.reader, called, Words(path[depth]), offered, "menuitem")
+        return _ItemSearch(first.reader, called, Words(path[depth]), offered, "menuitem", is_final=True)
 
     seat = first.seat
     offered: Offer = _in_open_menus
     seat.hold_input()
+    elsewhere = ""
     if not (open_now := item(0, offered).look()).targets:
+        if were_open := listed([each for each in offered(open_now.snapshot) if each.name]):
+            elsewhere = f" The menu that was open has: {were_open}."
         first.close_menus(open_now.snapshot)
         offered = functools.partial(_openers, Words(path[0]))
     first.undo.append(first.close_all_menus)
     for depth in range(len(path)):
-        actor = first.on(item(depth, offered))
+        actor = first.on(search := item(depth, offered))
+        search.elsewhere = "" if depth else elsewhere
         found, point = actor.aim()
         node = actor.node_of(found, "chosen")
         offered = _new_since(found.snapshot, _MENU_ITEMS)
@@ -125,8 +180,9 @@ def select(actor: Actor, option: Words) -> Outcome:
     search = actor.search
     box = actor.node_of(found := actor.find(), "chosen from")
 
-    def item(offered: Offer) -> _ItemSearch:
-        return _ItemSearch(actor.reader, f"the option {option!r} of {search}", option, offered, "listitem")
+    def item(offered: Offer, *, is_final: bool = False) -> _ItemSearch:
+        called = f"the option {option!r} of {search}"
+        return _ItemSearch(actor.reader, called, option, offered, "listitem", is_final=is_final)
 
     def inside(snapshot: Snapshot) -> list[Node]:
         # The list may have been found by a row that has since been scrolled away.
@@ -142,7 +198,7 @@ def select(actor: Actor, option: Words) -> Outcome:
         raise actor.misuse("is no combo box or list", box)
     box, offered = open_list(actor, found)
     before = _choice(box)
-    chosen = _pick(actor, item(offered), option)
+    chosen = _pick(actor, item(offered, is_final=True), option)
     for now in search.again(box, effect_seconds()):
         choice = _choice(now) if now else None
         if now and now.hides_choice:

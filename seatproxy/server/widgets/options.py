@@ -19,7 +19,7 @@ from .search import Search
 _MOST_NOTCHES = 1000
 
 
-def of_menu(reader: Reader, path: list[str]) -> list[str]:
+def of_menu(reader: Reader, path: list[str], *, marked: bool = False) -> list[str]:
     def switch_back(toggle: Node) -> None:
         """Undo the click on a toggle button, unless it did open a menu."""
         if reader.seat.has_acted and not reader.look(Depth.CONTROLS).has_open_menu:
@@ -34,7 +34,7 @@ def of_menu(reader: Reader, path: list[str]) -> list[str]:
     with action(Search(reader, (Query("menu"),)), "seat") as actor:
         actor.seat.hold_input()
         offered = menus.open_menu(actor, path, require_menu)
-        names = _all_names(actor, offered, f"the menu {' > '.join(path)}".strip())
+        names = _all_names(actor, offered, f"the menu {' > '.join(path)}".strip(), marked=marked)
         actor.close_menus()
         actor.close_menus(reader.look(Depth.CONTROLS))
         if reader.look(Depth.CONTROLS).has_open_menu:
@@ -100,7 +100,7 @@ def _holds_a_menu(bus: Bus, item: Node) -> bool:
     return item.role == "menu" or not {roles.MENU, roles.POPUP_MENU, roles.TOGGLE}.isdisjoint(inside)
 
 
-def _all_names(actor: Actor, offered: menus.Offer, called: str) -> list[str]:
+def _all_names(actor: Actor, offered: menus.Offer, called: str, *, marked: bool = False) -> list[str]:
     """Wait for the items to show, and return the names of them all."""
     reader = actor.reader
     for _ in reader.ticks(effect_seconds()):
@@ -109,7 +109,7 @@ def _all_names(actor: Actor, offered: menus.Offer, called: str) -> list[str]:
     else:
         raise NotDelivered(f"No item of {called} showed, or the app does not describe them.")
     if not (gap := _gap_around(items)):
-        return _with_unlisted(reader.bus, items)
+        return _with_unlisted(reader.bus, items, marked)
     if not gap.is_out_of_view:
         raise Error(f"Not all the items of {called} could be read: {gap.note}.")
     return _by_scrolling(actor, offered, items, called)
@@ -137,14 +137,14 @@ def _name(item: Node) -> str:
     return item.words or " ".join(content.lines_inside(item)) or item.description
 
 
-def _with_unlisted(bus: Bus, items: list[Node]) -> list[str]:
+def _with_unlisted(bus: Bus, items: list[Node], marked: bool) -> list[str]:
     """Return the items' names, with those of their siblings that the tree leaves out for not showing.
 
     A long menu that scrolls has such items.
     """
-    names = {item.address: _name(item) for item in items}
+    names = {item.address: _name(item) + (menus.marks(item) if marked else "") for item in items}
     if items[0].role not in ("menuitem", "menu"):
-        return [_name(item) for item in items]
+        return [names[item.address] for item in items] if marked else [_name(item) for item in items]
     parents = dict.fromkeys(asking.follow(bus, items, methods.PARENT).values())
     siblings: list[Address] = [child for parent in parents for child in asking.children(bus, parent)]
     others = [each for each in siblings if each not in names]
@@ -154,11 +154,11 @@ def _with_unlisted(bus: Bus, items: list[Node]) -> list[str]:
     )
     if None in (*kinds, *states, *labels):
         raise Error("The app answered a question about one of the items with an error.")
-    unlisted = {
-        address: asking.on_one_line(label)
-        for address, kind, state, label in zip(others, kinds, states, labels, strict=True)
-        if label and roles.name_of(kind) in ("menuitem", "menu") and methods.has_state(state, State.VISIBLE)
-    }
+    unlisted = {}
+    for address, kind, state, label in zip(others, kinds, states, labels, strict=True):
+        item = Node(address, items[0].toolkit, None, kind, roles.name_of(kind), methods.state_bits(state))
+        if label and item.role in ("menuitem", "menu") and item.has(State.VISIBLE):
+            unlisted[address] = asking.on_one_line(label) + (menus.marks(item) if marked else "")
     if not unlisted:
         return list(names.values())
     names |= unlisted

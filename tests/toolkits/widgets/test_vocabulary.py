@@ -155,7 +155,7 @@ def test_an_option_is_selected_however_far_down_it_is(app, told):
     for option in ("A4", "Size 55"):
         paper.select_option(option)
         told("Paper", option)
-    with pytest.raises(seatproxy.NoMatch, match=r"option 'A44'.*nearest are:"):
+    with pytest.raises(seatproxy.NoMatch, match=r"option 'A44'.* are: .*A4"):
         paper.select_option("A44", timeout=2)
     expect(app.locator(name="Size 1").filter(visible=True)).to_be_hidden()
 
@@ -204,11 +204,18 @@ def test_a_menu_is_followed_by_its_path_and_closes(app, told):
     app.locator(name="New").click()
     told("menu", "New")
     expect(app.locator("menuitem", "New")).to_be_hidden()
-    with pytest.raises(seatproxy.NoMatch, match=r"menu\('_File', 'Now'\).*nearest are:\n  menuitem \"New\""):
-        app.menu("_File", "Now", timeout=2)
-    with pytest.raises(seatproxy.Timeout, match="still disabled"):
-        app.menu("File", "Locked", timeout=2)
+    with pytest.raises(seatproxy.NoMatch, match=r"menu\('_File', 'Now'\)\. The items are: \"New\""):
+        app.menu("_File", "Now", timeout=60)
+    with pytest.raises(seatproxy.Timeout, match=r'is disabled.*"Locked" \(disabled\)'):
+        app.menu("File", "Locked", timeout=60)
     expect(app.locator("menuitem", "New")).to_be_hidden()
+
+
+@on(*WITH_A_TABLE)
+def test_a_block_of_a_plain_table_is_filled_cell_by_cell(app):
+    sheet = app.locator(name="Sheet")
+    assert sheet.fill_cells("B3", "one\ntwo") == [["one"], ["two"]]
+    assert sheet.cells_tsv("A3:B4") == "2:0\tone\n3:0\ttwo"
 
 
 @on(*WITH_A_TABLE)
