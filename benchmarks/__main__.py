@@ -17,6 +17,7 @@ from . import (
     steps,
     tracing,
     traffic,
+    tree,
 )
 
 GROUPS = {
@@ -28,6 +29,7 @@ GROUPS = {
     "start-up": start_up.rows,
     "footprint": footprint.rows,
     "fronts": fronts.rows,
+    "trees": tree.rows,
     "locators-chromium": locators.chromium_rows,
     "locators-qt": locators.qt_rows,
     "locators-gtk3": functools.partial(locators.gtk_rows, 3),
