@@ -1,5 +1,6 @@
 """Makes a command of the command line from each form of each declared command."""
 
+import functools
 import typing
 from collections.abc import Sequence
 from typing import Annotated, Any, Literal
@@ -44,31 +45,38 @@ class Declared(click.Command):
 
     def __init__(self, kind: type[Command], form: Form) -> None:
         self._kind, self._form = kind, form
-        fields = {field.name: field for field in structs.fields(kind)}
-        arguments = {name.removesuffix("?"): not name.endswith("?") for name in form.arguments}
-        self._takes_text = "text" in arguments
-        hidden = {*arguments, *form.fixed, *form.without, *_FOLLOWERS}
-        parameters = [
-            *(
-                _argument(kind, fields[name], required and name != "text")
-                for name, required in arguments.items()
-            ),
-            *(_option(kind, field) for name, field in fields.items() if name not in hidden),
-        ]
+        self._arguments = {name.removesuffix("?"): not name.endswith("?") for name in form.arguments}
+        self._takes_text = "text" in self._arguments
         # So that -5 is a number, to be refused as outside the frame, and not an unknown option.
-        is_signed = not {"x", "value"}.isdisjoint(arguments) or kind.verb() == "drag_along"
+        is_signed = not {"x", "value"}.isdisjoint(self._arguments) or kind.verb() == "drag_along"
         summary = form.summary or kind.__doc__ or ""
         super().__init__(
             form.name,
             context_settings={"ignore_unknown_options": is_signed},
             callback=self._run,
-            params=parameters,
             help=summary + "\n\nPut -- before a TEXT that starts with a dash." * self._takes_text,
         )
-        self._fields = {parameter.name for parameter in parameters}
-        if self._takes_text:
-            stdin_option(self)
-        running_options(self)
+        del self.params  # in favour of the property
+
+    @functools.cached_property
+    def params(self) -> list[click.Parameter]:  # type: ignore[override]
+        """The arguments and options. To make those of every command would slow the start of each."""
+        holder = click.Command(self.name, params=list(self._fields.values()))
+        return running_options(stdin_option(holder) if self._takes_text else holder).params
+
+    @functools.cached_property
+    def _fields(self) -> dict[str, click.Parameter]:
+        """The parameter for each of the command's fields that this form has."""
+        kind, form = self._kind, self._form
+        fields = {field.name: field for field in structs.fields(kind)}
+        hidden = {*self._arguments, *form.fixed, *form.without, *_FOLLOWERS}
+        return {
+            **{
+                name: _argument(kind, fields[name], required and name != "text")
+                for name, required in self._arguments.items()
+            },
+            **{name: _option(kind, field) for name, field in fields.items() if name not in hidden},
+        }
 
     def command(self, given: dict[str, Any]) -> Command:
         """Return the command that parsed parameters stand for."""
@@ -131,8 +139,10 @@ def _split(hint: Any) -> tuple[Any, Any]:
 
 
 def _forms_of(kind: type[Command]) -> tuple[Form, ...]:
+    if kind.forms:
+        return kind.forms
     required = tuple(field.name for field in structs.fields(kind) if field.required)
-    return kind.forms or (Form(kind.verb().replace("_", "-"), required),)
+    return (Form(kind.verb().replace("_", "-"), required),)
 
 
 DECLARED = {form.name: Declared(kind, form) for kind in COMMANDS.values() for form in _forms_of(kind)}

@@ -4,7 +4,6 @@ import contextlib
 import os
 import shlex
 import stat
-import tempfile
 from collections.abc import Iterator, Mapping
 
 from ..errors import UsageError
@@ -63,7 +62,7 @@ def check_writable(path: str) -> None:
     """Raise if `write_all` is sure to fail, so that a command can refuse before it acts."""
     with _as_usage_error("write", path):
         _check_replaceable(path)
-        tempfile.TemporaryFile(dir=os.path.dirname(path) or ".").close()
+        atomic.check_replacing(path)
 
 
 @contextlib.contextmanager

@@ -113,9 +113,9 @@ class Picture:
     def of(cls, frame: Frame, size: Size) -> Self:
         if size == (frame.width, frame.height):
             return cls(frame.png(), size)
-        from PIL.Image import Resampling  # not above: most commands need no Pillow
+        from .resizing import resized  # not above: most commands need no Pillow
 
-        return cls(png.encode(frame.image.resize(size, Resampling.LANCZOS).tobytes(), *size), size)
+        return cls(png.encode(resized(frame.image, size), *size), size)
 
     @property
     def base64(self) -> str:

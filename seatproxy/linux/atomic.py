@@ -46,9 +46,19 @@ def write(path: Name, content: bytes, *, private: bool = False) -> None:
         file.write(content)
 
 
+def check_replacing(path: str) -> None:
+    """Raise OSError if no file can be made in the folder of `path`."""
+    os.close(os.open(draft := _draft_beside(path), os.O_WRONLY | os.O_CREAT | os.O_EXCL, 0o600))
+    os.unlink(draft)
+
+
+def _draft_beside(path: str) -> str:
+    return os.path.join(os.path.dirname(path), f".{os.urandom(8).hex()}.tmp")
+
+
 @contextlib.contextmanager
 def _draft_of(path: str, mode: int) -> Iterator[BinaryIO]:
-    draft = os.path.join(os.path.dirname(path), f".{os.urandom(8).hex()}.tmp")
+    draft = _draft_beside(path)
     try:
         with open(os.open(draft, os.O_WRONLY | os.O_CREAT | os.O_EXCL, mode), "wb") as file:
             yield file

@@ -1,7 +1,6 @@
 """Keeps secret text out of a trace, also where the app repeats it: in a title, its output or an error."""
 
 import contextlib
-import hashlib
 import json
 import os
 import re
@@ -146,6 +145,8 @@ class Secrets(msgspec.Struct):
         return self.mask(text)
 
     def digest(self, text: str) -> str:
+        import hashlib  # not above: every client imports this module, and few have a secret
+
         return hashlib.blake2s(text.encode(), digest_size=8, salt=self.salt).hexdigest()
 
 
