@@ -50,6 +50,11 @@ def write_form(path):
     return _write(path, "text", "paragraph", forms + lines)
 
 
+def write_slides(path):
+    """Three empty slides."""
+    return _write(path, "presentation", "graphic", "<draw:page/>" * 3)
+
+
 def launch(path, **options):
     command = ["soffice", "--nologo", str(path)]
     return seatproxy.launch(

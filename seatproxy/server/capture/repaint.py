@@ -13,9 +13,10 @@ from ..core.call_log import log
 from ..core.waits import deadline
 from ..session import Session
 from .evidence import Start
-from .judge import BLOCKED, NO_HOST, Judge
+from .judge import BLOCKED, NO_HOST, TIMER, Judge
 from .sampler import Sampler
 from .sleep_forecast import SleepForecast
+from .timers import Timers
 
 BOUND_SECONDS = 2.0
 _BOUND_UNDER_LOAD_SECONDS = 6.0
@@ -28,6 +29,7 @@ _IDLE_SECONDS = 0.001  # of processor time
 class Repaint:
     def __init__(self, session: Session) -> None:
         self.before_first_input: list[Callable[[], None]] = []
+        self.timers = Timers(session)
         self._session = session
         self._sampler = Sampler(session)
         self._judge = Judge()
@@ -67,35 +69,32 @@ class Repaint:
         """Whether there has been input whose repaint nobody has waited for."""
         return self._seen != self._expected
 
-    @property
-    def settled(self) -> bool:
-        return self.unsettled_because is None
-
-    @property
-    def unsettled_because(self) -> str | None:
+    def unsettled_because(self, *, timers: bool) -> str | None:
         """Why the frame is not settled, as a clause such as "its pixels were still changing", or None."""
         if self._verdict:
             return self._verdict
         if self._seen != self._expected:
             return "its repaint had not been waited for"
+        if timers and self.timers.hidden_one_may_run:
+            return TIMER
         return "it had drawn since it was last waited for" if self._has_drawn() else None
 
-    async def catch_up(self, canvas: Canvas | None = None) -> None:
+    async def catch_up(self, canvas: Canvas | None = None, *, timers: bool = False) -> None:
         """Settle if there is reason to: input, or a hidden window that waits for leave to draw.
 
         With a canvas a frame is wanted, and whatever the app has done by itself is a reason too.
+        With `timers`, those that input began are waited for as well.
         """
         session = self._session
         if session.proxy.frames.waiting_longer_than(_STARVED_SECONDS):
             self.expect(session.scene.version)
-        if self._seen != self._expected or (canvas and self._has_been_active()):
-            await self._wait(
-                min(_BOUND_UNDER_LOAD_SECONDS, deadline().patience), canvas or Canvas(), insist=False
-            )
+        if self.is_owed or (canvas and self._has_been_active()) or (timers and await self.timers.due()):
+            bound = min(_BOUND_UNDER_LOAD_SECONDS, deadline().patience)
+            await self._wait(bound, canvas or Canvas(), insist=False, timers=timers)
 
-    async def settle(self, bound: float, canvas: Canvas | None = None) -> bool:
+    async def settle(self, bound: float, canvas: Canvas | None = None, *, timers: bool = False) -> bool:
         """Wait up to `bound` seconds for the app to settle, and return whether it did. Updates `canvas`."""
-        await self._wait(bound, canvas or Canvas(), insist=True)
+        await self._wait(bound, canvas or Canvas(), insist=True, timers=timers)
         return not self._verdict
 
     def _has_drawn(self) -> bool:
@@ -108,7 +107,7 @@ class Repaint:
             or self._sampler.activity.time_since_sample() > _IDLE_SECONDS
         )
 
-    async def _wait(self, bound: float, canvas: Canvas, *, insist: bool) -> None:
+    async def _wait(self, bound: float, canvas: Canvas, *, insist: bool, timers: bool) -> None:
         """Wait for the judge. Without `insist`, use all of `bound` only under load, and stop if futile."""
         session, expected = self._session, self._expected
         # Each sample uses up the evidence that it finds, so waits that overlap cannot share a sampler.
@@ -118,7 +117,7 @@ class Repaint:
         self._waiting += 1
         try:
             with session.frames_wanted(), trio.move_on_after(limit) as scope:
-                await self._sample_until_calm(sampler, judge, bound, canvas, insist)
+                await self._sample_until_calm(sampler, judge, bound, canvas, insist, timers)
         finally:
             self._waiting -= 1
         self._verdict = BLOCKED if scope.cancelled_caught else judge.unsettled_because
@@ -128,7 +127,7 @@ class Repaint:
             self._seen = max(self._seen, expected)
 
     async def _sample_until_calm(
-        self, sampler: Sampler, judge: Judge, bound: float, canvas: Canvas, insist: bool
+        self, sampler: Sampler, judge: Judge, bound: float, canvas: Canvas, insist: bool, timers: bool
     ) -> None:
         session, now = self._session, self._session.services.now
         began = now()
@@ -140,6 +139,10 @@ class Repaint:
                 canvas, due, patience, ping=judge.wants_ping, thorough=judge.may_end
             )
             judge.see(sample._replace(sure_sleep=sure_sleep))
+            if sample.change and not sample.change.after:
+                self.timers.after_large_change()
+            if timers and not judge.unsettled_because and (timer_at := await self.timers.due()):
+                judge.wait_for_timer(timer_at)
             if not judge.unsettled_because or (judge.futile and not insist):
                 return
             end = began + (bound if insist else min(bound, BOUND_SECONDS + judge.time_lost))

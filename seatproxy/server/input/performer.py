@@ -86,6 +86,8 @@ class Performer:
                 self._person.delay()
             self._seat.observer.agent_begins(action)
             await self._do(action)
+            if not isinstance(action, actions.Wait | actions.Move):
+                self._repaint.timers.after_input()
             self._seat.observer.agent_ends()
             if delays:
                 self._person.resume()
@@ -149,6 +151,8 @@ class Performer:
             if isinstance(action, actions.Text):
                 await self._pacing.before_text()
             await self._pacing.before_keys()
+        if not isinstance(action, actions.Move):
+            await self._repaint.timers.before_input()
         await handover.let_the_app_finish(session)
         pastes_primary = getattr(action, "button", None) == "middle" or isinstance(action, actions.Key)
         await handover.save_the_persons_copies(

@@ -76,6 +76,12 @@ class Toolkit:
     """A list may jump to a wrong place if the wheel turns again before the last notch has been drawn."""
     wheel_rest_seconds = 0.0
     """For this long after the wheel stops, the app may be still before it draws again."""
+    timer_seconds = 0.32
+    """A timer that input began is waited for if it is due this soon. Later ones are for carets and tips."""
+    hidden_timer_seconds = 0.0
+    """For this long after input, timers that cannot be seen may bring parts of the window up to date."""
+    hidden_timer_after_change_seconds = 0.0
+    """The same after a large change of the picture within that time."""
     takes_committed_text = True
     """Text that is sent by the text input protocol keeps its place among the keys."""
     tells_refused_drops = True

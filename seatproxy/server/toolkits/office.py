@@ -33,6 +33,12 @@ class OfficeGtk(Gtk3):
 
     rank = Gtk3.rank + 1
 
+    # It updates toolbars, sidebars and the status bar after up to two timers of 300 ms, and then in slices.
+    # A new slide is shown by an earlier timer. All are hidden behind one that repeats every 100 or 150 ms.
+    timer_seconds = 0.0
+    hidden_timer_seconds = 1.1
+    hidden_timer_after_change_seconds = 0.75
+
     def __init__(self, signs: Signs) -> None:
         super().__init__(signs)
         self.own = OfficeOwn(self)
@@ -40,7 +46,8 @@ class OfficeGtk(Gtk3):
 
     @classmethod
     def recognises(cls, signs: Signs) -> bool:
-        return super().recognises(signs) and signs.program in ("soffice", "soffice.bin")
+        is_office = signs.program in ("soffice", "soffice.bin") or b"/soffice.bin\n" in signs.libraries
+        return is_office and super().recognises(signs)
 
     def correct_states(self, bus: Bus, nodes: list[Node]) -> None:
         self.find_formula_bar(nodes)

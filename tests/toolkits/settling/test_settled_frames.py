@@ -49,6 +49,8 @@ JOBS = {
     "a counter": "c",
     "a timer set while drawing": "m",
     "a few frames": "v",
+    "a timer": "d",
+    "a timer after a repaint": "u",
 }
 
 

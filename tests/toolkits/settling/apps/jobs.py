@@ -39,6 +39,8 @@ class Jobs:
             "f": lambda: self.repeat(16, 50, self.fade),
             "o": lambda: self.repeat(16, math.inf, self.spin),
             "e": lambda: self.repeat(4, math.inf, lambda _: burn(0.002)),
+            "d": lambda: self.after(250, self.finish),
+            "u": lambda: (self.text("wait"), self.after(250, self.finish)),
             "l": lambda: self.after(400, lambda: self.repeat(4, 150, self.work_late)),
         }
         jobs.get(name, lambda: None)()
