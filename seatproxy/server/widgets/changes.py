@@ -1,6 +1,7 @@
 """Compares the tree with an earlier one. A widget that only moved has not changed."""
 
 import collections
+from collections.abc import Collection
 from typing import NamedTuple
 
 from . import outline, refs
@@ -19,6 +20,7 @@ class Seen(NamedTuple):
     parent: str | None
     """The identity of the widget that holds it."""
     is_filler: bool
+    window_id: int | None
 
     @property
     def title(self) -> str:
@@ -30,9 +32,12 @@ Look = dict[str, Seen]
 
 
 class Changes:
-    def __init__(self, before: Look, nodes: list[Node]) -> None:
+    def __init__(self, before: Look, nodes: list[Node], aside: Collection[int] = ()) -> None:
+        """`aside` are the ids of the windows that are open, but out of the frame."""
         identities = {node: refs.identity(node) for node in nodes}
         self.now: Look = {key: _seen(node, identities) for node, key in identities.items()}
+        # Those have not gone, and will be compared when they are back.
+        self.now |= {key: seen for key, seen in before.items() if seen.window_id in aside}
         self.new: set[Node] = set()
         self.was: dict[Node, str] = {}
         """For each widget that changed, its earlier name, value or states."""
@@ -65,8 +70,11 @@ class Changes:
 
 def _seen(node: Node, identities: dict[Node, str]) -> Seen:
     parent = identities.get(node.parent) if node.parent else None
-    states = tuple(outline.states(node))
-    return Seen(node.role, node.name, outline.value_of(node), states, parent, node.toolkit.is_filler(node))
+    states, place = tuple(outline.states(node)), node.projection.place
+    window_id = place.window_id if place else None
+    return Seen(
+        node.role, node.name, outline.value_of(node), states, parent, node.toolkit.is_filler(node), window_id
+    )
 
 
 def _difference(before: Seen, now: Seen) -> str:

@@ -30,7 +30,8 @@ class _Line(NamedTuple):
 def of_app(reader: Reader, request: Tree) -> str:
     """Outline the frame, and keep what was read for the next request for changes."""
     snapshot, excerpt = reader.tree(), request.excerpt
-    changes = Changes(reader.shared.last_look, snapshot.nodes)
+    aside = {each.id for each in snapshot.scene.windows} - {each.window_id for each in snapshot.scene.places}
+    changes = Changes(reader.shared.last_look, snapshot.nodes, aside)
     reader.shared.last_look = changes.now
     in_front = _in_front(snapshot) if request.front else []
     roots = in_front or snapshot.toplevels
@@ -68,8 +69,14 @@ def _in_front(snapshot: Snapshot) -> list[Node]:
     if inside := set(in_menus):
         return [node for node in in_menus if inside.isdisjoint(list(node.lineage())[1:])]
     dialogs = [node for node in snapshot.overlays if node.role in roles.DIALOGS]
-    usable = [n for n in (*snapshot.toplevels[1:], *dialogs) if not aiming.behind_modal(snapshot, n)]
-    return [node for node in usable if not node.is_in_popup or node in dialogs][-1:]
+    active = [window.id for window in snapshot.scene.windows if window.active]
+    windows = [
+        node
+        for node in snapshot.toplevels[1:]
+        if (place := node.projection.place) and not place.is_popup
+        if node.has(State.MODAL) or place.window_id in active  # a palette may only float over the work
+    ]
+    return [node for node in (*windows, *dialogs) if not aiming.behind_modal(snapshot, node)][-1:]
 
 
 def _is_open_box(node: Node | None) -> bool:

@@ -7,14 +7,15 @@ import time
 from collections.abc import Callable
 
 from ...actions import Click, Key, Move
-from ...errors import AppExited, NoMatch, NotDelivered, SeatClosed, Timeout
+from ...errors import AppExited, Error, NoMatch, NotDelivered, SeatClosed, Timeout
 from ...geometry import Rect
 from ...protocol.locators import Query, Words
 from ...protocol.widgets import Outcome
 from ...protocol.windows import Describe
 from . import aiming, clicking, filling, outline, patterns, query, sweeping
 from .acting import GLANCE_SECONDS, Actor, Effect, Found, action, effect_seconds
-from .atspi import roles
+from .atspi import asking, methods, roles
+from .atspi.bus import Bus
 from .atspi.methods import State
 from .atspi.node import Node
 from .matching import Matches, Target
@@ -82,8 +83,8 @@ class _ItemSearch(Search):
         items = [each for each in self.offered(snapshot) if each.name or each.description]
         if in_bar := [each for each in items if each.parent and each.parent.role == "menubar"]:
             return f"{self.elsewhere} The menu bar has: {listed(in_bar)}."
-        is_cut = len(items) > _MOST_LISTED or any(each.gap for item in items for each in item.lineage())
-        if items and not is_cut:
+        items = with_unlisted(self.reader.bus, items)
+        if items and len(items) <= _MOST_LISTED and not _has_gap(items):
             return f"{self.elsewhere} The items are: {listed(items)}."
         if nearest := query.nearest(Query(name=self._name), items):
             return f"{self.elsewhere} Of many items, the nearest are: {listed(nearest)}."
@@ -96,6 +97,35 @@ class _ItemSearch(Search):
         for matches in self.looks():
             if matches.targets or not sweep.step(self.offered(matches.snapshot)):
                 return
+
+
+def with_unlisted(bus: Bus, items: list[Node]) -> list[Node]:
+    """Return the items, with those of their siblings that the tree leaves out for not showing.
+
+    A long menu that scrolls has such items. Only their role, name and states are read.
+    """
+    if not items or items[0].role not in ("menuitem", "menu"):
+        return items
+    known = {item.address: item for item in items}
+    parents = dict.fromkeys(asking.follow(bus, items, methods.PARENT).values())
+    siblings = [child for parent in parents for child in asking.children(bus, parent)]
+    others = [each for each in siblings if each not in known]
+    kinds, states, names = (
+        bus.ask_all([(each, method) for each in others])
+        for method in (methods.ROLE, methods.STATE, methods.NAME)
+    )
+    if None in (*kinds, *states, *names):
+        raise Error("The app answered a question about one of the items with an error.")
+    unlisted = {}
+    for address, kind, state, name in zip(others, kinds, states, names, strict=True):
+        bits, name = methods.state_bits(state), asking.on_one_line(name)
+        item = Node(address, items[0].toolkit, None, kind, roles.name_of(kind), bits, name)
+        if name and item.role in ("menuitem", "menu") and item.has(State.VISIBLE):
+            unlisted[address] = item
+    if not unlisted:
+        return items
+    known |= unlisted
+    return [known[each] for each in dict.fromkeys((*siblings, *known)) if each in known]
 
 
 def marks(item: Node) -> str:
@@ -306,7 +336,10 @@ def _pick(actor: Actor, chooser: _ItemSearch, option: Words) -> str:
         name, keys = by_keys
         actor.seat.perform(*keys)
         return name
-    chooser.scroll_until_listed()
+    # A toolkit that draws a list from its model tells all of the items, so scrolling would show no more.
+    is_told_whole = is_unlisted and offered[0].toolkit.draws_cells and not _has_gap(offered)
+    if not is_told_whole or _named(option, with_unlisted(actor.reader.bus, offered)):
+        chooser.scroll_until_listed()
     found, point = actor.on(chooser).aim()
     actor.seat.perform(Click(*point))
     return actor.node_of(found, "chosen").name
@@ -335,6 +368,10 @@ def _arrow_of(box: Node) -> Rect:
 
 def _choice(box: Node) -> str:
     return next((each.value for each in (box, *box.descendants()) if each.value), "")
+
+
+def _has_gap(items: list[Node]) -> bool:
+    return any(each.gap for item in items for each in item.lineage())
 
 
 def _named(name: Words, items: list[Node]) -> list[Node]:

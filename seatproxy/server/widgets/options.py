@@ -8,7 +8,7 @@ from ..core.waits import deadline
 from . import content, menus
 from .acting import GLANCE_SECONDS, Actor, action, effect_seconds
 from .atspi import asking, methods, roles
-from .atspi.bus import Address, Bus
+from .atspi.bus import Bus
 from .atspi.methods import State
 from .atspi.node import Gap, Node
 from .reading.reader import Reader
@@ -16,7 +16,7 @@ from .reading.snapshot import Snapshot
 from .reading.walk import Depth
 from .search import Search
 
-_MOST_NOTCHES = 1000
+_NOTCHES_TO_THE_TOP = 30  # at a time. An app may draw each notch, even where it cannot move
 
 
 def of_menu(reader: Reader, path: list[str], *, marked: bool = False) -> list[str]:
@@ -109,7 +109,8 @@ def _all_names(actor: Actor, offered: menus.Offer, called: str, *, marked: bool 
     else:
         raise NotDelivered(f"No item of {called} showed, or the app does not describe them.")
     if not (gap := _gap_around(items)):
-        return _with_unlisted(reader.bus, items, marked)
+        everything = menus.with_unlisted(reader.bus, items)
+        return [_name(item) + (menus.marks(item) if marked else "") for item in everything]
     if not gap.is_out_of_view:
         raise Error(f"Not all the items of {called} could be read: {gap.note}.")
     return _by_scrolling(actor, offered, items, called)
@@ -137,34 +138,6 @@ def _name(item: Node) -> str:
     return item.words or " ".join(content.lines_inside(item)) or item.description
 
 
-def _with_unlisted(bus: Bus, items: list[Node], marked: bool) -> list[str]:
-    """Return the items' names, with those of their siblings that the tree leaves out for not showing.
-
-    A long menu that scrolls has such items.
-    """
-    names = {item.address: _name(item) + (menus.marks(item) if marked else "") for item in items}
-    if items[0].role not in ("menuitem", "menu"):
-        return [names[item.address] for item in items] if marked else [_name(item) for item in items]
-    parents = dict.fromkeys(asking.follow(bus, items, methods.PARENT).values())
-    siblings: list[Address] = [child for parent in parents for child in asking.children(bus, parent)]
-    others = [each for each in siblings if each not in names]
-    kinds, states, labels = (
-        bus.ask_all([(each, method) for each in others])
-        for method in (methods.ROLE, methods.STATE, methods.NAME)
-    )
-    if None in (*kinds, *states, *labels):
-        raise Error("The app answered a question about one of the items with an error.")
-    unlisted = {}
-    for address, kind, state, label in zip(others, kinds, states, labels, strict=True):
-        item = Node(address, items[0].toolkit, None, kind, roles.name_of(kind), methods.state_bits(state))
-        if label and item.role in ("menuitem", "menu") and item.has(State.VISIBLE):
-            unlisted[address] = asking.on_one_line(label) + (menus.marks(item) if marked else "")
-    if not unlisted:
-        return list(names.values())
-    names |= unlisted
-    return [names[each] for each in dict.fromkeys((*siblings, *names)) if each in names]
-
-
 def _by_scrolling(actor: Actor, offered: menus.Offer, items: list[Node], called: str) -> list[str]:
     """Scroll to the top of a list that describes only the items in view, and read it down to its end.
 
@@ -179,8 +152,8 @@ def _by_scrolling(actor: Actor, offered: menus.Offer, items: list[Node], called:
         items = _items(actor.reader, offered)
         return [(each.key, _name(each)) for each in items if not each.bounds.empty]
 
-    page = page_after(-_MOST_NOTCHES)
-    while page != (page := page_after(-_MOST_NOTCHES)) and deadline().remaining:
+    page = page_after(-1)
+    while page != (page := page_after(-_NOTCHES_TO_THE_TOP)) and deadline().remaining:
         pass
     listed, notches = page.copy(), 1
     while deadline().remaining:

@@ -15,18 +15,23 @@ _STRIDE = 0.85  # the share of the described rows that one step goes past
 _MOST_GROWTH = 4  # from one step to the next, as a wheel may gain speed
 _MOST_NOTCHES = 1000
 _INSET = 4
+_STEPS_UP = 4
 _SLOW_NOTCH_SECONDS, _MOST_SLOW_NOTCHES = 0.08, 20  # a pace at which a wheel gains little speed
 _LATE_SECONDS = 1.0  # for which a widget of any role is waited for, before it is looked for in lists
 
 
 class Sweep:
-    """Goes down one list, and then up. It learns from each step how far the next may go."""
+    """Goes down one list, and then up. It learns from each step how far the next may go.
+
+    From the middle of a long list it first looks a little way up, as the way down may be long.
+    """
 
     def __init__(self, seat: SeatAccess, *, starts_upwards: bool = False) -> None:
         self._seat = seat
         self._notches = -1 if starts_upwards else 1
         self._most_notches = _MOST_NOTCHES
         self._ends_reached = 0
+        self._is_looking_up = False
         self._last_page: set[tuple[str, int]] | None = None
         self._turns: list[int] = []
         self._names_seen: set[str] = set()
@@ -38,6 +43,9 @@ class Sweep:
         if self._ends_reached == 2 or not shown:
             return self._ends_reached < 2
         middle = shown[len(shown) // 2]
+        gap = middle.parent and middle.parent.gap
+        if not self._turns and gap and gap.is_made_in_view and gap.before and gap.after:
+            self._notches, self._is_looking_up = -1, True
         page = {(row.name, row.whole.y) for row in rows if row.clip == middle.clip and not row.whole.empty}
         last, self._last_page, notches = self._last_page, page, self._notches
         names = {name for name, _ in page}
@@ -61,6 +69,9 @@ class Sweep:
         elif last and abs(notches) > 1:  # rows may have been skipped, so go back and take shorter steps
             self._most_notches = abs(notches) // 2
             notches, self._notches, self._last_page = -notches, int(notches / 2), None
+        if self._is_looking_up and len(self._turns) >= _STEPS_UP and notches < 0 and not self._ends_reached:
+            notches = self._notches = -notches
+            self._is_looking_up = False
         self._turns.append(notches)
         self._turn_wheel(middle, notches)
         return True

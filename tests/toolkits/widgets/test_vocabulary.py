@@ -156,7 +156,7 @@ def test_an_option_is_selected_however_far_down_it_is(app, told):
         paper.select_option(option)
         told("Paper", option)
     with pytest.raises(seatproxy.NoMatch, match=r"option 'A44'.* are: .*A4"):
-        paper.select_option("A44", timeout=2)
+        paper.select_option("A44", timeout=20)
     expect(app.locator(name="Size 1").filter(visible=True)).to_be_hidden()
 
 

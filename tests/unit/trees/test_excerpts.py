@@ -3,6 +3,7 @@
 import re
 
 import pytest
+from msgspec import structs
 
 import seatproxy
 from seatproxy.server.widgets.atspi import methods
@@ -117,3 +118,15 @@ def test_a_limit_counts_the_lines_that_it_cuts():
     assert app.tree(limit=2).split("\n") == [*app.tree().split("\n")[:2], "... 11 more lines"]
     with pytest.raises(seatproxy.UsageError, match="limit must be"):
         app.tree(limit=-1)
+
+
+def test_a_window_that_only_left_the_frame_has_not_gone():
+    app = Player("mousepad-dialog")
+    app.tree()
+    scene = app.scene
+    app.scene = structs.replace(scene, places=scene.places[:1])
+    assert app.tree(changed=True) == ""
+    app.scene = structs.replace(
+        app.scene, windows=[n for n in scene.windows if n.title != "Find and Replace"]
+    )
+    assert app.tree(changed=True) == '- dialog "Find and Replace"'
