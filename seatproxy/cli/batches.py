@@ -1,7 +1,5 @@
 """The commands that run several steps: `batch` from JSON, and `steps` from lines of commands."""
 
-import shlex
-from collections.abc import Iterator
 from typing import Any
 
 import click
@@ -10,7 +8,7 @@ from click.core import ParameterSource
 from ..commands.base import Command
 from ..commands.batch import Batch
 from ..errors import UsageError
-from . import files
+from . import files, quoting
 from .common import seconds_option, text_of
 from .declared import DECLARED
 from .running import counted, run, running_options
@@ -63,7 +61,8 @@ def batch(file: str, timeout: float | None, **options: Any) -> None:
 def steps(timeout: float | None, **options: Any) -> None:
     """Run commands from standard input as one batch.
 
-    Each line is a command without the word seatproxy, quoted as for a shell. No shell runs it.
+    Each line is a command without the word seatproxy, quoted as for bash, where $'a\\tb' has a tab.
+    No shell runs it, so nothing is expanded.
 
     \b
       seatproxy steps --screenshot now.png <<'END'
@@ -73,29 +72,10 @@ def steps(timeout: float | None, **options: Any) -> None:
       END
     """
     with counted():
-        commands = [_parse(number, words) for number, words in _lines(text_of(None, stdin=True))]
+        commands = [_parse(number, words) for number, words in quoting.lines(text_of(None, stdin=True))]
         if not commands:
             raise UsageError("Standard input has no command.")
     run(Batch(commands, timeout), **options)
-
-
-def _lines(text: str) -> Iterator[tuple[int, list[str]]]:
-    """Yield the number and the words of each line that has a command. A quote may go on over line ends."""
-    lines = text.replace("\r\n", "\n").split("\n")
-    start = 0
-    for end in range(1, len(lines) + 1):
-        if end - start > 1 and not any(quote in lines[end - 1] for quote in "'\""):
-            continue
-        line = "\n".join(lines[start:end])
-        try:
-            words = [] if line.lstrip().startswith("#") else shlex.split(line)
-        except ValueError:
-            continue
-        if words:
-            yield start + 1, words
-        start = end
-    if start < len(lines):
-        raise UsageError(f"Line {start + 1} has a quote that is never closed, or ends in a backslash.")
 
 
 def _parse(number: int, words: list[str]) -> Command:

@@ -1,6 +1,7 @@
 """Makes a command of the command line from each form of each declared command."""
 
 import functools
+import re
 import typing
 from collections.abc import Sequence
 from typing import Annotated, Any, Literal
@@ -47,12 +48,9 @@ class Declared(click.Command):
         self._kind, self._form = kind, form
         self._arguments = {name.removesuffix("?"): not name.endswith("?") for name in form.arguments}
         self._takes_text = "text" in self._arguments
-        # So that -5 is a number, to be refused as outside the frame, and not an unknown option.
-        is_signed = not {"x", "value"}.isdisjoint(self._arguments) or kind.verb() == "drag_along"
         summary = form.summary or kind.__doc__ or ""
         super().__init__(
             form.name,
-            context_settings={"ignore_unknown_options": is_signed},
             callback=self._run,
             help=summary + "\n\nPut -- before a TEXT that starts with a dash." * self._takes_text,
         )
@@ -77,6 +75,11 @@ class Declared(click.Command):
             },
             **{name: _option(kind, field) for name, field in fields.items() if name not in hidden},
         }
+
+    def parse_args(self, context: click.Context, args: list[str]) -> list[str]:
+        if any(re.fullmatch(r"-[\d.][\d.,e+-]*", word) for word in args):  # a negative number, and no option
+            context.ignore_unknown_options = True
+        return super().parse_args(context, args)
 
     def command(self, given: dict[str, Any]) -> Command:
         """Return the command that parsed parameters stand for."""

@@ -1,13 +1,11 @@
 """The commands that read widgets and change them."""
 
-import csv
-import io
 from typing import Annotated
 
 from msgspec import Meta
 
 from ..actions import Secret
-from ..client.cells import CellText
+from ..client.cells import as_tsv, corners, rows_of
 from ..client.locator import Outcome
 from ..errors import UsageError
 from ..protocol.widgets import Policy
@@ -19,7 +17,8 @@ Delivery = Annotated[Policy, Meta(description="Through the toolkit, or by mouse 
 
 _OPENING_A_LIST = 4  # how many simple calls that is worth
 _LONGEST_VALUE = 200
-_MOST_FOUND = 40  # lines
+_MOST_FOUND = 30  # lines
+_ROWS_READ_BACK = 5
 
 
 def result_of(outcome: Outcome) -> Result:
@@ -84,14 +83,14 @@ class Menu(Command):
     def run(self, screen: Screen) -> Result:
         timeout = screen.timeout(len(self.path) or 1)
         if self.list_only:
-            items = screen.app.menu_items(*self.path, timeout=timeout)
+            items = screen.app.menu_items(*self.path, marked=screen.for_model, timeout=timeout)
             return Result.answer(quoted(items), items=items)
         screen.app.menu(*self.path, timeout=timeout)
         return Result({"menu": self.path})
 
 
 class Fill(OnWidgetOrCell):
-    """Replace the text of a field or a cell."""
+    """Replace the text of a field or a cell. For cells, it is TSV, written from there on."""
 
     text: str
     has_text: str | None = None
@@ -102,15 +101,34 @@ class Fill(OnWidgetOrCell):
     def __post_init__(self) -> None:
         super().__post_init__()
         self.require_widget()
+        if self.cells is not None and (self.secret or self.delivery != "auto"):
+            raise UsageError("For secret or delivery, name one cell by its row and column.")
+        if self.cells is not None and ":" in self.cells:
+            self._check_shape(self.cells)
+
+    def _check_shape(self, area: str) -> None:
+        (top, left), (bottom, right) = corners(area)
+        height, width, rows = bottom - top + 1, right - left + 1, rows_of(self.text)
+        if [len(row) for row in rows] != [width] * height or corners(area.partition(":")[0])[0] != (
+            top,
+            left,
+        ):
+            raise UsageError(f"{area} takes {height} lines of {width} texts. Or give only its top left cell.")
 
     @property
     def sought_text(self) -> str | None:
         return self.has_text
 
     def run(self, screen: Screen) -> Result:
+        if self.cells is not None:
+            with screen.waiting_up_to(None):  # many cells take long
+                rows = self.table(screen).fill_cells(
+                    self.cells.partition(":")[0], self.text, timeout=screen.timeout()
+                )
+            return Result({"cells": rows}, [_shortened(as_tsv(rows))])
         field = self.widget(screen)
         outcome = field.fill(self.text, secret=self.secret, delivery=self.delivery, timeout=screen.timeout())
-        result, is_cell = result_of(outcome), self.row is not None or self.cells is not None
+        result, is_cell = result_of(outcome), self.row is not None
         if outcome.value is not None and not outcome.verified:
             result.lines[-1] += ", which is not the text as it was given"
         if self.enter and not is_cell:
@@ -120,10 +138,11 @@ class Fill(OnWidgetOrCell):
         return result
 
 
-def _as_tsv(rows: list[list[CellText]], formulas: bool) -> str:
-    shown = [[(formulas and cell.formula) or cell for cell in row] for row in rows]
-    csv.writer(text := io.StringIO(), "excel-tab", lineterminator="\n").writerows(shown)
-    return text.getvalue()
+def _shortened(tsv: str) -> str:
+    rows = tsv.splitlines()
+    if len(rows) > _ROWS_READ_BACK:
+        rows[_ROWS_READ_BACK - 2 : -1] = [f"... {len(rows) - _ROWS_READ_BACK + 1} more rows"]
+    return "\n".join(rows)
 
 
 class Read(OnWidgetOrCell):
@@ -153,12 +172,17 @@ class Read(OnWidgetOrCell):
         if self.cells is None:
             text = self.widget(screen).text(timeout=screen.timeout())
             return Result.answer(quoted(page(text, self.start)), text=text[self.start :])
-        rows = self.table(screen).cells(self.cells, timeout=screen.timeout(_OPENING_A_LIST))
+        table, timeout = self.table(screen), screen.timeout(_OPENING_A_LIST)
+        if screen.for_model:
+            return Result.answer(
+                self._paged(table.cells_tsv(self.cells, formulas=self.formulas, timeout=timeout))
+            )
+        rows = table.cells(self.cells, timeout=timeout)
         formulas = [[cell.formula for cell in row] for row in rows]
-        return Result.answer(self._paged(_as_tsv(rows, self.formulas)), cells=rows, formulas=formulas)
+        return Result.answer(self._paged(as_tsv(rows, formulas=self.formulas)), cells=rows, formulas=formulas)
 
     def _paged(self, text: str) -> str:
-        part = page(text.removesuffix("\n"), self.start)
+        part = page(text, self.start)
         rest = f"\n... for the rest, give start={part['next']}" if "next" in part else ""
         return f"{part['text']}{rest}" or "They are empty."
 

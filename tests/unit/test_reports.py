@@ -1,10 +1,12 @@
 """The decisions behind an action's result and a batch's steps."""
 
+import subprocess
+
 import pytest
 
 from seatproxy import LaunchConfig, Sandbox, UsageError
 from seatproxy.actions import Click, Key, Text, Wait
-from seatproxy.cli import batches
+from seatproxy.cli import batches, quoting
 from seatproxy.commands import report
 from seatproxy.commands.widgets import Fill, Set
 from seatproxy.protocol.glance import Change
@@ -67,9 +69,25 @@ def test_a_batch_waits_only_after_what_may_open_something(before, action, waits)
 
 def test_steps_are_quoted_as_for_a_shell_and_a_quote_may_span_lines():
     script = "# it's a remark\r\n\r\nfill --label 'Full name' 'a\t$b\n#c'\r\nuncheck --ref e1\n"
-    assert [batches._parse(*line) for line in batches._lines(script)] == [
+    assert [batches._parse(*line) for line in quoting.lines(script)] == [
         Fill("a\t$b\n#c", label="Full name"),
         Set(checked=False, ref="e1"),
     ]
     with pytest.raises(UsageError, match="Line 2 has a quote that is never closed"):
-        list(batches._lines("key a\ntype it's\nkey b"))
+        list(quoting.lines("key a\ntype it's\nkey b"))
+
+
+@pytest.mark.parametrize(
+    "line",
+    [r"""a $'b\tc\n\'\\' "d\"\\\n\$" e\ f'g'"h" '' a#b # c""", "a \\\n b\\\nc é\u00a0x", "'$A$1' $ a$"],
+)
+def test_a_line_has_the_words_that_bash_finds(line):
+    words = subprocess.check_output(["bash", "-c", f"printf '%s\\0' {line}"], text=True).split("\0")[:-1]
+    assert list(quoting.lines(line)) == [(1, words)]
+
+
+def test_text_for_a_range_must_have_its_shape():
+    assert Fill("1\t2\n3\t4\n", cells="B2:C3")
+    for text, area in ("=A1", "B2:B9"), ("1\t2", "C2:B2"):
+        with pytest.raises(UsageError, match="lines of"):
+            Fill(text, cells=area)

@@ -8,7 +8,7 @@ from . import aiming, brief, outline, refs
 from .atspi import roles
 from .atspi.methods import State
 from .atspi.node import Node
-from .changes import Changes, Seen
+from .changes import Changes, Look, Seen
 from .reading.reader import Digested, Reader
 from .reading.snapshot import Snapshot
 
@@ -18,25 +18,22 @@ _TELLING = {"text", "heading", "menuitem", "status", "tooltip", *_CONTROLS, *rol
 _BARS = ("toolbar", "menubar")
 _LONGEST_TEXT = 80
 _MOST_CHANGES = 1000
+_MOST_SWITCHED = 4  # when more are enabled or disabled at once, that says nothing of any one
 
 
-def focused(reader: Reader) -> Digest:
-    shared, began = reader.shared, time.monotonic()
+def digest(reader: Reader) -> Digest:
+    shared, began, last = reader.shared, time.monotonic(), reader.shared.last_digest
     snapshot = reader.tree()
-    before = shared.last_digest.look if shared.last_digest else {}
+    before = last.look if last else {}
     changes = Changes(before, snapshot.nodes)
-    shared.last_digest = Digested(began, snapshot, changes.now)
-    shared.last_look = before or changes.now  # so that a tree of changes has all that is left out here
     usable = [node for node in _in_reading_order(snapshot) if not aiming.behind_modal(snapshot, node)]
-    focus = next((node for node in reversed(usable) if node.has(State.FOCUSED)), None)
+    focus = _focus_among(usable, before, last.focus if last else None)
+    shared.last_digest = Digested(began, snapshot, changes.now, refs.identity(focus) if focus else None)
+    shared.last_look = before or changes.now  # so that a tree of changes has all that is left out here
+
     if opened := [node for node in snapshot.toplevels if node in changes.new and not node.is_in_popup]:
         usable = [node for node in usable if node.window in opened]  # the rest is only its side effect
-    altered = {
-        node: states
-        for node in usable
-        if not (focus and focus.parent is node and focus.value == node.value)  # a combo box and its entry
-        if node in changes.was and (states := _news_of(node, before[refs.identity(node)])) is not None
-    }
+    altered = _altered([node for node in usable if node in changes.was], before, focus)
     new = _worth_naming([node for node in usable if node in changes.new])
     ranked = sorted([*altered, *new], key=lambda node: _rank(node, node in altered))[:_MOST_CHANGES]
     named = shared.refs.assign(node for node in ranked if _needs_ref(node))
@@ -49,15 +46,62 @@ def focused(reader: Reader) -> Digest:
         )
         for node in ranked
     ]
-    gone = [
-        Change("-", seen.role, outline.quoted(seen.name, _LONGEST_TEXT))
-        for key, seen in before.items()
-        if not opened and key not in changes.now and seen.parent in changes.now and seen.name
-        if seen.role in _TELLING and not seen.is_filler and changes.now[seen.parent].role not in _BARS
-        if seen.role != "menuitem" and not any(node.name == seen.name for node in new[:_MOST_CHANGES])
-    ]
+    gone = [] if opened else _gone(before, snapshot, changes)
     texts = [node.words for node in dict.fromkeys([focus, *ranked]) if node and not node.is_text_cut]
     return Digest(_glance(reader, focus) if focus else None, [*listed, *gone[:_MOST_CHANGES]], texts)
+
+
+def _focus_among(nodes: list[Node], before: Look, last_focus: str | None) -> Node | None:
+    """Return the widget that has the focus, if that can be told.
+
+    Some widgets claim it for as long as they are the current one of their kind. So of several, believe the
+    one that has just gained it, or else the one that had it.
+    """
+    claims = _innermost([node for node in nodes if node.has(State.FOCUSED)])
+    was = {node: before.get(refs.identity(node)) for node in claims}
+    for believed in (
+        [node for node, seen in was.items() if seen and "focused" not in seen.states],
+        [node for node, seen in was.items() if not seen],
+        [node for node in claims if refs.identity(node) == last_focus],
+        claims,
+    ):
+        if believed:
+            return believed[0] if len(believed) == 1 else None
+    return None
+
+
+def _innermost(nodes: list[Node]) -> list[Node]:
+    holders = {holder for node in nodes if node.parent for holder in node.parent.lineage()}
+    return [node for node in nodes if node not in holders]
+
+
+def _altered(nodes: list[Node], before: Look, focus: Node | None) -> dict[Node, list[str]]:
+    """Return those of the changed widgets that are worth telling, each with the states that are news."""
+    altered = {
+        node: states
+        for node in nodes
+        if not (focus and focus.parent is node and focus.value == node.value)  # a combo box and its entry
+        if (states := _news_of(node, before[refs.identity(node)])) is not None
+    }
+    switched = {node for node, states in altered.items() if states in (["enabled"], ["disabled"])}
+    is_wholesale = len(switched) > _MOST_SWITCHED
+    return {node: states for node, states in altered.items() if not (is_wholesale and node in switched)}
+
+
+def _gone(before: Look, snapshot: Snapshot, changes: Changes) -> list[Change]:
+    """Return the widgets that went, but not those that were made anew or may only have scrolled away."""
+    holders = {
+        refs.identity(node)
+        for node in snapshot.nodes
+        if not any(each.gap or each.role in (*_BARS, "menu") for each in node.lineage())
+    }
+    remade = {node.name for node in changes.new}
+    return [
+        Change("-", seen.role, outline.quoted(seen.name, _LONGEST_TEXT))
+        for key, seen in before.items()
+        if key not in changes.now and seen.parent in holders and seen.role in _TELLING
+        if seen.name and seen.name not in remade and not seen.is_filler and seen.role != "menuitem"
+    ]
 
 
 def _in_reading_order(snapshot: Snapshot) -> list[Node]:
@@ -89,9 +133,10 @@ def _worth_naming(nodes: list[Node]) -> list[Node]:
     kept: list[Node] = []
     for node in nodes:
         can_be_used = bool(node.parent) and not node.bounds.empty and _is_enabled(node)
-        says_something = node.role in _CONTROLS or (node.role in _TELLING and bool(node.words))
-        is_in_a_bar = _is_in(node, _BARS) and node.role != "menuitem"
-        is_repeated = bool(kept) and node.role == "text" and kept[-1].name == node.name
+        is_item = node.role == "menuitem" or (node.role == "menu" and node.is_in_popup)
+        says_something = node.role in _CONTROLS or ((is_item or node.role in _TELLING) and bool(node.words))
+        is_in_a_bar = _is_in(node, _BARS) and not is_item
+        is_repeated = bool(kept) and node.role == "text" and node.name in (kept[-1].name, kept[-1].value)
         if can_be_used and says_something and not (is_in_a_bar or is_repeated):
             kept.append(node)
     return kept
@@ -137,9 +182,7 @@ def at(reader: Reader, point: Point) -> Glance | None:
     claims = [n for n in snapshot.nodes if n.projection.place is place and n.bounds.contains(*point)]
     if overlays := [node for node in claims if node in snapshot.overlays]:
         claims = [node for node in claims if overlays[-1] in node.lineage()]
-    claims = [node for node in claims if node.role != "group"]
-    holders = {holder for node in claims if node.parent for holder in node.parent.lineage()}
-    innermost = [node for node in claims if node not in holders]
+    innermost = _innermost([node for node in claims if node.role != "group" or node.name])
     return _glance(reader, innermost[0]) if len(innermost) == 1 else None
 
 

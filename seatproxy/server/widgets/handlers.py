@@ -48,7 +48,7 @@ def serve(reader: Reader, request: Request[Any], step: Step) -> object:
         case requests.Tree():
             return excerpts.of_app(reader, request)
         case FocusedWidget():
-            return glance.focused(reader)
+            return glance.digest(reader)
         case WidgetAt():
             return glance.at(reader, request.point)
         case Audit():

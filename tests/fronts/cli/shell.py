@@ -47,7 +47,7 @@ class Shell:
 
     def ok(self, *words, **options):
         result = self.run(*words, **options)
-        assert (result.status, result.stderr) == (0, "")
+        assert (result.status, result.stderr) == (0, ""), result
         return result.json
 
     def refused(self, *words, **options):

@@ -121,7 +121,7 @@ def test_help_explains_every_command_and_option(shell):
         assert f"\n  {name} " in overview.stdout
         assert command.get_short_help_str(limit=66).endswith(".")
         assert not command.get_short_help_str(limit=66).endswith("...")
-        assert all(each.help for each in command.params if each.param_type_name == "option")
+        assert all(each.help or each.hidden for each in command.params if each.param_type_name == "option")
 
 
 def test_a_one_shot_command_loads_nothing_heavy(shell):

@@ -29,6 +29,8 @@ def test_by_commands(controls):
         (["set-value", "--ref", volume, "12"], "Volume", 12),
         (["select-option", "--ref", paper, "A4"], "Paper", "A4"),
         (["fill", "--ref", sheet, "--cell", "2", "Col 1", "é"], "2:1", "é"),
+        (["fill", "--ref", sheet, "--cells", "B2:C2", "a\t-5"], "1:2", "-5"),
+        (["fill", "--ref", sheet, "--cells", "D2", "-6"], "1:3", "-6"),
     ):
         shell.ok(*words)
         form.wait_for("set", name=name, value=value)
@@ -61,6 +63,6 @@ def test_by_tools(controls):
         assert server.call("read", ref=sheet, row=3, column="Col 2").text == '{"text":"x"}'
         assert server.call("read", ref=sheet, cells="C4:D4").text == "x\t3:3"
         assert "A4" in server.call("read", ref=paper, options=True).text
-        assert '"Export"' in server.call("menu", path=["File"], list_only=True).text
+        assert '"Locked (disabled)"' in server.call("menu", path=["File"], list_only=True).text
         assert "Give one of" in server.refusal("set", ref=bold)
         assert "both row and column" in server.refusal("read", ref=sheet, row=3)

@@ -41,6 +41,8 @@ class Digested(NamedTuple):
     read_at: float
     snapshot: Snapshot
     look: Look
+    focus: str | None
+    """The identity of the widget that had it."""
 
 
 @dataclass
