@@ -13,7 +13,7 @@ from msgspec import Meta, structs
 
 from ..client.frame import Frame
 from ..client.window import Window
-from ..errors import AppExited, NoWindow, Timeout, UsageError
+from ..errors import AppExited, Error, NoMatch, NoWindow, Timeout, UsageError
 from ..protocol.elements import ReadSource
 from ..protocol.requests import Capture, Check, Perform
 from ..protocol.windows import Describe
@@ -244,7 +244,14 @@ def send_keys(session: Session, element: str, text: str) -> None:
 
 @command("GET /element/{element}/text")
 def text(session: Session, element: str) -> str:
-    return session.locator(element).text()
+    """Return what it shows. For a control that the app draws itself, Appium's drivers give its name."""
+    try:
+        return session.locator(element).text()
+    except Error:
+        with contextlib.suppress(NoMatch, UsageError):
+            drawn = "self::*[@role='group' and @name!='' and not(*) and not(@unread) and not(@cut)]"
+            return session.read(element, drawn).attributes["name"]
+        raise
 
 
 @command("GET /element/{element}/attribute/{name}", "GET /element/{element}/property/{name}")

@@ -43,9 +43,9 @@ class Session:
     def locator(self, element: str) -> Locator:
         return Locator(self.client, self._steps_of(element))
 
-    def read(self, element: str) -> Element:
-        """Return what the app tells of the element now."""
-        return self.client.call(FindElements(self._steps_of(element)))[0]
+    def read(self, element: str, xpath: str | None = None) -> Element:
+        """Return what the app tells now of the element, or of the first that the path leads to from it."""
+        return self.client.call(FindElements(self._steps_of(element), xpath))[0]
 
     def find(self, using: str, value: str, inside: str | None, *, every: bool) -> list[dict[str, str]]:
         """Return a reference to the first match, or to every one."""

@@ -37,6 +37,8 @@ description_term description_value footnote content_deletion content_insertion m
 push_button_menu switch
 """.split()  # noqa: SIM905
 _STATES = ("enabled", "focused", "checked", "selected", "expanded")
+# These often have the name of a control, and a click on them would do nothing.
+_PASSIVE = {"window", "group", "heading", "img", "text", *roles.DIALOGS}
 _TRAITS = ("id", "description", "label")
 _NOT_XML = re.compile("[\0-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")
 _LITERAL = re.compile(r"""("[^"]*"|'[^']*')""")
@@ -49,9 +51,12 @@ def source(reader: Reader) -> str:
 
 def find(reader: Reader, request: FindElements) -> list[Element]:
     snapshot, targets = (_by_steps if request.xpath is None else _by_xpath)(reader, request)
-    if not request.every:
-        targets = [each for each in targets if not aiming.behind_modal(snapshot, each)][:1] or targets[:1]
-    return _elements(reader, targets)
+
+    def is_less_likely(target: Target) -> tuple[bool, bool]:
+        is_passive = request.xpath is None and isinstance(target, Node) and target.role in _PASSIVE
+        return bool(aiming.behind_modal(snapshot, target)), is_passive
+
+    return _elements(reader, targets if request.every else [min(targets, key=is_less_likely)])
 
 
 def _by_steps(reader: Reader, request: FindElements) -> tuple[Snapshot, list[Target]]:

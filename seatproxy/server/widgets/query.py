@@ -78,7 +78,7 @@ def _traits(query: Query) -> list[tuple[str, Words]]:
 
 def _has(node: Node, trait: str, wanted: Words) -> bool:
     if trait == "id" and node.id_path and wanted.flags is None:
-        return f".{node.id_path}".endswith(f".{wanted.source}")
+        return f".{node.id_path}".endswith((f".{wanted.source}", f"::{wanted.source}"))
     others = node.other_labels if trait == "label" else ()
     return any(patterns.equal(wanted, each) for each in (getattr(node, trait), *others))
 
