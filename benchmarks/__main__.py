@@ -18,6 +18,7 @@ from . import (
     tracing,
     traffic,
     tree,
+    webdriver,
 )
 
 GROUPS = {
@@ -30,6 +31,7 @@ GROUPS = {
     "footprint": footprint.rows,
     "fronts": fronts.rows,
     "trees": tree.rows,
+    "webdriver": webdriver.rows,
     "locators-chromium": locators.chromium_rows,
     "locators-qt": locators.qt_rows,
     "locators-gtk3": functools.partial(locators.gtk_rows, 3),

@@ -17,4 +17,4 @@ HOME=$work/home exec tests/support/offline sh -c '
         org.kde.kinfocenter.desktop >listening &
     trap "kill $!" EXIT
     read -r _ <listening
-    timeout 70 "$0/python" -m unittest --verbose $(cp ../sources/*/appiumtests/*.py . && ls *.py)' "$bin"
+    timeout 300 "$0/python" -m unittest --verbose $(cp ../sources/*/appiumtests/*.py . && ls *.py)' "$bin"

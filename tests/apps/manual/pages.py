@@ -8,6 +8,7 @@ from pathlib import Path
 from markdown_it import MarkdownIt
 
 ROOT = Path(__file__).parents[3]
+_NOT_OURS = {".pytest_cache", "node_modules"}
 
 
 @dataclass(frozen=True)
@@ -66,7 +67,7 @@ def parse(name, text):
 @functools.cache
 def pages():
     paths = [path for pattern in ("*.md", "docs/**/*.md", "examples/**/*.md") for path in ROOT.glob(pattern)]
-    names = sorted(str(path.relative_to(ROOT)) for path in paths if ".pytest_cache" not in path.parts)
+    names = sorted(str(path.relative_to(ROOT)) for path in paths if _NOT_OURS.isdisjoint(path.parts))
     return {name: parse(name, (ROOT / name).read_text()) for name in names}
 
 
