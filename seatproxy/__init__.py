@@ -37,6 +37,7 @@ if TYPE_CHECKING:
     from .client.cells import CellText
     from .client.commands import Process
     from .client.config import LaunchConfig, Sandbox, Transport
+    from .client.desktop import Notification, TrayItem
     from .client.expect import expect
     from .client.frame import Frame
     from .client.launch import Seat, launch
@@ -63,6 +64,7 @@ __all__ = [
     "NoMatch",
     "NoWindow",
     "NotDelivered",
+    "Notification",
     "Outcome",
     "OutsideFrame",
     "Process",
@@ -74,6 +76,7 @@ __all__ = [
     "StaleRef",
     "Timeout",
     "Transport",
+    "TrayItem",
     "UnknownKey",
     "UsageError",
     "Window",
@@ -92,11 +95,13 @@ _MODULE_OF = {
     "Frame": "client.frame",
     "LaunchConfig": "client.config",
     "Locator": "client.locator",
+    "Notification": "client.desktop",
     "Outcome": "client.locator",
     "Process": "client.commands",
     "Sandbox": "client.config",
     "Seat": "client.launch",
     "Transport": "client.config",
+    "TrayItem": "client.desktop",
     "Window": "client.window",
     "connect": "client.named",
     "expect": "client.expect",

@@ -22,12 +22,24 @@ from .client import launch as launching
 from .client.app import AppCalls
 from .client.commands import CommandOptions, ProcessCalls, StartOptions
 from .client.config import Command, LaunchConfig, LaunchOptions, SeatOptions
+from .client.desktop import NotificationCalls, TrayItemCalls
 from .client.expect import POLL_SECONDS, ExpectationCalls, PollCalls, subject, with_poll
 from .client.handles import Awaited, Handle, client_of, in_thread
 from .client.locator import LocatorCalls
 from .client.window import WindowCalls
 
-__all__ = ["App", "Locator", "Process", "Seat", "Window", "connect", "expect", "launch"]
+__all__ = [
+    "App",
+    "Locator",
+    "Notification",
+    "Process",
+    "Seat",
+    "TrayItem",
+    "Window",
+    "connect",
+    "expect",
+    "launch",
+]
 
 
 class Locator(LocatorCalls, Awaited):
@@ -40,6 +52,14 @@ class Window(WindowCalls[Locator], Awaited):
 
 class Process(ProcessCalls, Awaited):
     """A command that `Seat.start` has started."""
+
+
+class Notification(NotificationCalls, Awaited):
+    """A notification that the app has sent. Its attributes are as they were when it was listed."""
+
+
+class TrayItem(TrayItemCalls, Awaited):
+    """An icon that the app has put in the tray. Its attributes are as they were when it was listed."""
 
 
 class Expectation(ExpectationCalls, Awaited):
@@ -78,11 +98,13 @@ class _Stoppable(Handle):
         await in_thread(self._client.stop, cancellable=False)
 
 
-class App(AppCalls[Window, Locator], _Stoppable, Awaited):
+class App(AppCalls[Window, Locator, Notification, TrayItem], _Stoppable, Awaited):
     """A running app. `launch` and `connect` make one."""
 
     _window_class = Window
     _locator_class = Locator
+    _notification_class = Notification
+    _tray_item_class = TrayItem
 
     def __init__(self, blocking: app.App) -> None:
         vars(self).update(vars(blocking))

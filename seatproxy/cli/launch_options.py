@@ -27,6 +27,10 @@ transport_option = click.option(
     default="auto",
     help="How the app reaches the seat.  [default: auto]",
 )
+keyring_option = click.option("--keyring", is_flag=True, help="Give the app a keyring of its own.")
+open_links_option = click.option(
+    "--open-links", is_flag=True, help="Open links in a browser on the seat, besides recording them."
+)
 window_option = functools.partial(click.option, "--window", type=TEXT, metavar="TITLE")
 
 _SANDBOX_OPTIONS = (

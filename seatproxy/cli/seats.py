@@ -11,7 +11,14 @@ from ..commands import report
 from ..commands.base import Result
 from . import files
 from .common import attach, emit, seat_option, seconds_option
-from .launch_options import sandbox_options, size_option, transport_option, window_option
+from .launch_options import (
+    keyring_option,
+    open_links_option,
+    sandbox_options,
+    size_option,
+    transport_option,
+    window_option,
+)
 from .running import screen_of, screenshot_option, show
 
 if TYPE_CHECKING:
@@ -46,6 +53,8 @@ def _describe(name: str, record: Record) -> dict[str, object]:
 @size_option
 @click.option("--scale", type=float, metavar="N", help="Run headless, with N pixels for each logical one.")
 @click.option("--dark", is_flag=True, help="Ask the app for its dark look.")
+@keyring_option
+@open_links_option
 @seconds_option(
     "--timeout",
     default=30,

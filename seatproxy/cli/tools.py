@@ -5,7 +5,7 @@ from typing import Any
 import click
 
 from .common import TEXT, attach, emit, seat_option
-from .launch_options import sandbox_options, size_option
+from .launch_options import keyring_option, open_links_option, sandbox_options, size_option
 
 
 @click.command()
@@ -14,6 +14,8 @@ from .launch_options import sandbox_options, size_option
 @click.option("--seat", "seats", multiple=True, metavar="NAME", help="Also offer this running seat.")
 @click.option("--home", metavar="DIR", help="Each app's HOME, 'temporary' or 'yours', as for `launch`.")
 @size_option
+@keyring_option
+@open_links_option
 @sandbox_options
 @click.argument("programs", type=TEXT, nargs=-1, metavar="PROGRAM...")
 def mcp(programs: tuple[str, ...], seats: tuple[str, ...], allow_any: bool, **options: Any) -> None:

@@ -12,7 +12,7 @@ from typing import Any, Generic, Self, TypeVar, Unpack
 from .. import actions
 from ..actions import Action, ButtonName
 from ..errors import Timeout, UsageError
-from ..protocol import requests
+from ..protocol import desktop, requests
 from ..protocol.audit import Audit, Finding
 from ..protocol.locators import Ref
 from ..protocol.messages import Quit
@@ -22,6 +22,7 @@ from ..protocol.windows import Describe, WaitForWindow, WindowInfo
 from .client import Client
 from .config import Command, LaunchConfig, Transport, check_timeout
 from .connection import undo_if_cancelled
+from .desktop import Notification, NotificationCalls, TrayItem, TrayItemCalls
 from .frame import Frame
 from .handles import Handle, blocking, blocking_property
 from .locator import Locator, LocatorCalls, Text, Traits, excerpt, query, seconds
@@ -29,11 +30,15 @@ from .window import Window, WindowCalls
 
 W = TypeVar("W", bound=WindowCalls[Any])
 L = TypeVar("L", bound=LocatorCalls)
+N = TypeVar("N", bound=NotificationCalls)
+T = TypeVar("T", bound=TrayItemCalls)
 
 
-class AppCalls(Handle, Generic[W, L]):
+class AppCalls(Handle, Generic[W, L, N, T]):
     _window_class: type[W]
     _locator_class: type[L]
+    _notification_class: type[N]
+    _tray_item_class: type[T]
 
     def __init__(self, client: Client, info: AppInfo) -> None:
         self.pid = info.pid
@@ -184,6 +189,34 @@ class AppCalls(Handle, Generic[W, L]):
         return self._window(self._client.call(WaitForWindow(title, timeout=timeout)))
 
     @blocking_property
+    def notifications(self) -> list[N]:
+        """The notifications that have not been clicked, dismissed or withdrawn, oldest first."""
+        return [self._notification(info) for info in self._client.call(desktop.ListNotifications())]
+
+    @blocking
+    def wait_for_notification(self, text: str = "", *, timeout: float | None = None) -> N:
+        """Wait for a notification with that text in its title or body. The newest wins."""
+        return self._notification(self._client.call(desktop.WaitForNotification(text, timeout=timeout)))
+
+    @blocking_property
+    def tray(self) -> list[T]:
+        """The app's items in the tray, oldest first."""
+        return [
+            self._tray_item_class(info.id, info.title, info.tooltip, info.status, self._client)
+            for info in self._client.call(desktop.ListTray())
+        ]
+
+    @blocking_property
+    def opened_urls(self) -> list[str]:
+        """The links and mail that the app has asked the desktop to open, oldest first."""
+        return self._client.call(desktop.OpenedUrls())
+
+    @blocking_property
+    def keyring_labels(self) -> list[str]:
+        """The labels of the secrets in the seat's keyring, sorted. It has one with `keyring=True`."""
+        return self._client.call(desktop.KeyringLabels())
+
+    @blocking_property
     def person_used_at(self) -> float | None:
         """When the person last pressed a key or button, or scrolled, in the app, as time.time() counts."""
         return self._client.call(Describe()).person_used_at
@@ -280,12 +313,16 @@ class AppCalls(Handle, Generic[W, L]):
     def _act(self, action: Action) -> None:
         self._client.call(Perform([action]))
 
+    def _notification(self, info: desktop.NotificationInfo) -> N:
+        fields = info.id, info.title, info.body, info.actions, info.app_name
+        return self._notification_class(*fields, self._client)
+
     def _window(self, info: WindowInfo) -> W:
         fields = info.id, info.title, info.app_id, info.size, info.active, info.parent_id
         return self._window_class(*fields, self._client, self._locator_class)
 
 
-class App(AppCalls[Window, Locator]):
+class App(AppCalls[Window, Locator, Notification, TrayItem]):
     """A running app, from `launch` or `connect`. Coordinates are pixels of the captured frame.
 
     An input call returns once the app has read its events.
@@ -293,6 +330,8 @@ class App(AppCalls[Window, Locator]):
 
     _window_class = Window
     _locator_class = Locator
+    _notification_class = Notification
+    _tray_item_class = TrayItem
 
     def __enter__(self) -> Self:
         return self

@@ -74,6 +74,10 @@ class SeatConfig:
     """Run headless on a screen with this many pixels for each logical one."""
     dark: bool = False
     """Ask the app for its dark look."""
+    keyring: bool = False
+    """Give the app a keyring of its own, which lasts as long as its settings. It is never yours."""
+    open_links: bool = False
+    """Open links and mail in an app on the seat. By default they are only recorded, in `opened_urls`."""
     timeout: float = 30
     """Seconds to wait for the first window, and later for any answer from the app."""
     bus: Bus = "private"
@@ -105,8 +109,11 @@ class SeatConfig:
             raise UsageError(f"scale must be a number from 1 to {MAX_SCALE}, not {self.scale!r}.")
         if self.screen and self.scale not in (None, 1):
             raise UsageError("A screen's frames always have a scale of 1. Leave out screen or scale.")
-        if not isinstance(self.dark, bool):
-            raise UsageError(f"dark must be True or False, not {self.dark!r}.")
+        for name in ("dark", "keyring", "open_links"):
+            if not isinstance(getattr(self, name), bool):
+                raise UsageError(f"{name} must be True or False, not {getattr(self, name)!r}.")
+        if self.keyring and self.bus == "desktop":
+            raise UsageError("The desktop's bus has your own keyring. Leave out bus or keyring.")
         for name, value in (self.env or {}).items():
             if not (_is_word(name) and name and "=" not in name and (value is None or _is_word(value))):
                 raise UsageError(
@@ -169,6 +176,8 @@ class LaunchOptions(TypedDict, total=False):
     screen: tuple[int, int] | None
     scale: float | None
     dark: bool
+    keyring: bool
+    open_links: bool
     timeout: float
     bus: Bus
     debug: bool

@@ -126,6 +126,8 @@ def _plan(config: SeatConfig, path: str) -> Plan:
         screen=config.screen,
         scale=config.scale,
         dark=config.dark,
+        keyring=config.keyring,
+        open_links=config.open_links,
         timeout=config.timeout,
         bus=config.bus,
         debug=config.debug or os.environ.get("SEATPROXY_DEBUG") == "1",

@@ -4,13 +4,14 @@ import functools
 import operator
 from typing import Any
 
-from . import inputs, widgets, windows
+from . import desktop, inputs, widgets, windows
 from .base import Command
 
 _ALL: list[type[Command]] = [
     *inputs.COMMANDS,
     *(widgets.Tree, widgets.Menu, widgets.Fill, widgets.Read, widgets.Set),
     windows.Windows,
+    desktop.Desktop,
 ]
 COMMANDS = {command.verb(): command for command in _ALL}
 Step: Any = functools.reduce(operator.or_, _ALL)

@@ -12,6 +12,7 @@ from ..client.handles import client_of
 from ..errors import AppExited, Error, NoWindow, SeatClosed, UsageError
 from ..protocol.glance import Change, Digest, FocusedWidget, WidgetAt
 from .base import Command, Result, quoted
+from .desktop import tell_notices
 from .screen import Screen
 
 GONE = AppExited, SeatClosed
@@ -47,7 +48,7 @@ def of_launch(screen: Screen, result: Result, config: LaunchConfig, *, picture: 
     if trace := screen.app.trace_path:
         result.add(f"trace: {trace}")
     result.add(_lasting_folders(config))
-    _add(screen, result, [tell_frame, _tell_windows], picture=picture)
+    _add(screen, result, [tell_frame, tell_notices, _tell_windows], picture=picture)
     with contextlib.suppress(Error):
         client_of(screen.app).call(FocusedWidget())
 
@@ -198,5 +199,5 @@ def _altered(typed: str, shown: list[str]) -> str | None:
     return runs[alike[0]] if alike and runs[alike[0]].split() != typed.split() else None
 
 
-REPORTERS: list[Reporter] = [tell_frame, _tell_windows, _tell_widgets]
+REPORTERS: list[Reporter] = [tell_frame, tell_notices, _tell_windows, _tell_widgets]
 """Each adds to an action's result what it has to tell, and nothing if nothing happened."""

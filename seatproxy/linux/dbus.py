@@ -3,12 +3,12 @@
 import contextlib
 import socket
 
-from jeepney.auth import BEGIN, make_auth_anonymous
+from jeepney.auth import BEGIN, NEGOTIATE_UNIX_FD, make_auth_anonymous
 from jeepney.bus import get_bus
 from jeepney.io.blocking import DBusConnection
 
 
-def authenticated(address: str, timeout: float) -> socket.socket:
+def authenticated(address: str, timeout: float, *, passes_fds: bool = False) -> socket.socket:
     with contextlib.ExitStack() as on_failure:
         peer = on_failure.enter_context(socket.socket(socket.AF_UNIX))
         peer.settimeout(timeout)
@@ -20,6 +20,9 @@ def authenticated(address: str, timeout: float) -> socket.socket:
                 peer.sendall(b"DATA\r\n")
                 answer = peer.recv(1024)
             if answer.startswith(b"OK "):
+                if passes_fds:
+                    peer.sendall(NEGOTIATE_UNIX_FD)
+                    peer.recv(1024)
                 peer.sendall(BEGIN)
                 peer.settimeout(None)
                 on_failure.pop_all()

@@ -30,6 +30,7 @@ _NAMES = {
     "bubblewrap": ("bubblewrap", "bubblewrap"),
     "chromium": ("chromium", "chromium"),
     "dbus-daemon": ("dbus-daemon", "dbus"),
+    "gnome-keyring": ("gnome-keyring", "gnome-keyring"),
     "libatk-adaptor": ("at-spi2-atk", "at-spi2-core"),
     "libatk-bridge2.0-0": ("at-spi2-atk", "at-spi2-core"),
     "libseccomp2": ("libseccomp", "libseccomp"),
@@ -39,6 +40,7 @@ _NAMES = {
     "wayvnc": ("wayvnc", "wayvnc"),
     "x11-utils": ("xprop", "xorg-xprop"),
     "xdg-desktop-portal-gtk": ("xdg-desktop-portal-gtk", "xdg-desktop-portal-gtk"),
+    "xdg-utils": ("xdg-utils", "xdg-utils"),
     "xkb-data": ("xkeyboard-config", "xkeyboard-config"),
     "xwayland": ("xorg-x11-server-Xwayland", "xorg-xwayland"),
 }

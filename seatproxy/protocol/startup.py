@@ -42,6 +42,8 @@ class Plan(NamedTuple):
     sandbox: SandboxPlan | None
     scale: float | None = None
     dark: bool = False
+    keyring: bool = False
+    open_links: bool = False
     x11: XScreenPlan | None = None  # with it, `screen` is a rootful X server's
     held: bool = False
     folder: str | None = None  # for the seat to make, and to remove when it ends

@@ -18,6 +18,7 @@ from .core.control import Control
 from .core.loop import Loop
 from .core.router import Router
 from .core.waits import Deadline
+from .desktop_requests import DesktopRequests
 from .ending import Ending
 from .frames import Frames
 from .input.clipboard import Clipboard
@@ -90,6 +91,7 @@ def _assemble(session: Session) -> tuple[Router, Tracer, RecorderRequests, Endin
     Frames(router, session, repaint, tracer, observations)
     InputRequests(router, session, repaint, tracer, performer, observations)
     Clipboard(router, session, repaint, tracer, performer)
+    DesktopRequests(router, session, repaint, tracer, performer)
     Windows(router, session, repaint, tracer, performer)
     recorder = RecorderRequests(router, session, WidgetRequests(router, session, tracer))
     return router, tracer, recorder, Ending(router, session, repaint, tracer)

@@ -120,7 +120,7 @@ class Ending:
 
     async def _close_and_wait(self) -> int | None:
         """Close every window and return the exit status. Raise if the app stays."""
-        session, waits = self._session, self._session.waits
+        session, waits, lifetime = self._session, self._session.waits, self._session.lifetime
         try:
             with session.frames_wanted():
                 with trio.move_on_after(min(FINISHING_SECONDS, deadline().remaining / 2)):
@@ -130,6 +130,13 @@ class Ending:
                 for window in (windows := session.scene.windows[::-1]):
                     await self._close(window, windows)
                 log("waiting for the app to exit")
+                with trio.move_on_after(deadline().remaining):
+                    if await lifetime.stays_in_the_tray(
+                        lambda: session.scene.windows or not lifetime.tray_owners
+                    ):
+                        raise Timeout(
+                            f"{session.name} closed its windows, but did not exit.{lifetime.tray_advice}"
+                        )
                 while await self._another_window_comes():
                     await self._wait_until_gone(session.scene.windows[-1], windows)
         except AppExited as error:

@@ -89,7 +89,10 @@ class Session:
         """Wait while the app is between windows."""
         self.check_running()
         if not await self.lifetime.wait_on_app(lambda: self.scene.active):
-            raise NoWindow(f"{self.name} is running, but showed no window within {deadline().seconds:g} s.")
+            raise NoWindow(
+                f"{self.name} is running, but showed no window within {deadline().seconds:g} s."
+                f"{self.lifetime.tray_advice}"
+            )
 
     async def layout(self) -> Layout:
         """Return the layout of the frame. Unless the seat has a screen, that takes a window."""

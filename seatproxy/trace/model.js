@@ -57,7 +57,7 @@ function nameOf({ kind, details: { actions, checked, expanded } }) {
 
 function summarise({ kind, details: { actions, checked, expanded, ...others }, outcome }) {
   if (kind === "launch") return trace.run.command.join(" ");
-  if (kind === "menu" && Array.isArray(others.path)) return others.path.join(" › ");
+  if (["menu", "tray_menu"].includes(kind) && Array.isArray(others.path)) return others.path.join(" › ");
   if (kind === "test" || kind === "assert_screenshot") return String(others.name ?? "");
   if (!Array.isArray(actions))
     return brief({ ...others, text: outcome?.result?.text, expected: outcome?.result?.expected });
@@ -112,7 +112,16 @@ for (const step of steps) {
   if (step.before && step.time < time && time < step.until) step.before = left;
 }
 
-const output = inOrder(recordsOf("output")).flatMap(({ time, stream, text, skipped }) => [
+const notices = recordsOf("notice").map(({ time, kind, text, body, actions = [] }) => ({
+  time,
+  stream: "notice",
+  text: [`${kind}: ${text}`, body && `— ${body}`, ...actions.map((action) => `[${action}]`)]
+    .filter(Boolean)
+    .join(" ")
+    .replace(/\s+/g, " "),
+}));
+
+const output = inOrder([...recordsOf("output"), ...notices]).flatMap(({ time, stream, text, skipped }) => [
   ...(skipped ? [{ time, stream: "dim", text: `(${count(skipped, "byte")} left out)` }] : []),
   ...(text ? text.replace(/\r?\n$/, "").split(/\r?\n/) : []).map((line) => ({ time, stream, text: line })),
 ]);

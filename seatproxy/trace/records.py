@@ -116,6 +116,19 @@ class Output(_Record):
     skipped: int = 0  # bytes before these that came too fast to be kept
 
 
+NoticeKind = Literal["notification", "tray", "link", "secret"]
+
+
+class Notice(_Record):
+    """Something that the app handed to the desktop."""
+
+    kind: NoticeKind
+    text: str  # the title of a notification or a tray item, a link's address, or a secret's label
+    id: int = 0  # of a notification or a tray item
+    body: str = ""
+    actions: list[str] = []
+
+
 class Exit(_Record):
     """The app, or something that it needs, ended before the seat was stopped."""
 
@@ -126,7 +139,7 @@ class End(_Record):
     error: Failure | None = None
 
 
-Record = Run | Step | Outcome | Revealed | Frame | Tree | Output | Exit | End
+Record = Run | Step | Outcome | Revealed | Frame | Tree | Output | Notice | Exit | End
 
 
 def new_id() -> str:

@@ -28,7 +28,8 @@ def leave(button):
 
 def check_answer(*signal):
     """GTK takes the list for granted, but crashes without it only now and then."""
-    if "uris" not in signal[-1].unpack()[1]:
+    status, results = signal[-1].unpack()
+    if status and "uris" not in results:
         os.abort()
 
 

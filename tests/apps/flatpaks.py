@@ -32,7 +32,8 @@ def install(home: Path) -> None:
     _lay_out_runtime(work / _RUNTIME)
     flatpak("build-export", "--runtime", work / "repo", work / _RUNTIME)
     shutil.copytree(APPS, work / PROBE / "files/probes")
-    shutil.copy(Path(__file__).with_name("chooser.py"), work / PROBE / "files/probes")
+    for name in ("chooser.py", "forms/desktop_gtk.py", "forms/desktop_qt.py"):
+        shutil.copy(Path(__file__).parent / name, work / PROBE / "files/probes")
     _script(work / PROBE / "files/bin/probe", 'cd /app/probes && exec python3 -B "$@"')
     (work / MOUSEPAD / "files/bin").mkdir(parents=True)
     shutil.copy("/usr/bin/mousepad", work / MOUSEPAD / "files/bin")
@@ -59,6 +60,7 @@ def _lay_out_runtime(folder: Path) -> None:
         (inside := folder / "usr" / Path(name).name).mkdir(parents=True)
         for path in (path for pattern in patterns for path in Path(name).glob(pattern)):
             (inside / path.name).symlink_to(f"/run/host{path}")
+    (folder / "usr/share/applications").unlink()  # a real runtime has no browser to open a link in
 
 
 def _script(path: Path, line: str) -> None:

@@ -17,6 +17,7 @@ from seatproxy import expect
 from seatproxy.linux import processes
 from tests.apps import flatpaks
 from tests.apps.flatpaks import CHROMIUM, MOUSEPAD, PROBE
+from tests.apps.test_desktop import home_with_a_note, lives_in_the_tray, notifies_and_opens_links
 from tests.fronts.api.test_profiles import store
 from tests.support.driven import Driven
 from tests.support.leftovers import environment_of, eventually
@@ -264,16 +265,41 @@ def test_a_portals_file_dialog_opens_on_the_seat_and_gives_only_what_the_app_can
             app.wait_for_window("no file")
             app.press_key("Tab")
         app.wait_for_window("no file")
-        with pytest.raises(seatproxy.Refused, match="open another app"):
-            app.locator(role="button", name="Follow a link").click()
-            app.wait_for_window("direct://")
-            app.press_key("Tab")
+        app.locator(role="button", name="Follow a link").click()
         app.wait_for_window("direct://")
-        with pytest.raises(seatproxy.Error, match="open another app"):
-            app.locator(role="button", name="Quit").click()  # which follows a link first
-            app.wait_for_window("one that never comes")
+        app.locator(role="button", name="Quit").click()  # which follows a link first
         with pytest.raises(seatproxy.AppExited, match="exited with status 3"):
             app.wait_for_window("one that never comes")
+        assert app.opened_urls == ["nothing:at-all"] * 2
+
+
+def test_notifications_links_files_and_secrets_go_through_the_portal(home, tmp_path):
+    note = home_with_a_note(tmp_path, "org.xfce.mousepad")
+    command = run(f"--filesystem={note}", PROBE, "/app/probes/desktop_gtk.py", "4", str(note))
+    with seatproxy.launch(command, home=tmp_path, keyring=True, timeout=60) as app:
+        notifies_and_opens_links(app)
+        for secret in (None, "s3cret"):
+            app.locator("button", "Store").click()
+            app.wait_for_window(f"secret was {secret}")
+        note.chmod(0o755)
+        with pytest.raises(seatproxy.Refused, match="which is a program"):
+            app.locator("button", "File").click()
+            eventually(lambda: app.press_key("shift"))  # the first call after the app has asked raises
+        note.chmod(0o644)
+        app.locator("button", "File").click()
+        app.wait_for_window("a nöte.txt")
+
+
+def test_the_portal_makes_a_browser_dark():
+    with seatproxy.launch(run(CHROMIUM, *OFFLINE_CHROMIUM, "about:blank"), dark=True, timeout=60) as app:
+        assert eventually(lambda: app.capture().array[:80].mean() < 100)
+
+
+def test_it_lives_in_the_tray_if_it_may_talk_to_that():
+    grants = "--talk-name=org.kde.StatusNotifierWatcher", "--talk-name=org.freedesktop.Notifications"
+    command = run(*grants, "--own-name=org.kde.*", PROBE, "/app/probes/desktop_qt.py", "6", "hidden")
+    with seatproxy.launch(command, timeout=60) as app:
+        lives_in_the_tray(app)
 
 
 def test_the_desktops_bus_is_refused_where_it_would_lead_to_the_desktop(monkeypatch, tmp_path):

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from ...client.config import Sandbox
+from ...client.config import LaunchOptions, Sandbox
 from ...errors import UsageError
 from .._extras import importing
 
@@ -18,13 +18,15 @@ def serve(
     sandbox: bool | Sandbox = False,
     home: str | None = None,
     size: tuple[int, int] | None = None,
+    keyring: bool = False,
+    open_links: bool = False,
 ) -> None:
     """Serve until stdin closes, then end every app that was launched.
 
     Each of `programs` is a whole command line, such as "foot -e htop". The model can start those and
     add nothing to them, unless `allow_any` lets it run any command. `trace` is a folder to record runs in.
     `seats` names running seats, which the model is given as apps 1, 2 and so on. `sandbox` confines
-    each app that the model launches, and the model cannot change it. `home` and `size` are as for `launch`.
+    each app that the model launches, and the model cannot change it. The other options are as for `launch`.
     """
     from ._programs import Programs
 
@@ -35,4 +37,5 @@ def serve(
     allowed = Programs(programs, allow_any)
     with importing("mcp"):
         from ._server import run
-    run(allowed, {"trace": trace, "sandbox": sandbox, "home": home, "size": size}, seats)
+    options: LaunchOptions = {"trace": trace, "sandbox": sandbox, "home": home, "size": size}
+    run(allowed, {**options, "keyring": keyring, "open_links": open_links}, seats)

@@ -27,6 +27,8 @@ def opening(plan: Plan, home: str | None, path: Path | None) -> Opening:
     options |= {"screen": tuple(plan.screen)} if plan.screen else {}
     options |= {"scale": plan.scale} if plan.scale else {}
     options |= {"dark": True} if plan.dark else {}
+    options |= {"keyring": True} if plan.keyring else {}
+    options |= {"open_links": True} if plan.open_links else {}
     options |= {"sandbox": _sandbox(plan.sandbox, path)} if plan.sandbox else {}
     stem = path.stem.removeprefix("test_").removesuffix("_test") if path else Path(command[0]).name
     name = "test_" + (re.sub(r"[^A-Za-z0-9]+", "_", stem).strip("_").lower()[:60] or "recording")

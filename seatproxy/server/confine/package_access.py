@@ -1,8 +1,5 @@
 """Makes the seat ready for the Flatpaks that a command runs."""
 
-from collections.abc import Callable
-
-from ...errors import Error
 from ...linux import accessibility, processes
 from ...protocol.startup import Plan
 from ..desktop import bus
@@ -14,31 +11,24 @@ _HINTS = {"QT_LINUX_ACCESSIBILITY_ALWAYS_ON": "1", "GNOME_ACCESSIBILITY": "1"}
 
 
 class PackageAccess:
-    def __init__(self, plan: Plan, fail: Callable[[Error], None]) -> None:
-        """`fail` has the next action raise."""
+    def __init__(self, plan: Plan) -> None:
+        self.has_flatpaks = False
         self._plan = plan
-        self._fail = fail
         self._bus_home = f"{plan.directory}/bus"
         self._address = bus.private_address(self._bus_home)
         self._may_have_packages = not plan.command  # the harness may start anything
-        self._has_portal = False
 
     def prepare(self, command: Invocation) -> dict[str, str]:
         """Start the services that its Flatpaks need, and return the environment to start it with."""
         # A sandboxed app may have rewritten a script since the command was checked.
         if self._plan.sandbox or not innermost(command, flatpak.recognise):
             return dict(command.env)
-        self._may_have_packages = True
+        self._may_have_packages = self.has_flatpaks = True
         env = _HINTS | accessibility.without_variables(dict(command.env))
         if env.get("GTK_USE_PORTAL") != "1":  # GTK 4 then uses its own dialogs
             env["GDK_DEBUG"] = ",".join(filter(None, [env.get("GDK_DEBUG"), "no-portals"]))
-        if self._plan.bus == "private" and not self._has_portal:
-            from ..desktop.portal import Portal
-
-            bus.offer(bus.FILE_DIALOGS, self._bus_home)
+        if self._plan.bus == "private":
             bus.offer(bus.FLATPAK_HELPER, self._bus_home)
-            Portal(self._address, self._plan.timeout, self._root_of, self._fail)
-            self._has_portal = True
         return env
 
     def bus_address_for(self, caller: str) -> str:
@@ -50,9 +40,10 @@ class PackageAccess:
         seats = f"{self._plan.directory}/run"
         return flatpak.runtime_of(self._pid_of(caller), seats) or (seats, seats)
 
-    def _root_of(self, caller: str) -> str:
-        pid = self._pid_of(caller)
-        return f"/proc/{next(flatpak.behind(pid), pid)}/root"
+    def flatpak_root(self, caller: str) -> str | None:
+        """Return the folder that the caller sees as /, if it is in a Flatpak."""
+        pid = 0 if self._plan.sandbox else self._pid_of(caller)
+        return f"/proc/{next(flatpak.behind(pid), pid)}/root" if processes.flatpak_of(pid) else None
 
     def _pid_of(self, caller: str) -> int:
         """The process behind a connection to the seat's bus. 0 on a seat that can have no Flatpak."""

@@ -16,10 +16,11 @@ from urllib.parse import quote, unquote
 
 from ...errors import AlreadyRunning, Error, Refused
 from ...linux import processes
-from ...linux.home import config_home, home_of
-from ..desktop import bus
+from ...linux.home import config_home, data_home, home_of
+from ..desktop import bus, keyring
 from . import chromium, flatpak
 from .commands import Invocation, innermost
+from .sandbox_view import within
 
 _IN_CREATE = 0x100
 _MOZILLA = {
@@ -31,16 +32,36 @@ MOZILLA_PROFILE = "XRE_PROFILE_PATH"
 _OFFICE = ("soffice", "libreoffice", "oosplash")
 
 
-def check(command: Invocation, on_the_seat: Callable[[int], bool]) -> None:
-    """Before the launch, as far as the command tells what it will run."""
+def check(command: Invocation, on_the_seat: Callable[[int], bool], own_keyring: bool = False) -> None:
+    """Raise before the launch, as far as the command tells what it will run.
+
+    `own_keyring` is whether the seat has a keyring of its own.
+    """
     refusal = f"{command.words[0]} was not started"
     for run, folders in innermost(command, chromium.profiles_of):
         for folder in folders:
             _check_lock(refusal, f"{folder}/{chromium.LOCK}", run, on_the_seat)
-            _check_keyring(refusal, folder, run)
+            _check_keyring(refusal, folder, run, command.env, own_keyring)
     for run, locks in (*innermost(command, _mozilla_locks), *innermost(command, _office_sockets)):
         for lock in locks:
             _check_lock(refusal, lock, run, on_the_seat)
+
+
+def check_new_keyring(env: Mapping[str, str]) -> None:
+    """Raise if the app's settings are to get their first keyring, and hold a profile that needs another.
+
+    From then on, every encrypted profile among those settings is taken to be that keyring's.
+    """
+    if os.path.isdir(keyring.folder_in(env)):
+        return
+    for folder in (
+        each for config in _configs_of_the_keyring(env) for each in chromium.profiles_under(config)
+    ):
+        if file := chromium.keyring_encrypted_file(folder):
+            raise Refused(
+                f"The seat's keyring was not started: {file} is encrypted with a key from another, and a "
+                "browser would delete what it cannot decrypt. Use another home, or leave out keyring=True."
+            )
 
 
 def mozilla_without_a_profile(command: Invocation) -> str | None:
@@ -69,8 +90,10 @@ class KeyringGuard:
         on_the_seat: Callable[[int], bool],
         outer_pid: Callable[[int], int],
         fail: Callable[[Error], None],
+        own_keyring: bool,
     ) -> None:
         self._fail = fail
+        self._own_keyring = own_keyring
         self._env = env
         # Each with what translates the pid in its lock
         configs = {config_home(env), f"{home_of(env)}/.config"}  # a launcher may name the second outright
@@ -100,7 +123,7 @@ class KeyringGuard:
         try:
             run = Invocation(processes.command_of(pid) or [""], self._env, "/")
             refusal = f"{processes.name_of(pid)} was ended as it started"
-            _check_keyring(refusal, folder, run)
+            _check_keyring(refusal, folder, run, self._env, self._own_keyring)
         except Refused as error:
             self._fail(error)
             os.kill(pid, signal.SIGKILL)
@@ -109,13 +132,47 @@ class KeyringGuard:
             os.kill(pid, signal.SIGCONT)
 
 
-def _check_keyring(refusal: str, folder: str, run: Invocation) -> None:
-    if not (file := chromium.keyring_encrypted_file(folder)):
+def _configs_of_the_keyring(env: Mapping[str, str]) -> list[str]:
+    """Return the folders of settings that go together with the keyring of the app with that environment."""
+    has_own_home = os.path.realpath(home_of(env)) != os.path.realpath(home_of(os.environ))
+    # Flatpaks keep theirs under HOME. Beside the data of a kept folder is the HOME that they are given.
+    home = home_of(env) if has_own_home else f"{os.path.dirname(data_home(env))}/flatpak"
+    return [config_home(env), *glob.glob(f"{glob.escape(flatpak.all_data({'HOME': home}))}/*/config")]
+
+
+def _lies_in(folder: str, configs: list[str]) -> bool:
+    return within(os.path.realpath(folder), map(os.path.realpath, configs))
+
+
+def _check_keyring(
+    refusal: str, folder: str, run: Invocation, seats_env: Mapping[str, str], own_keyring: bool
+) -> None:
+    """Raise if the browser would meet another keyring than that of its profile, or none."""
+    file = chromium.keyring_encrypted_file(folder)
+    needs_own = os.path.isdir(keyring.folder_in(seats_env)) and _lies_in(
+        folder, _configs_of_the_keyring(seats_env)
+    )
+    if own_keyring and not needs_own:
+        persons = [config_home(os.environ), flatpak.all_data(os.environ)]
+        if file or (_lies_in(folder, persons) and not _lies_in(folder, _configs_of_the_keyring(seats_env))):
+            raise Refused(
+                f"{refusal}: the profile {folder} does not belong with the seat's keyring, and a browser "
+                "deletes what it cannot decrypt, such as your logins. Let it use the default profile of a "
+                "home that is not yours, or leave out keyring=True."
+            )
+    address = run.env.get("DBUS_SESSION_BUS_ADDRESS")
+    has_own = own_keyring and address == seats_env.get("DBUS_SESSION_BUS_ADDRESS")
+    if needs_own and not has_own and (file or bus.has_keyring(address)):
+        raise Refused(
+            f"{refusal}: the profile {folder} belongs with the seat's own keyring, and a browser deletes "
+            "what it cannot decrypt, such as your logins. Pass keyring=True, or use another home."
+        )
+    if not file:
         return
     desktop, another = "bus='desktop'", "home='temporary', or --user-data-dir=DIR"
     if flatpak.recognise(run):  # which has further rules
         desktop += " and env={'GTK_USE_PORTAL': '1'}, which lets its dialogs leave the seat,"
-    if not bus.has_keyring(run.env.get("DBUS_SESSION_BUS_ADDRESS")):
+    if not (has_own or bus.has_keyring(address)):
         cause, cure = "the app's bus has no keyring", f"Pass {desktop} on a desktop that has that keyring"
     elif run.option("password-store") == "basic":
         cause, cure = "--password-store=basic turns the keyring off", "Leave that flag out"

@@ -10,6 +10,7 @@ from pathlib import PurePath
 from ...errors import UsageError
 from ...linux import directory
 from ...protocol.startup import Plan
+from ..desktop import opener
 
 _SYSTEM = (
     *("/usr", "/bin", "/sbin", "/lib", "/lib32", "/lib64", "/etc", "/opt", "/nix/store", "/gnu/store"),
@@ -56,6 +57,7 @@ def mounts(plan: Plan, home: str, env: Mapping[str, str]) -> list[str]:
         sealed.add("/etc")
     for path in sorted(hidden):
         words += ["--tmpfs", path]
+    words += ["--ro-bind", opener.FOLDER, opener.IN_A_SANDBOX]
     for path in _EMPTY:
         words += ["--dir", path]
     for path in _SCRATCH:

@@ -1,8 +1,8 @@
 """The seat's D-Bus session bus.
 
 On the desktop's bus a single-instance app would hand over to its running twin, and its dialogs
-would come from portals. This bus can start next to nothing, so a call to a portal or a keyring
-fails at once instead of timing out. It is also the app's accessibility bus.
+would come from portals. This bus can start next to nothing, so a call to a service that the seat does not
+offer fails at once instead of timing out. It is also the app's accessibility bus.
 """
 
 import contextlib
@@ -10,8 +10,9 @@ import os
 import pwd
 import select
 import shutil
+import socket
 import subprocess
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from typing import Any
 
 from seatproxy.errors import Error, MissingProgram, UsageError
@@ -28,11 +29,16 @@ _SERVICES_OF_AN_OWN_HOME = ("org.xfce.Xfconf",)
 # It gives a Flatpak the system's certificates, and runs programs outside the sandbox for one that may ask.
 FLATPAK_HELPER = "org.freedesktop.Flatpak"
 PORTAL, FILE_DIALOGS = "org.freedesktop.portal.Desktop", "org.freedesktop.impl.portal.desktop.gtk"
+PORTAL_PATH = "/org/freedesktop/portal/desktop"
+NOTIFICATIONS, GTK_NOTIFICATIONS = "org.freedesktop.Notifications", "org.gtk.Notifications"
+TRAY, KEYRING = "org.kde.StatusNotifierWatcher", "org.freedesktop.secrets"
+DAEMON = "org.freedesktop.DBus"
+_INSTALLED_SERVICES, _INSTALLED_APPS = "/usr/share/dbus-1/services", "/usr/share/applications"
 
 # The processes of those services, as the kernel names them. Flatpak's helper starts the last.
 _DAEMONS = {"dconf-service", "xfconfd", "flatpak-portal", "flatpak-session", "p11-kit-server"}
 
-_KEYRINGS = ("org.freedesktop.secrets", "org.kde.kwalletd")
+_KEYRINGS = (KEYRING, "org.kde.kwalletd")
 
 _CONFIG = """\
 <busconfig>
@@ -88,11 +94,40 @@ def _ask(address: str | None, question: str, *arguments: str) -> Any:
     return None
 
 
-def offer(service: str, home: str) -> None:
-    """Lets the bus start it, if it is installed. A running bus looks again when it is asked for one."""
-    described = f"/usr/share/dbus-1/services/{service}.service"
-    if os.path.exists(described) and not os.path.exists(f"{home}/services/{service}.service"):
-        shutil.copy(described, f"{home}/services")
+def offer(service: str, home: str) -> bool:
+    """Let the bus start a service, and return whether it is installed. A running bus finds it too."""
+    if not os.path.exists(described := f"{_INSTALLED_SERVICES}/{service}.service"):
+        return False
+    with contextlib.suppress(FileExistsError):
+        os.symlink(described, f"{home}/services/{service}.service")
+    return True
+
+
+def _apps_that_the_bus_starts() -> Iterator[str]:
+    """Yield the ids of the installed apps in which GIO opens a file by a call, and not by a command."""
+    for name in os.listdir(_INSTALLED_SERVICES) if os.path.isdir(_INSTALLED_SERVICES) else ():
+        app = name.removesuffix(".service")
+        with contextlib.suppress(OSError), open(f"{_INSTALLED_APPS}/{app}.desktop", "rb") as entry:
+            if b"\nDBusActivatable=true" in entry.read():
+                yield app
+
+
+def claim_desktop_names(address: str, timeout: float) -> socket.socket:
+    """Connect and own the names of a desktop's services, since an app looks for them as it starts.
+
+    Calls wait in the returned socket, until `connection.py` serves it.
+    """
+    from jeepney import DBusNameFlags, message_bus
+    from jeepney.io.blocking import DBusConnection
+
+    from ...linux import dbus
+
+    peer = dbus.authenticated(address, timeout, passes_fds=True)
+    with DBusConnection(peer, enable_fds=True) as connection:  # which then reads no byte past a message
+        for name in (PORTAL, NOTIFICATIONS, GTK_NOTIFICATIONS, TRAY):
+            connection.send(message_bus.RequestName(name, DBusNameFlags.allow_replacement))
+        connection.send_and_get_reply(message_bus.GetId(), timeout=timeout)
+        return peer.dup()
 
 
 def is_a_service(pid: int) -> bool:
@@ -137,7 +172,7 @@ def start(
         )
     os.makedirs(f"{home}/services", 0o700)
     has_own_home = config_home(env) != config_home(os.environ)
-    for service in _SERVICES + _SERVICES_OF_AN_OWN_HOME * has_own_home:
+    for service in (*_SERVICES, *_SERVICES_OF_AN_OWN_HOME * has_own_home, *_apps_that_the_bus_starts()):
         offer(service, home)
     made = f"{env['XDG_RUNTIME_DIR']}/bus"
     with open(f"{home}/config", "w") as config:

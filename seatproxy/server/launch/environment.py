@@ -16,7 +16,7 @@ _LEADS_TO_THE_DESKTOP = {
     *("GNOME_SETUP_DISPLAY", "MIR_SOCKET", "LABWC_PID", "SESSION_MANAGER", "ICEAUTHORITY"),
     *("DBUS_SESSION_BUS_ADDRESS", "DBUS_SESSION_BUS_PID", "DBUS_STARTER_ADDRESS", "DBUS_STARTER_BUS_TYPE"),
     *("AT_SPI_BUS_ADDRESS", "IBUS_ADDRESS", "GNOME_TERMINAL_SERVICE", "GNOME_TERMINAL_SCREEN"),
-    *("XDG_ACTIVATION_TOKEN", "DESKTOP_STARTUP_ID"),
+    *("XDG_ACTIVATION_TOKEN", "DESKTOP_STARTUP_ID", "GNOME_KEYRING_CONTROL"),
 }
 # What an editor or a terminal sets for the programs that it starts, the harness among them. The first makes
 # an Electron app run as plain Node. Others make a program open its files in that editor or terminal.

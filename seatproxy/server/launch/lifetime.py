@@ -4,7 +4,7 @@ import contextlib
 import re
 import shlex
 import signal
-from collections.abc import AsyncIterator, Callable, Collection
+from collections.abc import AsyncIterator, Callable, Collection, Set
 
 import trio
 
@@ -38,6 +38,7 @@ class Lifetime:
         self._waits = waits
         self._members = Members(setup.children, waits, self._member_ended)
         self._owners: dict[Window, Member | None] = {}
+        self.tray_owners: set[int] = set()  # the processes that have an item in the tray
         self._shown = False
         self._first_window: FirstWindow | None = None  # the latest
         self._spawning = 0
@@ -73,14 +74,33 @@ class Lifetime:
                 for window in windows
             }
             self._shown = True
+            self._follow_tray_owners()
+
+    def tray_changed(self, owners: set[int]) -> None:
+        """Note which processes have an item in the tray. The app lives while they do, as with a window."""
+        self.tray_owners = owners
+        if self._shown:
+            self._follow_tray_owners()
+        self._waits.notify()
+
+    @property
+    def tray_advice(self) -> str:
+        """A sentence to add to an error about an app with no window, or ""."""
+        return (
+            " It is in the tray: click its item there, or use that item's menu." if self.tray_owners else ""
+        )
 
     async def wait_for_app(self) -> None:
-        """Wait until there is a real window, or the one that the plan names."""
+        """Wait until there is a real window, or the one that the plan names, or only a tray item."""
         title = self._setup.plan.window
         if self._first_window and self._scene.windows:
             return
         first_window = FirstWindow(self._scene, self._waits, self._setup.children.app_workload)
         with trio.move_on_after(deadline().remaining):
+            if title is None and await self.stays_in_the_tray(
+                lambda: self._scene.windows or self._setup.refusal
+            ):
+                return
             await self._waits.until(lambda: self._scene.windows or self._setup.refusal)
             self._setup.raise_refusal()
             await (first_window.real_window() if title is None else first_window.titled_window(title))
@@ -109,7 +129,8 @@ class Lifetime:
 
         async def wait_for_window(outcome: trio.CancelScope) -> None:
             with contextlib.suppress(Error):  # the other wait raises it too
-                await first_window.real_window()
+                if not await self.stays_in_the_tray(lambda: first_window.candidates, earlier):
+                    await first_window.real_window()
                 outcome.cancel()
 
         self._spawning += 1
@@ -169,6 +190,28 @@ class Lifetime:
     async def end_app(self) -> None:
         """End the app's processes. A thread does so, and the app keeps its display while it exits."""
         await trio.to_thread.run_sync(processes.end, self._setup.children.app_processes)
+
+    async def stays_in_the_tray(
+        self, called_off: Callable[[], object], ignored: Set[int] = frozenset()
+    ) -> bool:
+        """Wait until the app is at rest with a tray item, whose process is not among the `ignored`.
+
+        Returns False if `called_off` comes true first.
+        """
+        waits, resting = self._waits, None
+        while await waits.until(lambda: called_off() or self.tray_owners - ignored) and not called_off():
+            resting = resting or startup.RestTimer(trio.current_time())
+            load = await trio.to_thread.run_sync(self._setup.children.app_workload)
+            if resting.has_run_out(startup.IN_THE_TRAY, trio.current_time(), load) and not called_off():
+                self._shown = True
+                self._follow_tray_owners()
+                return True
+            await waits.until(called_off, LOOK_SECONDS)
+        return False
+
+    def _follow_tray_owners(self) -> None:
+        for pid in self.tray_owners:
+            self._members.add(pid)
 
     def _no_window(self, title: str | None) -> str:
         """Return the message for a launch that timed out."""
@@ -305,7 +348,7 @@ class Lifetime:
 
         # It may be waiting for a frozen compositor, which a second attempt would not cure.
         stuck = await trio.to_thread.run_sync(is_stuck) and await self._host.answers()
-        app.stuck = stuck and not (has_news() or setup.children.stopped_helpers())
+        app.stuck = stuck and not (has_news() or self.tray_owners or setup.children.stopped_helpers())
         return app.stuck
 
     async def _wait_for_leftovers(

@@ -20,7 +20,7 @@ from ..confine.commands import Invocation
 from ..confine.package_access import PackageAccess
 from ..confine.sandbox import Sandbox
 from ..core.children import Children
-from ..desktop import bus
+from ..desktop import bus, keyring, opener
 from . import environment, sway
 from .home import Home
 
@@ -36,7 +36,7 @@ class Setup:
         self.devtools_pipe: socket.socket | None = None  # our end, if the app is a browser that asks for one
         self.children = Children(plan.directory, adopts=not plan.command)
         self.wayland_listener = _listen(self.path(directory.WAYLAND_SOCKET))
-        self.packages = PackageAccess(plan, self._fail_the_next_action)
+        self.packages = PackageAccess(plan)
         self.control_listener = _listen(self.path(directory.CONTROL_SOCKET))
         self.bus_address = (
             bus.private_address(self.path("bus")) if plan.bus == "private" else bus.desktop_address()
@@ -52,6 +52,9 @@ class Setup:
         self.env = self.environment(plan.transport)
         self.sandbox = Sandbox(plan, self.children, self.home.path, self.env) if plan.sandbox else None
         self.spawn = self.sandbox.spawn if self.sandbox else self.children.spawn
+        if plan.keyring:
+            keyring.check(self.env)
+            profiles.check_new_keyring(self.env)
         if plan.command:
             self.check(plan.command)
         self.host_socket = _desktop_socket() if plan.display == "auto" else None
@@ -59,7 +62,7 @@ class Setup:
             None if self.host_socket else sway.start(self.children, self.path(directory.SWAY_HOME), plan)
         )
         self.keyring_guard = profiles.KeyringGuard(
-            self.env, self.children.is_of_the_app, self.outer_pid, self._fail_the_next_action
+            self.env, self.children.is_of_the_app, self.outer_pid, self.fail_the_next_action, plan.keyring
         )
         self.bus = (
             bus.start(self.spawn, self.path("bus"), self.env, plan.timeout, self.packages.bus_address_for)
@@ -67,6 +70,11 @@ class Setup:
             else None
         )
         try:
+            self.desktop_socket = (
+                bus.claim_desktop_names(self.bus_address, plan.timeout) if self.bus else None
+            )
+            if plan.keyring:
+                keyring.start(self.spawn, self.env, self.bus_address, plan.timeout)
             xkb.library()  # to refuse now, while the owner can still be told why
             if plan.held:
                 hold(self)
@@ -98,7 +106,11 @@ class Setup:
             hints = environment.EITHER_HINTS if transport == "wayland" else environment.X11_HINTS
             hints = hints | environment.X11_SCREEN_HINTS
         inherited = sandbox_view.inherited() if self.plan.sandbox else None
-        return environment.build(hints, self.home.changes, addresses, inherited, self.home.java_prefs())
+        env = environment.build(hints, self.home.changes, addresses, inherited, self.home.java_prefs())
+        if self.plan.bus == "private":
+            folder = opener.IN_A_SANDBOX if self.plan.sandbox else opener.FOLDER
+            env |= opener.variables(env, folder, self.bus_address, self.plan.open_links)
+        return env
 
     def outer_pid(self, pid: int) -> int:
         """Translate a pid that the app or Xwayland gave into one of our own namespace."""
@@ -112,13 +124,14 @@ class Setup:
             return profiles.check(
                 Invocation(command, self.env, sandbox.cwd),
                 lambda pid: self.children.is_of_the_app(pid) or not sandbox.is_shared_with(pid),
+                self.plan.keyring,
             )
         env, cwd = env or self.env, cwd or self.plan.cwd
         _check_command(command, env, cwd)
         run = self.home.for_command(Invocation(command, env, cwd or "."))
         on_the_seat = self.children.is_of_the_app
         packaged.check(run, on_the_seat, self.bus_address if self.plan.bus == "private" else None)
-        profiles.check(run, on_the_seat)
+        profiles.check(run, on_the_seat, self.plan.keyring)
 
     def start(
         self, command: list[str], env: dict[str, str], cwd: str | None = None, **stdio: Any
@@ -136,6 +149,9 @@ class Setup:
                 f"{command[0]!r} could not be run: {error.strerror}. If it is a script, check its #! line."
             ) from None
 
+    def fail_the_next_action(self, error: Error) -> None:
+        self.refusal = error
+
     def take_refusal(self) -> Error | None:
         refusal, self.refusal = self.refusal, None
         return refusal
@@ -152,9 +168,6 @@ class Setup:
         self.devtools_pipe, theirs = socket.socketpair()
         with theirs:
             return self.spawn([*shell, *command], env, helper=False, cwd=self.plan.cwd, stdin=theirs)
-
-    def _fail_the_next_action(self, error: Error) -> None:
-        self.refusal = error
 
     def _reserve_x_display(self) -> Display | None:
         """Make the sockets of an X display. Xwayland itself starts only once it is needed."""

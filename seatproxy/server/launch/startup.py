@@ -37,6 +37,7 @@ FRAMELESS = Limits(asleep=0.1, ticking=0.1, alarm=5, longest=6)
 FIXED = Limits(asleep=0.05, ticking=0.05, alarm=0, longest=5)
 FIXED_AFTER_A_SPLASH = Limits(asleep=0.3, ticking=1, alarm=0, longest=20, spinning_is_work=True)
 LOADING = Limits(asleep=0.1, ticking=0.1, alarm=0, longest=10, spinning_is_work=True)
+IN_THE_TRAY = Limits(asleep=1, ticking=3, alarm=0, longest=20, spinning_is_work=True)
 LEFTOVERS = Limits(asleep=0.2, ticking=2.5, alarm=10, longest=30)
 
 

@@ -1,4 +1,4 @@
-"""Puts the app's output in the trace as it comes, and then its exit."""
+"""Puts the app's output and notices in the trace as they come, and then its exit."""
 
 import time
 
@@ -22,13 +22,18 @@ class PrintedText:
         self._lifetime, self._waits = lifetime, waits
         self._writer = writer
         self._chunks: list[tuple[float, Stream, bytes, int]] = []
+        self._notices: list[records.Notice] = []
         self._allowance = KEPT_BYTES
         waits.nursery.start_soon(self._follow)
+
+    def add_notice(self, notice: records.Notice) -> None:
+        self._notices.append(notice)
+        self._write_unless_unvetted()
 
     def catch_up(self) -> None:
         """Write what has been printed so far, and allow more. Call it as a step begins or ends."""
         self._allowance = KEPT_BYTES
-        if self._chunks or self._has_news():
+        if self._chunks or self._notices or self._has_news():
             self._take_output()
             self._allowance = KEPT_BYTES
 
@@ -63,12 +68,18 @@ class PrintedText:
         return bool(app.stdout.untaken or app.stderr.untaken) and self._allowance > 0
 
     def _take_output(self) -> None:
-        """Take the new output, and write it unless it may repeat text that is yet to be judged."""
         for stream, output in self._outputs():
             for data, skipped in output.take():
                 self._allowance -= len(data)
                 self._chunks.append((time.time(), stream, data, skipped))
+        self._write_unless_unvetted()
+
+    def _write_unless_unvetted(self) -> None:
+        """Write what has been taken, unless it may repeat typed text that is yet to be judged."""
         if not self._writer.unvetted_steps:
+            for notice in self._notices:
+                self._writer.notice(notice)
+            self._notices.clear()
             for chunk in self._chunks:
                 self._writer.output(*chunk, last=False)
             self._chunks.clear()

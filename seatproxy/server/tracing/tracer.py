@@ -8,6 +8,7 @@ import itertools
 import math
 import os
 import time
+from collections import deque
 from collections.abc import AsyncIterator, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -73,6 +74,7 @@ class Tracer:
         self._trace: _Trace | None = None
         self._started_at = 0.0
         self._ended = False
+        self._early_notices: deque[records.Notice] = deque(maxlen=100)
         router.serve(StartTrace, self._start, needs_app=False)
         router.serve(Note, self._note, needs_app=False)
         router.serve(GetSecrets, self._secrets, needs_app=False)
@@ -176,6 +178,13 @@ class Tracer:
             step.target, step.targets_tree = bounds, tree
             observer.step_acts()
 
+    def notice(self, notice: records.Notice) -> None:
+        """Record something that the app has handed to the desktop."""
+        if not self._trace:  # the app starts a moment before its trace does
+            self._early_notices.append(notice)
+        elif not self._ended:
+            self._trace.printed.add_notice(notice)
+
     async def launched(self) -> None:
         """Record the launch as the first step."""
         await self._note(Note("launch", {}, began=self._started_at))
@@ -224,6 +233,8 @@ class Tracer:
             printed(session.lifetime, session.waits, writer),
             typed(self._router, session, observer, writer),
         )
+        while self._early_notices:
+            self.notice(self._early_notices.popleft())
         return os.fsencode(writer.run)
 
     async def _secrets(self, request: GetSecrets) -> Secrets:

@@ -11,6 +11,7 @@ import time
 from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
 from typing import Any, Literal
+from urllib.parse import unquote, unquote_plus
 
 import msgspec
 from msgspec.structs import replace
@@ -171,6 +172,21 @@ class Writer:
             self._unfinished[stream] = whole[end:]
 
         (self._lines.add if len(data) > _LONGEST_LINE else self._lines.do)(write)
+
+    def notice(self, notice: records.Notice) -> None:
+        def mask(text: str) -> str:
+            """A secret in a link is percent-encoded. Such a link is written decoded."""
+            masked = self.censor.mask(text)
+            for decode in (unquote, unquote_plus) if notice.kind == "link" else ():
+                if (hidden := self.censor.mask(decode(masked))) != decode(masked):
+                    masked = hidden
+            return masked
+
+        def write() -> None:
+            actions = [mask(each) for each in notice.actions]
+            self._log.append(replace(notice, text=mask(notice.text), body=mask(notice.body), actions=actions))
+
+        self._lines.add(write)
 
     def exit(self, cause: records.Failure) -> None:
         at = time.time()

@@ -197,3 +197,9 @@ def test_an_unsettled_frame_says_why(reader, blocks):
 def test_a_window_is_resized_and_takes_a_dropped_file(reader, blocks):
     (example,) = blocks
     assert reader.python(example, at_the_end=shows("Buy milk")) == example.promised
+
+
+@covers("docs/services.md#notifications-the-tray-links-and-secrets")
+def test_a_notification_is_clicked_and_its_link_is_recorded(reader, blocks):
+    (example,) = blocks
+    reader.python(example, at_the_end=lambda app: expect.poll(lambda: app.notifications).to_equal([]))

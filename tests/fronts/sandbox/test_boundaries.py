@@ -17,7 +17,7 @@ from jeepney import message_bus
 
 import seatproxy
 from seatproxy.linux import dbus, processes, sockets
-from seatproxy.server.desktop.bus import PORTAL, names_on
+from seatproxy.server.desktop.bus import FLATPAK_HELPER, names_on
 from tests.fronts.api.test_profiles import program
 from tests.fronts.cli.shell import new_shell
 from tests.support import hosts
@@ -289,7 +289,7 @@ def test_a_launcher_that_its_first_attempt_rewrote_gets_no_service_of_a_flatpak(
     with seatproxy.launch([str(tmp_path / "app")], sandbox=True, home=tmp_path) as app:
         assert app.transport == "xwayland"
         names = names_on(environment_of(app.pid)["DBUS_SESSION_BUS_ADDRESS"])
-    assert "org.a11y.Bus" in names and PORTAL not in names
+    assert "org.a11y.Bus" in names and FLATPAK_HELPER not in names
 
 
 def test_a_flatpaks_description_is_read_only_from_a_file(tmp_path):
