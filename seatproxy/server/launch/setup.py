@@ -35,9 +35,9 @@ class Setup:
         self.refusal: Error | None = None  # of something that the app tried between two calls
         self.devtools_pipe: socket.socket | None = None  # our end, if the app is a browser that asks for one
         self.children = Children(plan.directory, adopts=not plan.command)
-        self.wayland_listener = _listen(self.path(directory.WAYLAND_SOCKET))
+        self.wayland_listener = listen(self.path(directory.WAYLAND_SOCKET))
         self.packages = PackageAccess(plan)
-        self.control_listener = _listen(self.path(directory.CONTROL_SOCKET))
+        self.control_listener = listen(self.path(directory.CONTROL_SOCKET))
         self.bus_address = (
             bus.private_address(self.path("bus")) if plan.bus == "private" else bus.desktop_address()
         )
@@ -180,7 +180,7 @@ class Setup:
         return display.only_at(self.path(sandbox_view.X_SOCKET)) if self.plan.sandbox else display
 
 
-def _listen(path: str) -> socket.socket:
+def listen(path: str) -> socket.socket:
     listener = socket.socket(socket.AF_UNIX)
     listener.bind(path)
     os.chmod(path, 0o600)
