@@ -23,7 +23,13 @@ _STOP_SECONDS = FINISHING_SECONDS + 8
 
 class SeatProcess:
     def __init__(
-        self, config: SeatConfig, name: str | None = None, *, held: bool = False, folder: str | None = None
+        self,
+        config: SeatConfig,
+        name: str | None = None,
+        *,
+        held: bool = False,
+        folder: str | None = None,
+        attaches: bool = False,
     ) -> None:
         """Start a seat. If it is `held`, its app waits for `release`. `folder` is removed with the seat."""
         with contextlib.ExitStack() as lent:
@@ -46,7 +52,7 @@ class SeatProcess:
         # Also run when the last reference goes, and at exit.
         self._stop = weakref.finalize(self, _stop, process, cleaner, os.getpid())
         with self._stopping_on_failure():
-            plan = _plan(config, self.path)._replace(held=held, folder=folder)
+            plan = _plan(config, self.path)._replace(held=held, folder=folder, attaches=attaches)
             self.env = _send_to_seat(process.channel, json.dumps([environment, plan._asdict()]))
 
     def release(self) -> None:
