@@ -23,11 +23,12 @@ Bus = Literal["private", "desktop"]
 
 
 class Transport(enum.StrEnum):
-    """How an app reaches the seat. AUTO can be asked for, and is never what an app reports."""
+    """How an app reaches the seat. AUTO is only ever asked for, and ATTACHED, for no seat, only reported."""
 
     AUTO = "auto"
     WAYLAND = "wayland"
     XWAYLAND = "xwayland"
+    ATTACHED = "attached"
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -92,7 +93,7 @@ class SeatConfig:
     """Confine the app with bubblewrap. `home` is then "temporary" unless given, and is the default `cwd`."""
 
     def __post_init__(self) -> None:
-        _check_choice("transport", self.transport, [choice.value for choice in Transport])
+        _check_choice("transport", self.transport, ["auto", "wayland", "xwayland"])
         _check_choice("display", self.display, ["auto", "headless"])
         _check_choice("bus", self.bus, ["private", "desktop"])
         _check_choice("delivery", self.delivery, ["auto", "semantic", "seat"])
