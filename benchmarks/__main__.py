@@ -39,6 +39,7 @@ GROUPS = {
     "locators-writer": locators.writer_rows,
     "recording": recording.rows,
     "sight": sight.rows,
+    "resets": episodes.resets,
     "episodes": episodes.rows,
 }
 

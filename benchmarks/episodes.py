@@ -12,6 +12,8 @@ from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
+import gymnasium
+
 import seatproxy
 from seatproxy.gym import AppEnv, Task
 from seatproxy.gym.tasks import TASKS
@@ -19,7 +21,7 @@ from seatproxy.linux import processes
 from tests.support import hosts
 
 from .footprint import mebibytes
-from .measuring import Row, directly, ms, scratch
+from .measuring import Row, directly, median_time, ms, scratch
 
 SIZE = (1280, 800)
 EDITOR = "mousepad-add-line"
@@ -44,7 +46,6 @@ with AppEnv(TASKS[sys.argv[1]]) as env:
 
 
 def rows() -> Iterator[Row]:
-    yield from resets()
     ours, api = step()
     yield within("A step: one key and its screenshot", ours, "the API", api, 1.2)
     before, after = one_environment()
@@ -76,6 +77,17 @@ def resets() -> Iterator[Row]:
             ours, end, direct = map(statistics.median, zip(*times[WARM_UP:], strict=True))
             yield within(f"Reset to a settled screenshot, {name}", ours, "the app's first frame", direct, 1.3)
             yield Row("The step that ends that episode", ms(end), "", "", "", True)
+            with AppEnv(TASKS[name], SIZE, prepare_next=True) as env:
+                ours = median_time(env.reset, 3, functools.partial(play, env, seconds=3 * ours))
+            yield within("That reset with `prepare_next`", ours, "the app's first frame", direct, 1.3)
+
+
+def play(env: AppEnv, seconds: float) -> None:
+    """Let an episode last that long, as while a model thinks, and end it."""
+    with contextlib.suppress(gymnasium.error.ResetNeeded):
+        env.step("pyautogui.press('shift')")
+        time.sleep(seconds)
+        env.step("FAIL")
 
 
 def episode(env: AppEnv) -> tuple[float, float]:

@@ -15,8 +15,8 @@ from tests.support.probe import Probe
 from .measuring import Row, directly, ms, scratch
 from .own_xvfb import shown_on_xvfb
 
-ROUNDS = 9
-BARE_STARTS = 6
+ROUNDS = 7
+BARE_STARTS = 5
 _NTH_LAUNCH = """
 import seatproxy, sys, time
 for _ in range(int(sys.argv[1])):

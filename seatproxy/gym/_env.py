@@ -3,6 +3,7 @@
 import contextlib
 import dataclasses
 import os
+from concurrent.futures import Future, ThreadPoolExecutor
 from typing import Any, ClassVar
 
 import gymnasium
@@ -49,6 +50,7 @@ class AppEnv(gymnasium.Env[Observation, Any]):
         max_sleep: float = 30,
         trace: str | os.PathLike[str] | None = None,
         render_mode: str | None = None,
+        prepare_next: bool = False,
         **options: Any,
     ) -> None:
         """The other `options` are those of `launch`, such as `sandbox`. They win over the task's."""
@@ -62,6 +64,8 @@ class AppEnv(gymnasium.Env[Observation, Any]):
             raise UsageError(f"max_sleep must be 0 to {_MAX_SLEEP} seconds, not {max_sleep!r}.")
         if render_mode not in (None, "rgb_array"):
             raise UsageError(f"render_mode must be 'rgb_array' or None, not {render_mode!r}.")
+        if prepare_next and trace is not None:
+            raise UsageError("prepare_next would leave a trace of an episode that never ran. Leave one out.")
         width, height = size
         self.size, self.max_steps, self.render_mode = (width, height), max_steps, render_mode
         parts: dict[str, gymnasium.Space[Any]] = {
@@ -73,10 +77,12 @@ class AppEnv(gymnasium.Env[Observation, Any]):
         self.observation_space = gymnasium.spaces.Dict(parts)
         self.action_space = _spaces.Actions(MAX_CODE_LENGTH, self.size)
         arguments = {"tree": tree, "max_steps": max_steps, "max_sleep": max_sleep, "trace": trace, **options}
+        arguments["prepare_next"] = prepare_next
         self.spec = dataclasses.replace(gymnasium.spec(_ID), kwargs={"task": task, "size": size, **arguments})
-        self._wants_tree, self._trace = tree, trace
+        self._wants_tree, self._trace, self._prepares_next = tree, trace, prepare_next
         self._reader = Reader(self.size, max_sleep)
         self._episode: Episode | None = None
+        self._next: Future[Episode] | None = None
         self._steps = 0
         self._screenshot: NDArray[np.uint8] = np.broadcast_to(np.uint8(0), (height, width, 3))
         self._tree = ""
@@ -89,14 +95,19 @@ class AppEnv(gymnasium.Env[Observation, Any]):
         if unknown := set(options or ()) - {"task"}:
             raise UsageError(f"reset has no option {unknown.pop()!r}. Its only option is 'task'.")
         self.task = _checked((options or {}).get("task", self.task))
-        self.close()
+        self._end_episode()
         self._steps = 0
-        self._episode = episode = Episode(self.task, self.size, self._options())
+        prepared = self._take_prepared(self.task)
+        self._episode = episode = prepared or Episode(self.task, self.size, self._options())
         try:
             self._look(episode)
         except BaseException:
             self.close()
             raise
+        if self._prepares_next:
+            thread = ThreadPoolExecutor(1)
+            self._next = thread.submit(_settled_episode, self.task, self.size, self._options())
+            thread.shutdown(wait=False)
         return self._observation(), _info(episode, None, None)
 
     def step(self, action: Any) -> tuple[Observation, float, bool, bool, Info]:
@@ -115,7 +126,7 @@ class AppEnv(gymnasium.Env[Observation, Any]):
         if ended:
             with contextlib.suppress(Error):
                 episode.note("ended", {"by": ended, "reward": reward, "error": error})
-            self.close()
+            self._end_episode()
         truncated = ended in ("step limit", "error")
         terminated = bool(ended) and not truncated
         return self._observation(), reward, terminated, truncated, _info(episode, ended, error)
@@ -133,9 +144,28 @@ class AppEnv(gymnasium.Env[Observation, Any]):
 
     def close(self) -> None:
         """End the app and remove its home. The environment can be reset again."""
+        try:
+            self._end_episode()
+        finally:
+            self._take_prepared(None)
+
+    def _end_episode(self) -> None:
         episode, self._episode = self._episode, None
         if episode:
             episode.app.stop()
+
+    def _take_prepared(self, task: Task | None) -> Episode | None:
+        """Return the episode that was started ahead, if it is of that task and still sound. Else end it."""
+        future, self._next = self._next, None
+        if not future or future.exception():  # a new attempt will raise it, if it lasts
+            return None
+        episode = future.result()
+        with contextlib.suppress(Error):
+            if episode.task is task:
+                episode.screenshot()
+                return episode
+        episode.app.stop()
+        return None
 
     def _options(self) -> LaunchOptions:
         chosen: LaunchOptions = {**self.task.options, **self._launch_options, "trace": self._trace}
@@ -190,6 +220,13 @@ class AppEnv(gymnasium.Env[Observation, Any]):
     def _observation(self) -> Observation:
         observation = {"screenshot": self._screenshot.copy(), "instruction": self.task.instruction}
         return observation | {"tree": self._tree} if self._wants_tree else observation
+
+
+def _settled_episode(task: Task, size: tuple[int, int], options: LaunchOptions) -> Episode:
+    episode = Episode(task, size, options)
+    with contextlib.suppress(Error):  # which the reset meets again
+        episode.screenshot()
+    return episode
 
 
 def _checked(task: object) -> Task:

@@ -67,6 +67,37 @@ def test_vector_environments_keep_each_task_apart_and_start_again(vector):
         envs.close()
 
 
+def test_an_episode_that_is_prepared_ahead_is_used_only_if_it_is_sound_and_of_the_same_task():
+    def terminals():
+        """A terminal's child bears its name too, until it has become the shell."""
+        named = {pid for pid in processes.families([os.getpid()]) if processes.name_of(pid) == "foot"}
+        return {pid for pid in named if (found := processes.stat(pid)) and found.parent not in named}
+
+    def prepared():
+        assert eventually(lambda: len(terminals() - others) == 2)
+        [pid] = terminals() - others - {env.app.pid}
+        return pid
+
+    others = terminals()
+    with AppEnv(shell(), SIZE, prepare_next=True) as env:
+        env.reset()
+        env.step(run("echo no > a.txt"))
+        ahead = prepared()
+        env.reset()
+        assert env.app.pid == ahead
+        env.step(run("echo hi >> a.txt"))
+        assert outcome(env.step("DONE"))[0] == 1
+        env.reset()
+        os.kill(ahead := prepared(), signal.SIGKILL)
+        assert eventually(lambda: not processes.exists(ahead))
+        env.reset()
+        ahead = prepared()
+        env.reset(options={"task": shell(files={"a.txt": "hi\n"})})
+        assert ahead not in terminals()
+        assert outcome(env.step("DONE"))[0] == 1
+    assert terminals() <= others
+
+
 def test_a_bad_action_does_nothing_at_all_and_the_episode_goes_on(probe_env, tmp_path):
     env, probe = probe_env("gtk3", lambda home, app: app.get_clipboard() == "é", tree=True, trace=tmp_path)
     observation, _ = env.reset()
