@@ -121,17 +121,18 @@ class Ink:
         `nodes` are all that were read.
         """
         unclaimed = Image.new("L", self._mask.size)
+        bounds = {node: node.bounds for node in nodes}  # worked out once, as each region needs them all
         for place in places:
-            inside = [node for node in nodes if node.projection.place is place and not node.bounds.empty]
+            inside = [node for node in nodes if node.projection.place is place and not bounds[node].empty]
             _erase(unclaimed, place.in_frame)
             unclaimed.paste(255, _content_of(place, inside).corners)
             for node in inside:
                 error = round(node.toolkit.bounds_error * self._scale)
                 _erase(unclaimed, _accounted_for(node, self._scale).grown(error))
-        regions = list(self._regions(ImageChops.darker(self._mask, unclaimed), places, nodes))
+        regions = list(self._regions(ImageChops.darker(self._mask, unclaimed), places, bounds))
         for region in regions:
             _erase(unclaimed, region.bounds.grown(round(2 * self._scale)))
-        faint = self._regions(ImageChops.darker(self._faint_mask(), unclaimed), places, nodes)
+        faint = self._regions(ImageChops.darker(self._faint_mask(), unclaimed), places, bounds)
         return regions + [region for region in faint if region.is_dense]
 
     def _faint_mask(self) -> Image.Image:
@@ -141,12 +142,12 @@ class Ink:
         strongest = functools.reduce(ImageChops.lighter, bends.split())
         return strongest.point(lambda level: 255 * (level > _FAINTEST_WORDS))
 
-    def _regions(self, mask: Image.Image, places: list[Place], nodes: list[Node]) -> Iterator[Region]:
+    def _regions(self, mask: Image.Image, places: list[Place], bounds: dict[Node, Rect]) -> Iterator[Region]:
         regions = []
         for cluster in _clusters(mask, self._scale):
             if not (box := self._letters(part := mask.crop(cluster.corners))).empty:
                 box, amount = box.moved(cluster.x, cluster.y), part.histogram()[255] / self._scale
-                regions.append(Region(box, box.width / self._scale, amount, _setting(places, nodes, box)))
+                regions.append(Region(box, box.width / self._scale, amount, _setting(places, bounds, box)))
         for region in regions:
             yield region._replace(setting=Setting.DRAWING) if _starts_column(region, regions) else region
 
@@ -187,12 +188,13 @@ def _accounted_for(node: Node, scale: float) -> Rect:
     return bounds
 
 
-def _setting(places: list[Place], nodes: list[Node], box: Rect) -> Setting:
-    place = next((each for each in reversed(places) if each.in_frame.contains(*box.center)), None)
-    inside = [node for node in nodes if node.projection.place is place]
+def _setting(places: list[Place], bounds: dict[Node, Rect], box: Rect) -> Setting:
+    x, y = box.center
+    place = next((each for each in reversed(places) if each.in_frame.contains(x, y)), None)
+    inside = [node for node in bounds if node.projection.place is place]
     if not (place and inside):
         return Setting.INTERFACE
-    if not (holders := [node for node in inside if node.bounds.contains(*box.center)]):
+    if not (holders := [node for node in inside if bounds[node].contains(x, y)]):
         return Setting.AMID_WIDGETS
     innermost, window = holders[-1], place.in_frame
     if any(node.role in ("canvas", *roles.COLLECTIONS) for node in holders):
@@ -219,8 +221,10 @@ def _clusters(mask: Image.Image, scale: float) -> Iterator[Rect]:
     data, growing = tiles.tobytes(), list[Rect]()
     for row in range(tiles.height + 1):
         for run in _RUN.finditer(data[row * tiles.width : (row + 1) * tiles.width]):
-            box = Rect(run.start(), row, run.end() - run.start(), 1)
-            touching = [each for each in growing if not each.intersection(box.grown(1)).empty]
+            start, end = run.span()
+            box = Rect(start, row, end - start, 1)
+            # Each that is still growing reaches down to this row.
+            touching = [each for each in growing if start - each.width <= each.x <= end]
             growing = [each for each in growing if each not in touching]
             growing.append(functools.reduce(Rect.union, touching, box))
         yield from (Rect(*(side * n for n in box)) for box in growing if box.bottom <= row)
