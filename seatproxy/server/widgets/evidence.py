@@ -14,10 +14,12 @@ from .atspi.node import Node
 from .matching import Target
 from .reading.reader import Reader
 from .reading.snapshot import Snapshot
+from .reading.undescribed import Ink
 from .search import Search
 from .sight import Sighting
 
 _MOVING_SECONDS = 0.05  # in which a widget that is moving has moved
+_EDGE = 3  # logical pixels
 
 
 def is_at_rest(search: Search, snapshot: Snapshot, target: Target) -> bool:
@@ -30,13 +32,26 @@ def is_at_rest(search: Search, snapshot: Snapshot, target: Target) -> bool:
         return target in search.look().targets
     pause = 0.0 if snapshot.settled else _MOVING_SECONDS
     if lag := target.toolkit.lag_seconds:
-        pause = max(pause, lag - reader.seconds_unchanged(target.bounds))
+        pause = max(pause, lag - reader.seconds_unchanged(_telling_part(snapshot, target)))
     if pause > 0:
         log("waiting to see that it is at rest")
         seat.pause(pause)
     extents = reader.bus.ask(target.address, methods.extents(target.toolkit.origin))
     is_in_place = extents is not None and Rect(*extents) == target.told_extents
     return is_in_place and seat.call(Describe()).places == snapshot.scene.places
+
+
+def _telling_part(snapshot: Snapshot, node: Node) -> Rect:
+    """Return the part of the widget whose pixels tell whether it has moved.
+
+    That is without its edge, over which a neighbour draws its focus, unless nothing else is drawn.
+    """
+    inside = node.bounds.grown(-round(_EDGE * snapshot.scene.scale))
+    return (
+        node.bounds
+        if inside.empty or Ink(snapshot.picture.part(inside)).is_flat(inside._replace(x=0, y=0))
+        else inside
+    )
 
 
 def where_drawn(reader: Reader, node: Node, point: tuple[int, int]) -> tuple[int, int] | None:
