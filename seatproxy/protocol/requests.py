@@ -150,6 +150,12 @@ class CatchUp(Request[None]):
     timers: bool = False
 
 
+class NoteQuestions(Request[None]):
+    """Tell when the app is asked about its widgets, so that the next capture does not wait for that work."""
+
+    are_over: bool
+
+
 class ExpectRepaint(Request[None]):
     """Make the next capture wait for a repaint: the app was acted on by another route than the seat."""
 

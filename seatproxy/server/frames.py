@@ -5,7 +5,7 @@ from typing import Any
 from ..errors import NoWindow, Timeout
 from ..protocol.listing import ListMatches, ListWidgets
 from ..protocol.messages import Request
-from ..protocol.requests import Capture, CatchUp, ExpectRepaint, FrameInfo, WaitIdle
+from ..protocol.requests import Capture, CatchUp, ExpectRepaint, FrameInfo, NoteQuestions, WaitIdle
 from ..protocol.widgets import Count, ReadState, ReadText, Subtree, Tree
 from .capture.repaint import Repaint
 from .core.call_log import log
@@ -31,6 +31,7 @@ class Frames:
         router.serve(Capture, self._capture)
         router.serve(CatchUp, lambda _: repaint.catch_up())
         router.serve(ExpectRepaint, self._expect_repaint)
+        router.serve(NoteQuestions, self._note_questions)
         router.serve(WaitIdle, self._wait_idle, needs_app=False)
         router.before_each_call.append(self._before_a_read)
 
@@ -70,6 +71,9 @@ class Frames:
         self._repaint.expect(self._scene.version)
         if request.as_input:
             self._repaint.timers.after_input()
+
+    async def _note_questions(self, request: NoteQuestions) -> None:
+        self._repaint.note_questions(are_over=request.are_over)
 
     async def _wait_idle(self, request: WaitIdle) -> None:
         async with self._tracer.step("wait_idle", {}):

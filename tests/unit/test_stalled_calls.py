@@ -9,7 +9,7 @@ from jeepney import HeaderFields, Parser, new_method_return
 from seatproxy.errors import AppHung
 from seatproxy.server.widgets.atspi import bus as bus_module
 from seatproxy.server.widgets.atspi import methods
-from seatproxy.server.widgets.atspi.bus import Address, Bus
+from seatproxy.server.widgets.atspi.bus import Address, Bus, Connection
 
 GOOD, MUTE, PAGE = Address(":1.1", "/good"), Address(":1.1", "/mute"), Address(":1.2", "/mute")
 
@@ -53,3 +53,11 @@ def test_an_embedded_tree_that_stalls_does_not_hold_up_its_window(bus):
 def test_an_app_that_answers_nothing_more_is_hung(bus):
     with pytest.raises(AppHung):
         roles_of(bus, GOOD, MUTE)
+
+
+def test_calls_go_through_the_bus_once_an_app_has_closed_its_own_socket(bus, monkeypatch):
+    ours, app = socket.socketpair()
+    monkeypatch.setattr(bus_module.dbus, "authenticated", lambda *_: ours)
+    bus.shortcuts[GOOD.owner] = Connection("", 0.3)
+    app.close()
+    assert (roles_of(bus, GOOD), bus.shortcuts) == ([7], {})

@@ -40,6 +40,7 @@ class Activity:
         self._processes: dict[int, _Process] = {}
         self._manager = _Thread()
         self._nice = os.nice(0)
+        self._excused = 0.0
         self._thread_ended = self._marked = False
 
     @property
@@ -86,12 +87,21 @@ class Activity:
         self._processes = {pid: known.get(pid) or _Process() for pid in self.app | x_servers}
 
     def time_since_sample(self) -> float:
-        """Return the processor time used since the last sample. This costs far less than a sample."""
-        return sum(abs(usage.process_time(pid) - known.time) for pid, known in self._processes.items())
+        """Return the processor time used since the last sample, but for that which has been excused.
+
+        This costs far less than a sample.
+        """
+        used = sum(abs(usage.process_time(pid) - known.time) for pid, known in self._processes.items())
+        return used - self._excused
+
+    def excuse(self) -> None:
+        """Leave the work so far out of `time_since_sample`. The next sample still counts it."""
+        self._excused += self.time_since_sample()
 
     def sample(self, *, thorough: bool) -> dict[int, Effort]:
         """Return what each thread has done. Only `thorough` finds one that was woken but has yet to run."""
         efforts: dict[int, Effort] = {}
+        self._excused = 0.0
         for pid, process in self._processes.items():
             self._sample_process(pid, process, thorough, efforts)
         for thread in threading.enumerate():

@@ -35,6 +35,7 @@ class Repaint:
         self._judge = Judge()
         self._forecast = SleepForecast(session)
         self._waiting = 0
+        self._was_idle_when_asked = False
         self._expected = 1  # the first frame may be followed by a fuller one
         self._seen = 0
         self._input_at = session.services.now()
@@ -58,6 +59,15 @@ class Repaint:
         self._commit_times.clear()
         self._input_at = self._session.services.now()
         self._version_before_input = version_before
+
+    def note_questions(self, *, are_over: bool) -> None:
+        """Note that the seat begins or ends its questions about widgets.
+
+        If the app was idle before them, its work to answer them is no reason to wait. Any work after them is.
+        """
+        if are_over and self._was_idle_when_asked:
+            self._sampler.activity.excuse()
+        self._was_idle_when_asked = not (are_over or self._has_been_active())
 
     @property
     def last_input_at(self) -> float | None:

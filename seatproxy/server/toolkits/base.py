@@ -12,7 +12,7 @@ from ...actions import Action, Key
 from ...geometry import Rect
 from ...protocol.windows import Place
 from ..widgets.atspi import asking, methods, placing, roles
-from ..widgets.atspi.bus import Bus
+from ..widgets.atspi.bus import Address, Bus
 from ..widgets.atspi.grid import Grid
 from ..widgets.atspi.methods import State
 from ..widgets.atspi.node import Node
@@ -114,6 +114,10 @@ class Toolkit:
     """The current item of a list says that it has the focus, even while the list has not."""
     nests_text = False
     """A sentence repeats the words of the links and other elements in it."""
+    has_own_socket = False
+    """The app also answers on a socket of its own, which is quicker than the bus."""
+    can_be_read_in_part = False
+    """Outside lists and menus, what is made of a widget does not depend on the widgets beside it."""
     names_are_labels = False
     """A field's name is the text of its label, and never its value."""
 
@@ -143,6 +147,9 @@ class Toolkit:
 
     def prefetch(self, bus: Bus, nodes: list[Node]) -> None:
         """Put answers into `bus.prefetched`, if the toolkit gives them faster in bulk."""
+
+    def prefetch_children(self, bus: Bus, holder: Address, count: int) -> None:
+        """Do the same for the children of one widget, which are about to be listed."""
 
     def correct_states(self, bus: Bus, nodes: list[Node]) -> None:
         """Correct the states, which are all that is known so far."""

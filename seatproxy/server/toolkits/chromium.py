@@ -3,8 +3,8 @@
 import itertools
 import struct
 
-from ..widgets.atspi import asking, methods
-from ..widgets.atspi.bus import Bus
+from ..widgets.atspi import asking, inventory, methods
+from ..widgets.atspi.bus import Address, Bus
 from ..widgets.atspi.methods import State
 from ..widgets.atspi.node import Node
 from ..widgets.atspi.pairing import Pairing
@@ -13,6 +13,7 @@ from .base import FindInk, Signs
 from .browser import Browser
 
 _MOST_ROWS = 20  # that the list of a <select> shows at once
+_LONG_LIST = 300
 _BORDERS = 4  # of that list, above and below together
 
 
@@ -22,11 +23,26 @@ class Chromium(Browser):
 
     lag_seconds = 0.65  # it sends the places of what has moved twice a second
     hit_test_seconds = 0.15  # it answers with a guess, and asks the page for the next time, unannounced
+    has_own_socket = True
+    can_be_read_in_part = True
 
     def __init__(self, signs: Signs) -> None:
         super().__init__(signs)
         self._unplaced: set[Node] = set()
         """The options that deny that they show, and have not been found in a popup."""
+
+    def prefetch_children(self, bus: Bus, holder: Address, count: int) -> None:
+        """Take a long list from the inventory, as Chromium counts from the start again for each child.
+
+        The inventory has only the page that was open when the app's own socket was first asked for.
+        """
+        if (
+            count > _LONG_LIST
+            and holder.owner in bus.shortcuts
+            and (holder, methods.CHILDREN) not in bus.prefetched
+        ):
+            inventory.prefetch(bus, items := inventory.read(bus, holder.owner))
+            inventory.prefetch_children(bus, items)
 
     def correct_states(self, bus: Bus, nodes: list[Node]) -> None:
         """Correct the options of an open <select>.

@@ -55,6 +55,7 @@ class Atk(Gtk):
     draws_cells = True
     tells_passwords = True
     blocks_in_actions = True
+    has_own_socket = True
 
     def after_names(self, bus: Bus, nodes: list[Node]) -> None:
         """A cell that is a check box is known by its action, and a mirrored spin button by its text."""

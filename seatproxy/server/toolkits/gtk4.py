@@ -11,7 +11,7 @@ from collections.abc import Iterator
 
 from ...geometry import NOWHERE, Rect
 from ...protocol.windows import Place
-from ..widgets.atspi import asking, methods, placing, roles
+from ..widgets.atspi import asking, inventory, methods, placing, roles
 from ..widgets.atspi.bus import Address, Bus
 from ..widgets.atspi.methods import State
 from ..widgets.atspi.node import Gap, Node
@@ -22,7 +22,6 @@ from .gtk import Gtk
 _MOST_PAGES = 32
 _MOST_PADDING = 12
 _CLASS_NAME = re.compile(r"(Gtk|Adw)[A-Z]\w+")  # the name of a widget that has none
-_IN_CACHE = {methods.CHILD_COUNT: 4, methods.NAME: 6, methods.ROLE: 7, methods.STATE: 9}
 _BULLETS = set("●•∙*✱·⁕")
 
 
@@ -54,12 +53,8 @@ class Gtk4(Gtk):
         """
         known = bus.prefetched
         unknown = [node for node in nodes if (node.address, methods.STATE) not in known]
-        if len(unknown) * len(_IN_CACHE) > max(len(known) // len(_IN_CACHE), 50):
-            cache = Address(unknown[0].address.owner, methods.CACHE_PATH)
-            (items,) = bus.send_all([(cache, methods.CACHED_ITEMS)])
-            for item in items or ():
-                if len(item) == 10:
-                    known |= {(Address(*item[0]), method): item[index] for method, index in _IN_CACHE.items()}
+        if len(unknown) * inventory.ANSWERS_PER_WIDGET > max(len(known) // inventory.ANSWERS_PER_WIDGET, 50):
+            inventory.prefetch(bus, inventory.read(bus, unknown[0].address.owner))
 
     def correct(self, bus: Bus, nodes: list[Node]) -> None:
         """Disable what is in a disabled container, and take the extents from what is not drawn."""

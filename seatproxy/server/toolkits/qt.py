@@ -45,6 +45,7 @@ class Qt(Toolkit):
     tells_clipping = True
     expansion_keys = ("plus", "minus")
     press_seconds = 0.12
+    can_be_read_in_part = True
 
     @property
     def describes_windows_late(self) -> bool:

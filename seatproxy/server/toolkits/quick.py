@@ -33,6 +33,7 @@ class Quick(Qt):
     draws_cells = False
     tells_clipping = False
     wheel_gains_speed = True
+    can_be_read_in_part = False  # its lists and dialogs are told from the items beside them
 
     def __init__(self, signs: Signs) -> None:
         super().__init__(signs)

@@ -98,6 +98,10 @@ class Actor:
         """Wait until there is one match that passes the check, and return it with the input held."""
         return self._until(lambda found: _Obstacle(reason) if (reason := check(*found)) else None)
 
+    def found_in(self, snapshot: Snapshot) -> Found | None:
+        """Return the one match in a snapshot that was just taken, to save `aim` a reading."""
+        return self._only(self.search.match(snapshot), must_match=False)
+
     def node_of(self, found: Found, verb: str) -> Node:
         """Return the widget. Raises that it "cannot be `verb`" if it was found by sight."""
         if isinstance(found.target, Sighting):

@@ -39,6 +39,8 @@ def retry(expected: Expect, search: Search) -> None:
         )
     shapes = _parse(expected.text.source) if expected.claim == "match the tree" and expected.text else []
     is_about_all = expected.claim in ("hidden", "have the count")  # which both say that there is no other
+    if not (is_about_all or shapes):
+        search.narrow(is_pressed=False)
     unknown = None
     for matches in search.looks(complete=is_about_all and expected.count > 0):
         unknown = None

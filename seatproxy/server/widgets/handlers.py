@@ -36,6 +36,15 @@ from .reading.reader import Reader
 from .search import Search
 from .sight import Sighting
 
+_NEED_ONLY_THEIR_WIDGET = (
+    requests.ClickWidget
+    | requests.Fill
+    | requests.Focus
+    | requests.Hover
+    | requests.Press
+    | requests.SetChecked
+)
+
 
 def serve(reader: Reader, request: Request[Any], step: Step) -> object:
     match request:
@@ -71,6 +80,8 @@ def serve(reader: Reader, request: Request[Any], step: Step) -> object:
 
 
 def _read(search: Search, request: requests.OnWidget[Any], step: Step) -> object:
+    if isinstance(request, requests.ReadText | requests.ReadState):
+        search.narrow(is_pressed=False)
     match request:
         case requests.Count():
             return search.count()
@@ -85,6 +96,7 @@ def _read(search: Search, request: requests.OnWidget[Any], step: Step) -> object
         case requests.Subtree():
             return excerpts.of_widget(search.reader, *search.wait(), request.excerpt)
         case requests.WaitForWidget(state="visible"):
+            search.narrow(is_pressed=False)
             search.wait()
         case requests.WaitForWidget():
             search.wait_until_gone()
@@ -94,6 +106,8 @@ def _read(search: Search, request: requests.OnWidget[Any], step: Step) -> object
             # An action that takes no `delivery` has only the seat's way.
             policy: Any = getattr(request, "delivery", "auto") or search.reader.seat.plan.delivery
             search = windows.search_for(search.reader, request.steps, acts=True)
+            if isinstance(request, _NEED_ONLY_THEIR_WIDGET):
+                search.narrow(is_pressed=True)
             with acting.action(search, policy) as actor:
                 result = _act(actor, request, step)
             if isinstance(result, requests.Outcome):

@@ -190,10 +190,11 @@ def _follow(
         first.close_menus(open_now.snapshot)
         offered = functools.partial(_openers, Words(path[0]))
     first.undo.append(first.close_all_menus)
+    is_still_so = open_now.targets or not open_now.snapshot.has_open_menu
     for depth in range(len(path)):
         actor = first.on(search := item(depth, offered))
         search.elsewhere = "" if depth else elsewhere
-        found, point = actor.aim()
+        found, point = actor.aim(actor.found_in(open_now.snapshot) if is_still_so and not depth else None)
         node = actor.node_of(found, "chosen")
         offered = _new_since(found.snapshot, _MENU_ITEMS)
         if require_menu:
@@ -327,7 +328,8 @@ def _click_in_list(actor: Actor, box: Node) -> Outcome:
 
 def _pick(actor: Actor, chooser: _ItemSearch, option: Words) -> str:
     """Choose from a list that is opening, and return the name of the item."""
-    offered = next((items for each in chooser.looks() if (items := chooser.offered(each.snapshot))), [])
+    opened = next((each.snapshot for each in chooser.looks() if chooser.offered(each.snapshot)), None)
+    offered, picker = chooser.offered(opened) if opened else [], actor.on(chooser)
     is_wanted = functools.partial(patterns.equal, option)
     is_unlisted = offered and not any(is_wanted(each.name) for each in offered)
     if is_unlisted and (
@@ -338,9 +340,10 @@ def _pick(actor: Actor, chooser: _ItemSearch, option: Words) -> str:
         return name
     # A toolkit that draws a list from its model tells all of the items, so scrolling would show no more.
     is_told_whole = is_unlisted and offered[0].toolkit.draws_cells and not _has_gap(offered)
-    if not is_told_whole or _named(option, with_unlisted(actor.reader.bus, offered)):
+    found = picker.found_in(opened) if opened else None
+    if not found and (not is_told_whole or _named(option, with_unlisted(actor.reader.bus, offered))):
         chooser.scroll_until_listed()
-    found, point = actor.on(chooser).aim()
+    found, point = picker.aim(found)
     actor.seat.perform(Click(*point))
     return actor.node_of(found, "chosen").name
 

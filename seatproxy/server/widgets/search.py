@@ -1,17 +1,21 @@
 """Waits for a locator's matches, reads on where a first reading is not enough, and words the errors."""
 
 import contextlib
+import functools
 import itertools
 import time
 from collections.abc import Callable, Iterator
 
 from ...errors import AmbiguousMatch, Error, NoMatch, NoWindow, StaleRef, Timeout
-from ...protocol.locators import Beside, Cell, Filter, InWindow, Query, Ref, Steps, Words, spell
+from ...protocol.locators import Beside, Cell, Filter, InWindow, Nth, Query, Ref, Steps, Words, spell
 from ..core.call_log import log
 from ..core.waits import deadline
-from . import absence, aiming, matching, outline, query, refs, trace_notes
+from . import absence, aiming, matching, outline, patterns, query, refs, trace_notes
+from .atspi import roles
 from .atspi.node import Node
 from .matching import Matches, Target
+from .reading import narrowing
+from .reading.narrowing import Sought
 from .reading.reader import POLL_SECONDS, Reader
 from .reading.snapshot import Snapshot
 from .reading.walk import Depth
@@ -36,6 +40,7 @@ class Search:
         self.about_the_wheel = ""  # why scrolling for words was stopped, as a sentence for the error
         self._depth = _depth_for(steps)
         self._read_on_after = 0.0
+        self._sought: Sought | None = None
         # Reading those traits changes the nodes, which another call could be matching at that moment.
         self._may_share = not any(
             isinstance(step, Query) and _needs_traits(step) for step in _with_inner(steps)
@@ -43,6 +48,13 @@ class Search:
 
     def __str__(self) -> str:
         return spell(self.steps)
+
+    def narrow(self, *, is_pressed: bool) -> None:
+        """Read only the matches and their ancestors, for a call that needs no other widget.
+
+        If the match `is_pressed`, what overlaps it is read too.
+        """
+        self._sought = _sought_by(self.steps, is_pressed)
 
     def match(self, snapshot: Snapshot) -> Matches:
         """Return the matches in that snapshot."""
@@ -54,8 +66,18 @@ class Search:
         What the first reading left out is read too if there is no match, or if `complete` asks for them all.
         A call that is `waiting` may share its reading with others that wait.
         """
+        if complete:
+            self._sought = None
+        state = self._depth, self._read_on_after
+        matches = self._look(complete, waiting)
+        if not _is_enough(matches):
+            self._sought, (self._depth, self._read_on_after) = None, state
+            matches = self._look(complete, waiting)
+        return matches
+
+    def _look(self, complete: bool, waiting: bool) -> Matches:
         read = self.reader.poll if waiting and self._may_share else self.reader.look
-        matches = self.match(read(self._depth))
+        matches = self.match(read(self._depth, self._sought))
         is_due = matches.is_order_unknown or time.monotonic() >= self._read_on_after
         if not (matches.can_read_on and (complete or (is_due and not matches.targets))):
             return matches
@@ -170,12 +192,16 @@ class Search:
 
         The locator is not followed again, as the action may have changed what the widget was found by.
         """
+        depth = self._depth or Depth.IN_VIEW
+        sought = Sought(node.role, None, is_pressed=False) if node.role in narrowing.ROLES else None
         for _ in self.reader.ticks(seconds):
-            snapshot = self.reader.read(self._depth or Depth.IN_VIEW)
             if isinstance(self.steps[-1], Cell):
-                yield next(iter(self.match(snapshot).nodes), None)
-            else:
-                yield next((each for each in snapshot.nodes if each.key == node.key), None)
+                yield next(iter(self.match(self.reader.read(depth)).nodes), None)
+                continue
+            snapshot = self.reader.read(depth, sought=sought)
+            if snapshot.candidates is not None and node.address not in snapshot.candidates:
+                snapshot = self.reader.read(depth)  # it may have another role now
+            yield next((each for each in snapshot.nodes if each.key == node.key), None)
 
     # Errors
 
@@ -253,14 +279,15 @@ class Search:
         """Read ever more until there is a match or, if `complete`, until no gap is left that can be read."""
         with contextlib.suppress(_OutOfTime):
             while matches.can_read_on and self._depth is not Depth.WHOLE:
-                deeper = Depth.IN_VIEW if self._depth is Depth.CONTROLS else Depth.WHOLE
+                may_be_in_view = not all(gap.needs_whole_reading for _, gap in matches.gaps)
+                deeper = Depth.IN_VIEW if self._depth is Depth.CONTROLS and may_be_in_view else Depth.WHOLE
                 log("reading what was left out")
-                matches, self._depth = self.match(self._look_in_time(deeper)), deeper
+                matches, self._depth = self.match(self._look_in_time(deeper, self._sought)), deeper
                 if matches.targets and not complete:
                     break
         return matches
 
-    def _look_in_time(self, depth: Depth) -> Snapshot:
+    def _look_in_time(self, depth: Depth, sought: Sought | None = None) -> Snapshot:
         """Take a snapshot, but raise _OutOfTime at the call's deadline. A whole one may take seconds."""
         bus, check, end = self.reader.bus, self.reader.bus.check, time.monotonic() + deadline().patience
 
@@ -271,9 +298,35 @@ class Search:
 
         bus.check = check_time
         try:
-            return self.reader.look(depth)
+            return self.reader.look(depth, sought)
         finally:
             bus.check = check
+
+
+def _sought_by(steps: Steps, is_pressed: bool) -> Sought | None:
+    """Return what the last query looks for. None if the steps may depend on more than its ancestors."""
+    queries = [step for step in steps if isinstance(step, Query) and step.given().keys() <= {"role", "name"}]
+    if not queries or (last := queries[-1]).role not in narrowing.ROLES:
+        return None
+    # A gap in what is left out could make the order of the matches unknown, but none holds a control.
+    ends_in_nth = isinstance(steps[-1], Nth) and query.seeks_a_control(last)
+    if len(queries) + ends_in_nth < len(steps):
+        return None
+    has_name = functools.partial(patterns.equal, last.name) if last.name else None
+    return Sought(last.role, has_name, is_pressed)
+
+
+def _is_enough(matches: Matches) -> bool:
+    """Return False if only a part of the tree was read, and the call may need more.
+
+    So it does to say that there is no match, and to look for words in the pixels of a nameless one.
+    """
+    if (candidates := matches.snapshot.candidates) is None:
+        return True
+    is_known = (
+        node.address in candidates and (node.name or node.role in roles.FIELDS) for node in matches.nodes
+    )
+    return bool(matches.targets) and all(is_known)
 
 
 def _depth_for(steps: Steps) -> Depth | None:

@@ -7,10 +7,8 @@ import contextlib
 import time
 from collections.abc import Collection
 
-from ...linux import sockets
-from ..desktop import registry
-from .atspi import asking, methods
-from .atspi.bus import Address, Bus, Method
+from .atspi import asking, methods, shortcuts
+from .atspi.bus import Bus, Method
 from .atspi.node import Node
 from .reading.reader import Reader
 
@@ -33,8 +31,11 @@ def click(reader: Reader, node: Node, names: Collection[str] = _CLICKS) -> bool:
         return False
     action = node.address, methods.do_action(index)
     # A toolkit that blocks would serve this connection no more, so the action goes over one of its own.
-    offered = node.toolkit.blocks_in_actions and _direct_address(bus, node)
-    within = sockets.bus_address_within(offered or "", *reader.seat.runtime_of(node.address.owner))
+    within = (
+        shortcuts.address_of(bus, node.address.owner, reader.seat.runtime_of)
+        if node.toolkit.blocks_in_actions
+        else contextlib.nullcontext()
+    )
     with reader.seat.toolkit_acting(node.bounds), within as direct:
         if direct:
             with contextlib.closing(Bus(direct, bus.patience, direct=True, check=bus.check)) as spare:
@@ -59,8 +60,3 @@ def action_names(bus: Bus, node: Node) -> list[str]:
     count = min(bus.ask(node.address, methods.ACTION_COUNT) or 0, _MOST_ACTIONS)
     names = bus.ask_all([(node.address, methods.action_name(index)) for index in range(count)])
     return [(name or "").lower() for name in names]
-
-
-def _direct_address(bus: Bus, node: Node) -> str | None:
-    address = bus.ask(Address(node.address.owner, registry.ROOT), methods.DIRECT_ADDRESS)
-    return address if isinstance(address, str) and address.startswith("unix:path=") else None

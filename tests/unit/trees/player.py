@@ -67,7 +67,7 @@ class Player:
         self.is_cancelled = False
         self.holds_input = False
         self.env = {}
-        self.shared = Shared(finder=_NoOcr())
+        self.shared = Shared(finder=_NoOcr(), shortcuts=mock.MagicMock())
         self._spoiled = {}
 
     def locator(self, *args, **traits):
@@ -155,7 +155,7 @@ class Player:
 class _Bus(Bus):
     def __init__(self, player, check):
         self._player, self.check, self.patience = player, check, TIMEOUT
-        self.prefetched, self.failed = {}, set()
+        self.prefetched, self.failed, self.shortcuts = {}, set(), {}
 
     def send_all(self, calls, *, until_last=False):
         self.check()

@@ -6,6 +6,7 @@ that layer seldom needs new recordings, it also stores the answer to every plain
 
 import contextlib
 import io
+import itertools
 import re
 import sys
 import tempfile
@@ -23,6 +24,7 @@ from seatproxy.server.widgets.atspi import methods, roles
 from seatproxy.server.widgets.atspi.bus import Address, Bus, Method
 from seatproxy.server.widgets.atspi.grid import NoCell
 from seatproxy.server.widgets.reading import labels
+from seatproxy.server.widgets.reading.narrowing import Sought
 from seatproxy.server.widgets.reading.tables import Table
 from seatproxy.server.widgets.reading.walk import Depth
 from seatproxy.server.widgets.search import Search
@@ -95,6 +97,8 @@ def record(app, name, source):
 def _read(recorder):
     with recorder.reader(_SECONDS) as reader:
         reader.read(Depth.CONTROLS)
+        for depth, role in itertools.product(Depth, ("button", "text")):
+            reader.read(depth, sought=Sought(role, lambda _: True, is_pressed=True))
         snapshot = reader.read(Depth.IN_VIEW)
         met = [Address(*key.split(" ")) for key in recorder.recording.answers]
         _use(reader, snapshot)

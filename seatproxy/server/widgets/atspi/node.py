@@ -31,6 +31,8 @@ class Gap(NamedTuple):
     after: bool = True
     can_be_read: bool = False
     """It was left out to save time, and a whole reading has it."""
+    needs_whole_reading: bool = False
+    """No lesser reading has it."""
     is_made_in_view: bool = False
     """The missing rows are described only once they have been scrolled to."""
 

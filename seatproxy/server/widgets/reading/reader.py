@@ -14,7 +14,7 @@ from PIL import Image
 from seatproxy.errors import NoWindow, UsageError
 from seatproxy.geometry import Rect
 from seatproxy.linux import accessibility, processes
-from seatproxy.protocol.requests import CatchUp
+from seatproxy.protocol.requests import CatchUp, NoteQuestions
 from seatproxy.protocol.windows import Describe, SceneInfo
 
 from ...core.waits import deadline
@@ -24,9 +24,11 @@ from .. import trace_notes
 from ..access import SeatAccess
 from ..atspi.bus import DAEMON, Address, Bus, Method
 from ..atspi.node import Node
+from ..atspi.shortcuts import Shortcuts
 from ..changes import Look
 from ..refs import Refs
 from ..sight import Finder
+from .narrowing import Sought
 from .snapshot import NO_TREE, Snapshot
 from .walk import Depth
 
@@ -54,6 +56,7 @@ class Shared:
     last_digest: Digested | None = None
     last_look: Look = field(default_factory=dict)
     """What the last outline of the frame said of each widget."""
+    shortcuts: Shortcuts = field(default_factory=Shortcuts)
     never_loads: bool = False
     plain_field: tuple[SceneInfo, Node] | None = None
     """The field that last had the focus, if it was known to take no password."""
@@ -98,14 +101,17 @@ class Reader:
                 return
             self.seat.pause(POLL_SECONDS)
 
-    def look(self, depth: Depth | None) -> Snapshot:
-        """Read the widgets once the app has finished drawing. With no depth, read only the scene."""
+    def look(self, depth: Depth | None, sought: Sought | None = None) -> Snapshot:
+        """Read the widgets once the app has finished drawing. With no depth, read only the scene.
+
+        With `sought`, what cannot matter to a search for that may be left out.
+        """
         settled = self.seat.settle()
         if depth is None:
             return Snapshot(self.seat.call(Describe()), self.seat.picture, settled=settled)
-        return self._loaded(depth, settled)
+        return self._loaded(depth, settled, sought)
 
-    def poll(self, depth: Depth | None) -> Snapshot:
+    def poll(self, depth: Depth | None, sought: Sought | None = None) -> Snapshot:
         """Read as `look` does, but share one reading with the other calls that are waiting for one.
 
         It is never stale, as a call is given only a reading that began after it asked.
@@ -113,6 +119,7 @@ class Reader:
         if depth is None:
             return self.look(depth)
         shared, asked = self.shared, time.monotonic()
+        sought = None if shared.polling.locked() else sought  # a part of the tree would serve no other call
         while not shared.polling.acquire(timeout=POLL_SECONDS):
             self.seat.check()
             if not deadline().remaining and time.monotonic() > asked + deadline().patience:
@@ -122,7 +129,9 @@ class Reader:
             if snapshot and began >= asked:
                 trace_notes.saw(self.seat.tracer, snapshot.toplevels)
                 return snapshot.for_another_call(self.seat.picture)
-            shared.polled[depth] = time.monotonic(), (snapshot := self.look(depth))
+            began, snapshot = time.monotonic(), self.look(depth, sought)
+            if snapshot.candidates is None:
+                shared.polled[depth] = began, snapshot
             return snapshot
         finally:
             shared.polling.release()
@@ -132,11 +141,13 @@ class Reader:
         self.seat.call(CatchUp())
         return self._loaded(Depth.IN_VIEW, True)
 
-    def read(self, depth: Depth, *, settled: bool = True) -> Snapshot:
+    def read(self, depth: Depth, *, settled: bool = True, sought: Sought | None = None) -> Snapshot:
         """Read the widgets as they are now."""
-        snapshot = self._read(depth, settled)
+        if self.seat.tracer and self.seat.tracer.run:
+            sought = None  # a trace shows the whole tree
+        snapshot = self._read(depth, settled, sought=sought)
         if self.seat.call(Describe()).places != snapshot.scene.places:  # or widgets would be misplaced
-            snapshot = self._read(depth, settled)
+            snapshot = self._read(depth, settled, sought=sought)
         trace_notes.saw(self.seat.tracer, snapshot.toplevels)
         return snapshot
 
@@ -165,9 +176,9 @@ class Reader:
             frames.append((drawn_at, now))
         return time.monotonic() - since
 
-    def _loaded(self, depth: Depth, settled: bool) -> Snapshot:
+    def _loaded(self, depth: Depth, settled: bool, sought: Sought | None = None) -> Snapshot:
         """Wait for an app that has yet to describe itself. One that never does is waited for only once."""
-        snapshot = self.read(depth, settled=settled)
+        snapshot = self.read(depth, settled=settled, sought=sought)
         if snapshot.is_loading and not self.shared.never_loads:
             patience = min(_LOADING_SECONDS, deadline().patience)
             for settled in self.ticks(patience):
@@ -182,13 +193,19 @@ class Reader:
         settled: bool,
         window_id: int | None = None,
         without: Collection[Address] = (),
+        sought: Sought | None = None,
     ) -> Snapshot:
         scene = self.seat.call(Describe(window_id))
         snapshot = Snapshot(scene, lambda: self.seat.picture(window_id), settled=settled)
         if depth and scene.places:
             self.bus.patience = deadline().patience
             libraries = b"".join(map(processes.loaded_files, {place.pid for place in scene.places}))
-            snapshot.read(self.bus, depth, libraries, without)
+            self.seat.call(NoteQuestions(are_over=False))
+            with self.shared.shortcuts.lent_to(self.bus):
+                snapshot.read(self.bus, depth, libraries, without, sought)
+            if depth is not Depth.WHOLE and not snapshot.is_loading:
+                self.shared.shortcuts.open(self.bus, snapshot.untidied, self.seat.runtime_of)
+            self.seat.call(NoteQuestions(are_over=True))
             if not snapshot.toplevels:
                 snapshot.no_tree = self._why_no_tree(scene.places[0].pid, libraries)
         return snapshot

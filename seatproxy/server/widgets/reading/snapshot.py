@@ -12,6 +12,7 @@ from .. import outline
 from ..atspi.bus import Address, Bus
 from ..atspi.node import Node, by_toolkit, flattened
 from ..sight import Picture
+from .narrowing import Sought
 from .tidy import tidy
 from .undescribed import Ink, Region
 from .walk import Depth, Walk
@@ -35,13 +36,23 @@ class Snapshot:
         self.no_tree: str | None = None
         """Why the app has no tree and will have none."""
         self.take_picture = take_picture
-        self._untidied: list[Node] = []
+        self.untidied: list[Node] = []
+        self.candidates: set[Address] | None = None
+        """If only what matters to one search was read, the widgets that could match it."""
 
-    def read(self, bus: Bus, depth: Depth, libraries: bytes, without: Collection[Address] = ()) -> None:
-        toplevels = Walk(bus, self.scene, depth).toplevels(libraries, without)
+    def read(
+        self,
+        bus: Bus,
+        depth: Depth,
+        libraries: bytes,
+        without: Collection[Address] = (),
+        sought: Sought | None = None,
+    ) -> None:
+        toplevels = (walk := Walk(bus, self.scene, depth)).toplevels(libraries, without, sought)
+        self.candidates = walk.narrowing.candidates if walk.narrowing else None
         for toolkit, nodes in by_toolkit(flattened(toplevels)):
             toolkit.correct_tree(bus, nodes, lambda area, others: self.ink.box_within(area, others))
-        self._untidied = flattened(toplevels)
+        self.untidied = flattened(toplevels)
         self.toplevels = tidy(toplevels)
         self.nodes = flattened(self.toplevels)
 
@@ -62,12 +73,12 @@ class Snapshot:
     @functools.cached_property
     def undescribed(self) -> list[Region]:
         """The parts of the frame that show something which no widget accounts for."""
-        return self.ink.undescribed(self.places, self._untidied) if self.scene.places else []
+        return self.ink.undescribed(self.places, self.untidied) if self.scene.places else []
 
     @functools.cached_property
     def places(self) -> list[Place]:
         """The windows and popups from bottom to top, with the floating subsurfaces that hold widgets."""
-        used = {id(node.projection.place) for node in self._untidied}
+        used = {id(node.projection.place) for node in self.untidied}
         places = list(self.scene.places)
         for floating in (place for place in self.scene.floats if id(place) in used):
             own = (

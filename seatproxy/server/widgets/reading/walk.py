@@ -18,6 +18,7 @@ from ..atspi.methods import State
 from ..atspi.node import Gap, Node, by_toolkit, flattened
 from ..atspi.pairing import Pairing
 from . import embedded, texts
+from .narrowing import Narrowing, Sought
 
 _MOST_CHILDREN, _MOST_NODES = 1000, 12_000
 _MOST_CHILDREN_OF_ALL, _MOST_NODES_OF_ALL = 20_000, 60_000
@@ -46,13 +47,26 @@ class Walk:
         self._seen: set[Address] = set()
         self._is_whole = depth is Depth.WHOLE
         self._most_children = _MOST_CHILDREN_OF_ALL if self._is_whole else _MOST_CHILDREN
+        self._most_nodes = _MOST_NODES_OF_ALL if self._is_whole else _MOST_NODES
+        self.narrowing: Narrowing | None = None
+        """Is set if only a part of the tree was read."""
         bus.prefetched, bus.failed = {}, set()
 
-    def toplevels(self, libraries: bytes, without: Collection[Address] = ()) -> list[Node]:
-        """Read the whole scene. `libraries` are the app's, and `without` are windows of another scene."""
+    def toplevels(
+        self, libraries: bytes, without: Collection[Address] = (), sought: Sought | None = None
+    ) -> list[Node]:
+        """Read the scene. `libraries` are the app's, and `without` are windows of another scene.
+
+        With `sought`, what cannot matter to a search for that may be left out.
+        """
         try:
             listed = [node for node in self._listed_toplevels(libraries) if node.address not in without]
-            self._descend(found := self._pairing.place_toplevels(self._describe(listed)))
+            found = self._pairing.place_toplevels(self._describe(listed))
+            if sought and self._can_narrow(found):
+                self.narrowing = Narrowing(self._bus, sought, self._most_children, self._most_nodes)
+                for window in found:
+                    self.narrowing.survey(window)
+            self._descend(found)
             for toolkit, nodes in by_toolkit(flattened(found)) if self._pairing.unclaimed else ():
                 for candidates in toolkit.unlisted_popups(self._bus, nodes):
                     self._descend(popups := self._pairing.place_toplevels(self._describe(candidates)))
@@ -64,6 +78,12 @@ class Walk:
         finally:
             self._bus.prefetched = {}
             self._bus.guests = self._bus.silent = frozenset()
+
+    def _can_narrow(self, windows: list[Node]) -> bool:
+        """Return whether a part of the tree reads as it does in the whole. A popup goes to any that fits."""
+        scene = self._pairing.scene
+        has_popup = scene.floats or any(place.is_popup for place in scene.places)
+        return not has_popup and all(window.toolkit.can_be_read_in_part for window in windows)
 
     def _add_tooltips(self, toplevels: list[Node]) -> None:
         for place in self._pairing.unclaimed_popups:
@@ -141,11 +161,10 @@ class Walk:
     def _descend(self, level: list[Node]) -> None:
         """Read all that is under those widgets, and then the texts of them all."""
         everything: list[Node] = []
-        most_nodes = _MOST_NODES_OF_ALL if self._is_whole else _MOST_NODES
         for depth in range(asking.MOST_LEVELS + 1):
             self._seen.update(node.address for node in level)
             everything += level
-            room = most_nodes - len(self._seen) if depth < asking.MOST_LEVELS else 0
+            room = self._most_nodes - len(self._seen) if depth < asking.MOST_LEVELS else 0
             if not (level := self._describe(self._children(level, room))):
                 break
             for node in level:
@@ -173,6 +192,9 @@ class Walk:
         children: list[Node] = []
         for node in level:
             if not node.child_count or node.toolkit.is_closed(node, self._pairing):
+                continue
+            if self.narrowing and node.address in self.narrowing.children:
+                children += _nodes(node, self.narrowing.children[node.address])
                 continue
             count = self._count_of_items(node)
             if (_ROWS_KEPT if count > self._most_children else node.child_count) > max(0, room):
@@ -221,7 +243,8 @@ class Walk:
             "Scroll to reach the others"
         )
         holds = _IN_A_DRAWN_LIST if node.toolkit.draws_cells and node.role in roles.COLLECTIONS else None
-        node.gap = Gap(note, holds, True, first > 0, first + _ROWS_KEPT < node.child_count, can_be_read)
+        after = first + _ROWS_KEPT < node.child_count
+        node.gap = Gap(note, holds, True, first > 0, after, can_be_read, needs_whole_reading=True)
         listed = self._bus.ask_all([(node.address, methods.child_at(first + n)) for n in range(_ROWS_KEPT)])
         return _nodes(node, listed, first)
 
