@@ -56,7 +56,7 @@ class _ItemSearch(Search):
         return self._called
 
     def match(self, snapshot: Snapshot) -> Matches:
-        found = _named(self._name, self.offered(snapshot))
+        found = named(self._name, self.offered(snapshot))
         # A toolkit may name a menu after what opens it, and a row after its cell.
         return Matches(snapshot, [item for item in found if not set(found) & set(list(item.lineage())[1:])])
 
@@ -341,7 +341,7 @@ def _pick(actor: Actor, chooser: _ItemSearch, option: Words) -> str:
     # A toolkit that draws a list from its model tells all of the items, so scrolling would show no more.
     is_told_whole = is_unlisted and offered[0].toolkit.draws_cells and not _has_gap(offered)
     found = picker.found_in(opened) if opened else None
-    if not found and (not is_told_whole or _named(option, with_unlisted(actor.reader.bus, offered))):
+    if not found and (not is_told_whole or named(option, with_unlisted(actor.reader.bus, offered))):
         chooser.scroll_until_listed()
     found, point = picker.aim(found)
     actor.seat.perform(Click(*point))
@@ -377,7 +377,7 @@ def _has_gap(items: list[Node]) -> bool:
     return any(each.gap for item in items for each in item.lineage())
 
 
-def _named(name: Words, items: list[Node]) -> list[Node]:
+def named(name: Words, items: list[Node]) -> list[Node]:
     """Return the items with just that name or, if there is none, with that name spelled more loosely."""
     if name.flags is not None:
         return [item for item in items if patterns.equal(name, item.name)]
@@ -403,9 +403,7 @@ def _in_menu_bar(snapshot: Snapshot) -> list[Node]:
 def _openers(name: Words, snapshot: Snapshot) -> list[Node]:
     """Return the menu bar's items and, unless one has that name, the buttons: a menu may be behind one."""
     items = _in_menu_bar(snapshot)
-    return (
-        items if _named(name, items) else items + [node for node in snapshot.nodes if node.role == "button"]
-    )
+    return items if named(name, items) else items + [node for node in snapshot.nodes if node.role == "button"]
 
 
 def _new_since(before: Snapshot, kinds: tuple[str, ...]) -> Offer:
