@@ -147,7 +147,7 @@ class Ink:
         for cluster in _clusters(mask, self._scale):
             if not (box := self._letters(part := mask.crop(cluster.corners))).empty:
                 box, amount = box.moved(cluster.x, cluster.y), part.histogram()[255] / self._scale
-                regions.append(Region(box, box.width / self._scale, amount, _setting(places, bounds, box)))
+                regions.append(Region(box, box.width / self._scale, amount, setting_of(places, bounds, box)))
         for region in regions:
             yield region._replace(setting=Setting.DRAWING) if _starts_column(region, regions) else region
 
@@ -188,7 +188,7 @@ def _accounted_for(node: Node, scale: float) -> Rect:
     return bounds
 
 
-def _setting(places: list[Place], bounds: dict[Node, Rect], box: Rect) -> Setting:
+def setting_of(places: list[Place], bounds: dict[Node, Rect], box: Rect) -> Setting:
     x, y = box.center
     place = next((each for each in reversed(places) if each.in_frame.contains(x, y)), None)
     inside = [node for node in bounds if node.projection.place is place]
