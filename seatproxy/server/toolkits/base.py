@@ -284,6 +284,8 @@ class Toolkit:
     """Notches in a row scroll much farther than the same number one by one."""
     tells_modality = False
     """A dialog that is drawn inside a window says so if it is modal."""
+    tells_modal_windows = False
+    """A dialog that is a window of its own says so if it is modal."""
     holds_children_in = True
     """A widget's children lie inside it, so one that claims to be elsewhere is in doubt."""
     places_popups = True
