@@ -25,6 +25,7 @@ class Gtk(Toolkit):
     """Every version."""
 
     tells_clipping = True
+    tells_modal_windows = True
     set_text_is_typed = True
     expansion_keys = ("plus", "minus")
 
