@@ -109,14 +109,14 @@ def _read(search: Search, request: requests.OnWidget[Any], step: Step) -> object
             if isinstance(request, _NEED_ONLY_THEIR_WIDGET):
                 search.narrow(is_pressed=True)
             with acting.action(search, policy) as actor:
-                result = _act(actor, request, step)
+                result = act(actor, request, step)
             if isinstance(result, requests.Outcome):
                 step.result |= structs.asdict(result)
             return result
     return None
 
 
-def _act(actor: acting.Actor, request: requests.OnWidget[Any], step: Step) -> object:
+def act(actor: acting.Actor, request: requests.OnWidget[Any], step: Step) -> object:
     match request:
         case requests.Bounds():
             return actor.in_view().target.bounds
