@@ -14,7 +14,7 @@ import click
 
 from ..errors import Error, MissingProgram
 from .common import complain, seconds_option
-from .launch_options import sandbox_options
+from .launch_options import keyring_option, open_links_option, sandbox_options
 
 if TYPE_CHECKING:
     from ..client.config import Sandbox
@@ -86,6 +86,8 @@ def _refused(*names: str, reason: str, is_flag: bool = False) -> Callable[[F], F
 )
 @click.option("--home", metavar="DIR", help="Another HOME, or 'temporary'.  [default: yours, as it is]")
 @click.option("--dark", is_flag=True, help="Ask apps for their dark look.")
+@keyring_option
+@open_links_option
 @click.option("--trace", metavar="DIR", help="Record the run in a new folder under DIR.")
 @click.option("--video", metavar="FILE", help="Film the screen as WebM. Needs the av extra.")
 @seconds_option(

@@ -84,7 +84,7 @@ class DesktopRequests:
     async def _wait_for_notification(self, request: desktop.WaitForNotification) -> NotificationInfo:
         notifications, session, text = self._notifications, self._session, request.text
         await self._catch_up()
-        if not notifications.find(text):
+        if not (session.waits.failure and notifications.find(text)):  # a step needs a running app
             async with self._tracer.step("wait_for_notification", {"text": text}):
                 with session.frames_wanted():
                     if not await session.lifetime.wait_on_app(lambda: notifications.find(text)):

@@ -17,6 +17,7 @@ from tests.apps.test_launching import CHROMIUM, log_in, site
 from tests.fronts.agents import mcp_client
 from tests.fronts.api.test_profiles import program
 from tests.fronts.cli.shell import new_shell
+from tests.support.leftovers import eventually
 
 FORMS = Path(__file__).with_name("forms").resolve()
 LINK, MAIL = "https://example.invalid/a%20b?c=$d&e='f'", "mailto:ana@example.invalid?subject=Hi"
@@ -113,7 +114,7 @@ def lives_in_the_tray(app):
 
 def test_an_app_that_starts_in_the_tray_is_launched_and_can_be_brought_back():
     sandbox = seatproxy.Sandbox(read_only=[FORMS])
-    with seatproxy.launch(form("qt", "5", "hidden"), sandbox=sandbox) as app:
+    with seatproxy.launch(form("qt", "5", "hidden", "splash"), sandbox=sandbox) as app:
         lives_in_the_tray(app)
 
 
@@ -214,6 +215,19 @@ def test_command_line_tools_reach_the_seat_and_the_trace(tmp_path):
     assert "click_notification" in [each["kind"] for each in records if each["record"] == "step"]
 
 
+def test_a_link_does_not_reach_the_browser_that_the_person_has_chosen(persons_home):
+    (apps := persons_home / ".local/share/applications").mkdir(parents=True)
+    (apps / "web.desktop").write_text("[Desktop Entry]\nType=Application\nName=Web\nExec=foot -T %u cat\n")
+    (config := persons_home / ".config").mkdir()
+    (config / "mimeapps.list").write_text("[Default Applications]\nx-scheme-handler/https=web.desktop\n")
+    (config / "kdeglobals").write_text("[General]\nBrowserApplication=web.desktop\n")
+    for opener, home in (("gio open", "yours"), ("kde-open5", None)):
+        command = ["sh", "-c", f"{opener} https://example.invalid/ & exec foot cat"]
+        with seatproxy.launch(command, home=home) as app:
+            expect.poll(lambda: app.opened_urls).to_equal(["https://example.invalid/"])
+            assert len(app.windows) == 1
+
+
 def test_a_link_opens_in_a_browser_on_the_seat_if_that_is_asked_for(tmp_path):
     program(browser := tmp_path / "browse", f'#!/bin/sh\nexec {shlex.join(CHROMIUM)} "$@"\n')
     (apps := tmp_path / ".local/share/applications").mkdir(parents=True)
@@ -255,6 +269,15 @@ def test_a_script_is_told_of_notices_and_clicks_them():
         shell.ok("click", "--name", "Store")
         shell.ok("wait", "--window", "secret was")
         assert shell.ok("desktop")["keyring_labels"] == ["Ana's token"]
+
+
+def test_a_script_reaches_an_app_that_it_has_closed_to_the_tray():
+    with new_shell() as shell:
+        shell.ok("launch", "--window", "mailbox", "--home", "temporary", "--", *form("qt", "6"))
+        shell.ok("windows", "--close", shell.ok("windows")["windows"][0]["id"])
+        assert eventually(lambda: not shell.ok("windows")["windows"])
+        shell.ok("desktop", "--tray", shell.ok("desktop")["tray"][0]["id"])
+        shell.ok("wait", "--window", "activated")
 
 
 def test_a_model_is_told_of_the_tray_and_brings_the_app_back():

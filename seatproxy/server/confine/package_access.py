@@ -2,7 +2,7 @@
 
 from ...linux import accessibility, processes
 from ...protocol.startup import Plan
-from ..desktop import bus
+from ..desktop import bus, opener
 from . import flatpak
 from .commands import Invocation, innermost
 
@@ -25,6 +25,7 @@ class PackageAccess:
             return dict(command.env)
         self._may_have_packages = self.has_flatpaks = True
         env = _HINTS | accessibility.without_variables(dict(command.env))
+        env.pop(opener.GIO_LAUNCHER, None)  # a path that it cannot see
         if env.get("GTK_USE_PORTAL") != "1":  # GTK 4 then uses its own dialogs
             env["GDK_DEBUG"] = ",".join(filter(None, [env.get("GDK_DEBUG"), "no-portals"]))
         if self._plan.bus == "private":

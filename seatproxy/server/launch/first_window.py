@@ -1,6 +1,6 @@
 """Waiting for a program's first real window, past any splash screen."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Awaitable, Callable, Iterable
 
 import trio
 
@@ -47,10 +47,12 @@ class FirstWindow:
             await self._waits.until(matches)
         self._bring_forward(max(reversed(matches()), key=lambda window: window.title == title))
 
-    async def real_window(self) -> None:
-        """Wait for a window that is no splash screen, and make it the active one."""
-        while True:
-            await self._waits.until(lambda: self.candidates)
+    async def real_window(self, stays_in_the_tray: Callable[[Callable[[], object]], Awaitable[bool]]) -> None:
+        """Wait for a window that is no splash screen, and make it the active one.
+
+        `stays_in_the_tray` waits for a condition, and returns True if the program settles there instead.
+        """
+        while not await stays_in_the_tray(lambda: self.candidates):
             newest = self.candidates[-1]
             if window := self._plainly_real() or (await self._proves_real(newest) and newest):
                 # A dialog that came after it may be modal without saying so.

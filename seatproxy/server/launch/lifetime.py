@@ -1,6 +1,7 @@
 """Follows the app from its start to its end, and says why it ended."""
 
 import contextlib
+import functools
 import re
 import shlex
 import signal
@@ -93,7 +94,9 @@ class Lifetime:
     async def wait_for_app(self) -> None:
         """Wait until there is a real window, or the one that the plan names, or only a tray item."""
         title = self._setup.plan.window
-        if self._first_window and self._scene.windows:
+        if self._scene.windows and self._first_window:
+            return
+        if not self._scene.windows and self._shown and self.tray_owners:
             return
         first_window = FirstWindow(self._scene, self._waits, self._setup.children.app_workload)
         with trio.move_on_after(deadline().remaining):
@@ -103,7 +106,11 @@ class Lifetime:
                 return
             await self._waits.until(lambda: self._scene.windows or self._setup.refusal)
             self._setup.raise_refusal()
-            await (first_window.real_window() if title is None else first_window.titled_window(title))
+            await (
+                first_window.real_window(self.stays_in_the_tray)
+                if title is None
+                else first_window.titled_window(title)
+            )
             self._first_window = first_window
             return
         self._setup.raise_refusal()
@@ -129,8 +136,7 @@ class Lifetime:
 
         async def wait_for_window(outcome: trio.CancelScope) -> None:
             with contextlib.suppress(Error):  # the other wait raises it too
-                if not await self.stays_in_the_tray(lambda: first_window.candidates, earlier):
-                    await first_window.real_window()
+                await first_window.real_window(functools.partial(self.stays_in_the_tray, ignored=earlier))
                 outcome.cancel()
 
         self._spawning += 1

@@ -1,4 +1,4 @@
-"""A Qt app that hides in the tray when it is closed. With the argument "hidden", it starts there."""
+"""A Qt app that hides in the tray when it is closed. With "hidden" it starts there, after any "splash"."""
 
 import importlib
 import sys
@@ -42,6 +42,10 @@ icon.setContextMenu(menu)
 icon.activated.connect(lambda reason: say(f"activated {getattr(reason, 'value', reason)}"))
 icon.messageClicked.connect(lambda: say("message clicked"))
 icon.show()
+if "splash" in sys.argv:
+    (splash := widgets.QSplashScreen(picture.scaled(200, 100))).setWindowTitle("Loading")
+    splash.show()
+    core.QTimer.singleShot(300, splash.hide)
 if "hidden" not in sys.argv:
     window.show()
 sys.exit(app.exec())
