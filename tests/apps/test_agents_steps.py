@@ -107,6 +107,9 @@ def test_results_in_calc_tell_what_became_of_the_text(shell):
     chart = steps("click --cells A1:B4", "menu Insert Chart", "wait --window 'Chart Type'")
     assert chart["opened"] == ["Chart Type"]
     assert "$A$1:$B$4" in steps("click --name 'Next >'", "text --label 'Data range'")["steps"][-1]["text"]
+    # The chart's shape stays in the tree, and Calc would crash or hang if it were asked about that.
+    assert "closed" in steps("click --name Cancel", "wait --window 'Data Range' --gone")
+    assert says(shell, "cells", "--plain", "A2:B3") == ["Tea\t3", "Milk\t4"]
 
 
 def test_mcp_says_which_folder_lasts_leaves_out_a_picture_and_sends_progress(tmp_path):

@@ -16,13 +16,16 @@ from ..widgets.atspi.placing import Projection
 from .base import FindInk, Signs, Stacking, Toolkit
 from .gtk import Gtk3
 
-_OF_ONE_KIND = ("menu", "table", "tree", "tablist", "cell")  # what is in these is of their own toolkit
+# What is in these is of their own toolkit. A document's shapes are not safe to ask: see `OfficeOwn.correct`.
+_OF_ONE_KIND = ("menu", "table", "tree", "tablist", "cell", "document")
 _IN_A_TEXT = {"text", "heading", "link", "img", "table", "cell", "list", "listitem", "group"}
 _CELL_NAME = re.compile(r"\b([A-Z]{1,4})([0-9]+)\b")
 _HEADERS_AT_ONCE = 8
 _ALL = 1 << 24
 _TO_NAME_BOX = "ctrl+shift+F5"
 _UNTOLD_RESULT = Gap("it has a formula whose result Calc does not tell: an error, or no text", {"text"})
+_EMBEDDED_OBJECT = 78  # AT-SPI's role
+_OBJECT_OUT_OF_VIEW = Gap("a chart or other object out of view was not read", {"group"}, is_out_of_view=True)
 _MAY_BE_CLEARED = Gap(
     "Calc does not tell whether the current cell has been cleared. Click another cell first", {"text"}
 )
@@ -139,7 +142,14 @@ class OfficeOwn(Toolkit):
         return super().may_be_there(node) or (is_in_cell and node.has(State.VISIBLE))
 
     def correct(self, bus: Bus, nodes: list[Node]) -> None:
-        """Whether a paragraph shows is not told anew as it scrolls. But out of view its size is a dot's."""
+        """Whether a paragraph shows is not told anew as it scrolls. But out of view its size is a dot's.
+
+        A sheet's embedded object with no size is dropped. It may be a chart whose insertion was cancelled,
+        and LibreOffice reads freed memory for the name of that, so that it crashes or hangs.
+        """
+        for node in (node for node in nodes if node.number == _EMBEDDED_OBJECT and node.extents.empty):
+            if node.parent and node.parent.number == roles.SPREADSHEET:
+                node.states, node.parent.gap = 0, node.parent.gap or _OBJECT_OUT_OF_VIEW
         for node in filter(_is_prose, nodes):
             if any(each.number == roles.TEXT_DOCUMENT for each in node.lineage()):
                 node.set(State.SHOWING, node.extents.width > 1)
