@@ -8,6 +8,8 @@ import itertools
 import json
 import os
 import re
+import statistics
+import subprocess
 import sys
 import time
 from collections import Counter
@@ -257,7 +259,7 @@ def _within(work: str, seconds: float, target: float) -> Row:
 
 
 def _speed(folder: Path) -> Iterator[Row]:
-    """On the busiest frame, at 1920x1080, in processor time: it is all in one thread."""
+    """On the busiest frame, at 1920x1080, in processor time."""
     frame = Image.new("RGB", FULL_HD)
     frame.paste(Image.open(folder / "inkscape.2.png"))
     eyes, pictures, changes = Finder(), [], itertools.count()
@@ -291,6 +293,35 @@ def _speed(folder: Path) -> Iterator[Row]:
     ImageDraw.Draw(disc := Image.new("L", icon.size)).ellipse((0, 0, *icon.size), 255)
     icon.putalpha(disc)
     yield _within("The same with transparent corners", find(icon), 0.1)
+
+
+_FIRST_LOOK = """
+import sys, time
+from PIL import Image
+from seatproxy.server.widgets.sight import Finder, Picture, languages
+frame = Image.new("RGB", (1920, 1080))
+frame.paste(Image.open(sys.argv[1]))
+picture, began = Picture(frame.tobytes(), *frame.size, 1), time.perf_counter()
+if sys.argv[2] == "ours":
+    assert Finder().find_text(picture, "Checkerboard")
+else:
+    import tesserocr
+    assert tesserocr.image_to_text(frame, psm=tesserocr.PSM.SPARSE_TEXT, path=languages.folder())
+print(time.perf_counter() - began)
+"""
+
+
+def first_look() -> Iterator[Row]:
+    """On the busiest frame, each time in a new process, so with the loading of libraries and the model."""
+    with scratch() as folder:
+        _capture("inkscape", _TOURS["inkscape"], folder)
+        command = [sys.executable, "-c", _FIRST_LOOK, str(folder / "inkscape.2.png")]
+        turns = [
+            [float(subprocess.check_output([*command, who])) for who in ("ours", "peer")] for _ in range(5)
+        ]
+    ours, peer = map(statistics.median, zip(*turns, strict=True))
+    name, result = f"Tesseract on the whole frame {ms(peer)}", f"{ours / peer:.2f}x"
+    yield Row("The first look by `ocr=` at 1920x1080", ms(ours), name, result, "500 ms", ours <= 0.5)
 
 
 def _through_the_api() -> Row:

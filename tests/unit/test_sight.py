@@ -14,6 +14,7 @@ from seatproxy.geometry import Rect
 from seatproxy.server.widgets.reading.undescribed import Ink
 from seatproxy.server.widgets.sight import Finder, Picture, wording
 from seatproxy.server.widgets.sight.page import Page, Seen, Trust
+from seatproxy.server.widgets.sight.tesseract import Tesseract
 
 LIGHT, DARK = ("#f6f5f4", "#202020"), ("#303030", "#eeeeee")
 
@@ -91,15 +92,25 @@ def test_only_new_lines_are_read(eyes, monkeypatch):
     sheet = Sheet()
     sheet.write(20, 20, "Stays where it is")
     assert eyes.find_text(sheet.picture, "Stays")
-    tesseract, widths = eyes._readers["eng"]._tesseract, []
-    read = tesseract.read
-    monkeypatch.setattr(tesseract, "read", lambda ink, way: widths.append(ink.shape[1]) or read(ink, way))
+    read, widths = Tesseract.read, []
+    monkeypatch.setattr(Tesseract, "read", lambda *given: widths.append(given[1].shape[1]) or read(*given))
     moved = sheet.write(40, 120, "Stays where it is")
     assert are_at(eyes.find_text(sheet.picture, "Stays where it is")[1:], moved)
     assert not widths
     new = sheet.write(20, 60, "Fresh")
     assert eyes.find_text(sheet.picture, "Fresh")
     assert 0 < max(widths) <= new.width
+
+
+def test_lines_that_are_read_side_by_side_each_keep_their_place(eyes):
+    sheet = Sheet()
+    places = {
+        f"Order {n}": sheet.write(20 + 110 * (n % 3), 10 + 25 * (n // 3 - 10), f"Order {n}")
+        for n in range(30, 48)
+    }
+    assert [
+        words for words, box in places.items() if not are_at(eyes.find_text(sheet.picture, words), box)
+    ] == []
 
 
 def page_of(text):

@@ -1,5 +1,7 @@
 """Taking from a line of text all that is not its letters: highlights, carets and underlines."""
 
+import re
+
 import cv2
 import numpy as np
 from numpy.typing import ArrayLike
@@ -10,6 +12,7 @@ from .lines import Array, odd
 
 _FAINTEST = 24  # of 255
 _SOLID = 100
+_TRUE = re.compile(rb"[^\0]+")
 
 
 def cleaned(patch: Array, scale: float, *, has_underlines: bool) -> Array | None:
@@ -32,9 +35,13 @@ def cleaned(patch: Array, scale: float, *, has_underlines: bool) -> Array | None
 
 def runs(flags: ArrayLike, gap: float = 1) -> list[tuple[int, int]]:
     """The start and end of each stretch of true values. One ends at `gap` false ones in a row."""
-    at = np.flatnonzero(flags)
-    starts, ends = at[np.diff(at, prepend=-np.inf) > gap], at[np.diff(at, append=np.inf) > gap] + 1
-    return list(zip(starts.tolist(), ends.tolist(), strict=True))
+    found: list[tuple[int, int]] = []
+    for run in _TRUE.finditer(np.asarray(flags, bool).tobytes()):  # for so few, quicker than numpy
+        if found and run.start() - found[-1][1] + 1 <= gap:
+            found[-1] = found[-1][0], run.end()
+        else:
+            found.append(run.span())
+    return found
 
 
 def inked(marked: Array, start: int = 0, end: int | None = None) -> Rect:

@@ -4,6 +4,7 @@ The model scales each line to one height and guesses by language. So it places w
 signs that differ only in size or height: s and S, i and l, the comma and the full stop. The pixels know.
 """
 
+import functools
 import itertools
 import re
 import statistics
@@ -144,9 +145,14 @@ def _undoubled(text: str) -> str:
 
 def _glyphs(word: Word, ink: Array) -> list[Rect]:
     """The boxes of its signs from left to right. Those that touch share one."""
-    _, _, stats, _ = cv2.connectedComponentsWithStats((ink[:, word.start : word.end] > 100).astype(np.uint8))
+    return _glyphs_in((ink[:, word.start : word.end] > 100).tobytes(), len(ink), word.start)
+
+
+@functools.lru_cache(64)  # each reading of a word, and each check of it, asks again
+def _glyphs_in(solid: bytes, height: int, left: int) -> list[Rect]:
+    _, _, stats, _ = cv2.connectedComponentsWithStats(np.frombuffer(solid, np.uint8).reshape(height, -1))
     boxes: list[Rect] = []
-    for part in sorted(Rect(*each).moved(word.start, 0) for each in stats[1:, :4].tolist()):
+    for part in sorted(Rect(*each).moved(left, 0) for each in stats[1:, :4].tolist()):
         last = boxes[-1] if boxes else NOWHERE
         stacked = part.y >= last.bottom or last.y >= part.bottom
         is_dot_of_zero = last.union(part) == last and part.x > last.x and part.bottom < last.bottom - 1

@@ -1,8 +1,11 @@
 """Reading a frame. A line that has been read is known again wherever it turns up."""
 
 import hashlib
+import itertools
+import os
 from collections import defaultdict
 from collections.abc import Iterator
+from concurrent.futures import Future, ThreadPoolExecutor
 
 import cv2
 import numpy as np
@@ -17,17 +20,19 @@ from .picture import Picture
 from .tesseract import OTHERS, USUAL, Tesseract, Way, Word
 
 _REMEMBERED = 5000  # lines
+_MOST_THREADS = 4  # each loads the model anew
 _SURE = 88  # a confidence, of 100, that needs no second reading
 
 
 class Reader:
-    """Reads with one of Tesseract's models."""
+    """Reads with one of Tesseract's models, and several lines at a time."""
 
     def __init__(self, model: str) -> None:
-        self._tesseract = Tesseract(model)
+        self._model = model
         self._has_accents = model != languages.ENGLISH
-        self._is_unspaced = languages.is_unspaced(model)
-        self._known: dict[bytes, Line] = {}  # the last used comes last
+        self._threads = ThreadPoolExecutor(count := min(_MOST_THREADS, len(os.sched_getaffinity(0))), "ocr")
+        self._idle = list(self._threads.map(_LineReader, [model] * count))
+        self._known: dict[bytes, Future[Line]] = {}  # the last used comes last
         self._last: tuple[Picture, Page] | None = None
 
     def read(self, picture: Picture) -> Page:
@@ -37,9 +42,11 @@ class Reader:
 
     def _read_frame(self, picture: Picture) -> Iterator[Line]:
         gray = brightness(picture)
-        read = list(self._read_part(gray, Rect(0, 0, picture.width, picture.height), picture.scale))
-        for box, raised in faint.raised_parts(picture, gray):
-            read += filter(_has_a_word, self._read_part(raised, box, picture.scale))
+        plain = self._begin_part(gray, Rect(0, 0, picture.width, picture.height), picture.scale)
+        raised = [
+            self._begin_part(part, box, picture.scale) for box, part in faint.raised_parts(picture, gray)
+        ]
+        read = [*plain, *filter(_has_a_word, itertools.chain(*raised))]
         # A ring round a word is read as a line of its own, and so is the hole in a large letter.
         taken = np.zeros_like(gray, bool)
         for line in sorted(read, key=lambda line: -sum(word.trust * len(word.text) for word in line)):
@@ -48,22 +55,47 @@ class Reader:
             for area in areas:
                 area[:] = True
 
-    def _read_part(self, gray: Array, area: Rect, scale: float) -> Iterator[Line]:
-        """Yield the lines in a grey picture of that area of the frame."""
+    def _begin_part(self, gray: Array, area: Rect, scale: float) -> Iterator[Line]:
+        """Begin to read a grey picture of that area of the frame. The iterator waits for each line."""
         padded = np.pad(gray, 1, mode="edge")
-        for box in lines(gray, scale, has_accents=self._has_accents):
-            line = self._recall(padded[box.y : box.bottom + 1, box.x : box.right + 1], scale)
-            yield [word._replace(bounds=word.bounds.moved(area.x + box.x, area.y + box.y)) for word in line]
+        begun = [
+            (
+                box.moved(area.x, area.y),
+                self._recall(padded[box.y : box.bottom + 1, box.x : box.right + 1], scale),
+            )
+            for box in lines(gray, scale, has_accents=self._has_accents)
+        ]
+        return (
+            [word._replace(bounds=word.bounds.moved(box.x, box.y)) for word in line.result()]
+            for box, line in begun
+        )
 
-    def _recall(self, patch: Array, scale: float) -> Line:
+    def _recall(self, patch: Array, scale: float) -> Future[Line]:
         key = hashlib.blake2b(repr((patch.shape, scale)).encode() + patch.tobytes(), digest_size=16).digest()
         line = self._known.pop(key, None)
-        self._known[key] = line = self._read_line(patch, scale) if line is None else line
+        if line is None or (line.done() and line.exception()):
+            line = self._threads.submit(self._read_in_thread, patch, scale)
+        self._known[key] = line
         if len(self._known) > _REMEMBERED:
             del self._known[next(iter(self._known))]
         return line
 
-    def _read_line(self, patch: Array, scale: float) -> Line:
+    def _read_in_thread(self, patch: Array, scale: float) -> Line:
+        reader = self._idle.pop()  # there is one for each thread
+        try:
+            return reader.read(patch, scale)
+        finally:
+            self._idle.append(reader)
+
+
+class _LineReader:
+    """Reads one line at a time, with a Tesseract of its own."""
+
+    def __init__(self, model: str) -> None:
+        self._tesseract = Tesseract(model)
+        self._is_unspaced = languages.is_unspaced(model)
+
+    def read(self, patch: Array, scale: float) -> Line:
         if (ink := cleaned(patch, scale, has_underlines=not self._is_unspaced)) is None:
             return []
         if self._is_unspaced:

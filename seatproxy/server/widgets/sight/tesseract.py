@@ -1,5 +1,6 @@
 """Tesseract, kept loaded, and given one strip of ink at a time."""
 
+import functools
 import os
 from typing import NamedTuple
 
@@ -48,8 +49,8 @@ class Tesseract:
         zoom = min(_ENLARGEMENT, _TALLEST / ink.shape[0], _WIDEST / ink.shape[1])
         size = [max(1, round(side * zoom)) for side in ink.shape[::-1]]
         large = cv2.resize(ink, size, interpolation=cv2.INTER_CUBIC)
-        shades = (255 - 255 * np.linspace(0, 1, 256) ** way.thinning).astype(np.uint8)
-        page = shades[np.pad(large, way.margin)]
+        margins = way.margin, way.margin, way.margin, way.margin
+        page = cv2.LUT(cv2.copyMakeBorder(large, *margins, cv2.BORDER_CONSTANT), _shades(way.thinning))
         height, width = page.shape
         self._api.SetPageSegMode(way.mode)
         self._api.SetImageBytes(page.tobytes(), width, height, 1, width)
@@ -61,3 +62,9 @@ class Tesseract:
                 left, _, right, _ = (round((side - way.margin) / zoom) for side in word.BoundingBox(level))
                 words.append(Word(max(0, left), min(right, ink.shape[1]), text, word.Confidence(level)))
         return words
+
+
+@functools.cache
+def _shades(thinning: float) -> Array:
+    """Return the brightness of the page for each amount of ink."""
+    return (255 - 255 * np.linspace(0, 1, 256) ** thinning).astype(np.uint8)
