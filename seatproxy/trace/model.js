@@ -162,8 +162,6 @@ async function readFile(name) {
   return pieces.map(([block, from, to]) => atob(textOf(block).slice(from, to))).join("");
 }
 
-const pictureAddress = async (view) => `data:image/png;base64,${btoa(await readFile(view.frame))}`;
-
 async function readTree(tree) {
   const bytes = Uint8Array.from(await readFile(tree.file), (character) => character.charCodeAt(0));
   const widgets = await new Response(

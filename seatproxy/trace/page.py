@@ -13,11 +13,12 @@ import msgspec
 
 from ..errors import UsageError
 from ..linux import atomic
-from . import reader, records
+from . import patches, reader, records
 
 _STYLES = "look.css", "page.css"
-_SCRIPTS = "parts.js", "model.js", "timeline.js", "stage.js", "panes.js", "page.js"
+_SCRIPTS = "parts.js", "model.js", "pictures.js", "timeline.js", "stage.js", "panes.js", "page.js"
 _BLOCK_BYTES = 1 << 20
+_SMALL_FILE_BYTES = 4096  # listing its pieces would cost more than sharing them saves
 _SIGNATURE_BYTES, _CHUNK_FRAMING_BYTES = 8, 12
 
 
@@ -96,11 +97,29 @@ def _archive(trace: reader.Trace, entries: list[records.Record]) -> _Archive:
     archive = _Archive()
     for entry in reversed(entries):  # the page opens at a failure, which is mostly at the end
         for view in _views(entry):
-            if view and view.frame not in archive.files and (png := trace.png(view)):
-                archive.add(view.frame, _bands(png))
+            name = view.frame if view else None
+            while name and name not in archive.files and (content := trace.frame(name)):
+                name = _add_picture(archive, name, content)
         if isinstance(entry, records.Tree) and (widgets := trace.widgets(entry)):
             archive.add(entry.file, [zlib.compress(widgets, 3)])
     return archive
+
+
+def _add_picture(archive: _Archive, name: str, content: bytes) -> str | None:
+    """Add a picture's file, and return the name of the picture that it is drawn on, if there is one."""
+    if not name.endswith(patches.SUFFIX):
+        archive.add(name, _bands(content))
+        return None
+    try:
+        recipe, pngs = patches.split(content)
+    except ValueError:
+        archive.add(name, [])  # which the page calls damaged
+        return None
+    if len(content) < _SMALL_FILE_BYTES:
+        archive.add(name, [content])
+    else:
+        archive.add(name, [content[: content.index(b"\n") + 1], *(n for png in pngs for n in _bands(png))])
+    return recipe.base
 
 
 def _bands(png: bytes) -> Iterator[bytes]:

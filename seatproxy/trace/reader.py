@@ -1,14 +1,21 @@
 """Reading a run's folder, in whatever state it was left."""
 
+from __future__ import annotations
+
+import io
 import re
 import time
 from dataclasses import dataclass, field
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 import msgspec
 
 from ..errors import UsageError
-from . import files, records
+from . import files, patches, records
+
+if TYPE_CHECKING:
+    from PIL import Image
 
 _WAIT_SECONDS, _POLL_SECONDS = 5, 0.005
 
@@ -22,20 +29,43 @@ class Trace:
     is_running: bool
     _waits_until: float = field(default_factory=lambda: time.monotonic() + _WAIT_SECONDS)
 
-    def png(self, view: records.View) -> bytes | None:
-        return self._file(records.FRAMES, view.frame)
+    def frame(self, name: str) -> bytes | None:
+        return self._file(records.FRAMES, name)
 
     def widgets(self, tree: records.Tree) -> bytes | None:
         return self._file(records.TREES, tree.file)
 
     def _file(self, folder: str, name: str) -> bytes | None:
-        """Read a file of the run. A trace may come from anywhere, so no name or link may lead outside it."""
-        if not re.fullmatch(r"[0-9a-f]{1,64}\.(png|json)", name):
-            return None
-        path = self.folder.resolve() / folder / name
-        while self.is_running and not path.exists() and time.monotonic() < self._waits_until:
-            time.sleep(_POLL_SECONDS)  # the seat names a file before it has written it
-        return path.read_bytes() if path.is_file() and path.resolve() == path else None
+        return _read_file(self.folder, folder, name, self._waits_until if self.is_running else 0)
+
+
+def _read_file(run: Path, folder: str, name: str, waits_until: float) -> bytes | None:
+    """Read a file of the run. A trace may come from anywhere, so no name or link may lead outside it."""
+    if not re.fullmatch(r"[0-9a-f]{1,64}\.(png|frame|json)", name):
+        return None
+    path = run.resolve() / folder / name
+    while not path.exists() and time.monotonic() < waits_until:
+        time.sleep(_POLL_SECONDS)  # the seat names a file before it has written it
+    return path.read_bytes() if path.is_file() and path.resolve() == path else None
+
+
+def read_picture(run: Path, frame: str) -> Image.Image:
+    """Return a picture of a trace of any version."""
+    from PIL import Image
+
+    waits_until = time.monotonic() + _WAIT_SECONDS if files.is_claimed(run) else 0
+
+    def content_of(name: str) -> bytes:
+        if (content := _read_file(run, records.FRAMES, name, waits_until)) is None:
+            raise ValueError(f"there is no file {name!r:.80} in {records.FRAMES}")
+        return content
+
+    try:
+        if frame.endswith(patches.SUFFIX):
+            return patches.decode(frame, content_of)
+        return Image.open(io.BytesIO(content_of(frame)), formats=["PNG"]).convert("RGB")
+    except (ValueError, OSError, OverflowError) as error:
+        raise UsageError(f"The picture {frame!r:.80} of {run} cannot be read: {error}.") from None
 
 
 class _Versioned(msgspec.Struct):

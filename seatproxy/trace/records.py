@@ -8,7 +8,7 @@ from typing import Any, Literal, Self
 
 from msgspec import Struct
 
-VERSION = 2
+VERSION = 3
 LOG = "trace.jsonl"
 FRAMES = "frames"
 TREES = "trees"
@@ -30,7 +30,7 @@ class Run(_Record):
 class View(Struct):
     """What the app showed."""
 
-    frame: str  # the name of a PNG in FRAMES
+    frame: str  # the name of a file in FRAMES: a PNG, or what patches.py writes
     width: int
     height: int
     title: str

@@ -74,7 +74,7 @@ class Timeline {
     preview.firstChild.hidden = !hasFile(view?.frame);
     if (!preview.firstChild.hidden && this.previewed !== view) {
       this.previewed = view;
-      preview.firstChild.src = await pictureAddress(view);
+      preview.firstChild.src = await pictureAddress(view, 680).catch(() => "");
     }
   }
 
@@ -125,7 +125,10 @@ class Timeline {
       const view = film[indexAt(film, this.#time((width * (index + 1)) / cells - scrollX))]?.view;
       if (!hasFile(view?.frame)) return element("span");
       const image = withAttributes(element("img"), { alt: "", decoding: "async" });
-      pictureAddress(view).then((address) => (image.src = address));
+      pictureAddress(view, 240).then(
+        (address) => (image.src = address),
+        () => image.remove(),
+      );
       return image;
     };
     find("#film").replaceChildren(...Array.from({ length: cells }, cell));

@@ -9,11 +9,12 @@ from pathlib import Path
 
 import msgspec
 import pytest
+from PIL import Image
 
 from seatproxy.cli import formats
 from seatproxy.gym._eval.results import Results
 from seatproxy.testing.screenshots import _read_baseline
-from seatproxy.trace import reader, records, render
+from seatproxy.trace import picture, reader, records, render
 from seatproxy.trace.page import _bands
 from tests.packaging import surface
 
@@ -66,6 +67,9 @@ def test_a_released_trace_opens_whole(release, tmp_path):
     frames = list((release / "trace/frames").iterdir())
     bands = [band for frame in frames for band in _bands(frame.read_bytes())]
     assert bands and all(base64.b64encode(band) in page for band in bands)
+    for frame in frames:
+        with Image.open(frame) as stored_picture:
+            assert picture(release / "trace", frame.name).tobytes() == stored_picture.convert("RGB").tobytes()
     for tree in (entry for entry in trace.entries if isinstance(entry, records.Tree)):
         widgets = msgspec.json.decode(trace.widgets(tree), type=list[records.Widget])
         assert json.loads(msgspec.json.encode(widgets)) == json.loads(

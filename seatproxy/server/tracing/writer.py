@@ -16,9 +16,8 @@ from urllib.parse import unquote, unquote_plus
 import msgspec
 from msgspec.structs import replace
 
-from ... import png
 from ...linux import atomic
-from ...trace import files, records, source
+from ...trace import files, patches, records, source
 from ...trace.secrets import Censor
 from ...wayland.scene.canvas import Snapshot
 from .backlog import Backlog
@@ -44,7 +43,9 @@ class Writer:
             self._log.append(records.Run(time.time(), records.VERSION, self.censor.scrub(command)))
         self._log.claim()
         self._lines, self._files = Backlog("trace-lines"), Backlog("trace-files")
-        self._encoder = png.Encoder(most_threads=1)  # the other cores are the app's and the caller's
+        self._encoder = patches.Encoder(
+            lambda name, data: self._store(self.run / records.FRAMES / name, data)
+        )
         self._numbers = itertools.count(1)
         self._bytes_handed = self._bytes_encoded = 0  # one thread adds to each
         self._stored: dict[bytes, Path] = {}  # by the digest of its content
@@ -126,14 +127,14 @@ class Writer:
         )
 
     def new_picture_name(self) -> str:
-        return f"{next(self._numbers):06}.png"
+        return f"{next(self._numbers):06}{patches.SUFFIX}"
 
     def picture(self, name: str, snapshot: Snapshot) -> None:
         size = 3 * snapshot.width * snapshot.height
         self._bytes_handed += size
 
         def write() -> None:
-            self._store(self.run / records.FRAMES / name, self._encoder.encode(*snapshot))
+            self._encoder.add(name, *snapshot)
             self._bytes_encoded += size
 
         self._files.add(write)

@@ -1,5 +1,6 @@
 """A trace as an outsider reads it, with nothing but the documented format."""
 
+import io
 import json
 
 import numpy as np
@@ -46,5 +47,19 @@ def everything_in(folder):
 
 
 def picture(run, view):
-    with Image.open(run / "frames" / view["frame"]) as image:
-        return np.asarray(image)
+    return np.asarray(_image(run / "frames" / view["frame"]))
+
+
+def _image(path):
+    if path.suffix == ".png":
+        return Image.open(io.BytesIO(path.read_bytes()))
+    with path.open("rb") as file:
+        recipe = json.loads(file.readline())
+        parts = [(Image.open(io.BytesIO(file.read(length))), (x, y)) for x, y, length in recipe["parts"]]
+    image = _image(path.with_name(recipe["base"])) if "base" in recipe else parts[0][0].copy()
+    if "move" in recipe:
+        x, y, width, height, down = recipe["move"]
+        image.paste(image.crop((x, y, x + width, y + height)), (x, y + down))
+    for part in parts:
+        image.paste(*part)
+    return image

@@ -28,7 +28,7 @@ def server_of(app):
 
 def assert_readable(run):
     assert lines(run) and (run / "trace.jsonl").read_bytes().endswith(b"\n")
-    assert all(frame.read_bytes().endswith(b"IEND\xaeB`\x82") for frame in (run / "frames").iterdir())
+    assert all(picture(run, {"frame": frame.name}).size for frame in (run / "frames").iterdir())
     assert seatproxy.trace.render(run).exists()
 
 

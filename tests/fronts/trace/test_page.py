@@ -16,6 +16,7 @@ from seatproxy.trace import render
 from tests.fronts.plugin.conftest import Project
 from tests.fronts.trace.reading import PARROT, lines, picture, steps
 from tests.support import pixels
+from tests.unit.test_trace_pictures import Run, edited
 
 # Written by the first release. It must open in every later one, so it is never regenerated.
 VERSION_1 = Path(__file__).parent / "version_1"
@@ -274,6 +275,28 @@ def test_every_step_of_a_released_trace_is_on_its_page(show, run):
     assert np.array_equal(shown(page, "Before"), picture(run, steps(run)[-1]["before"]))
 
 
+def test_pictures_that_are_stored_as_changes_are_shown_exactly(show, tmp_path):
+    run = Run(tmp_path)
+    *others, last = edited(1, 9)
+    scrolled = [np.roll(last, down, axis=0) for down in (0, 13, -5)]
+    pictures = {run.add(each): each for each in (*others, *scrolled)}
+    assert any(b'"move"' in path.read_bytes()[:200] for path in (tmp_path / "frames").iterdir())
+    (tmp_path / "frames" / "ff.frame").write_text('{"parts":[],"base":"ff.frame"}\n')
+    records = [{"record": "run", "time": 0, "version": 3, "command": ["app"]}]
+    for time, name in enumerate(["ff.frame", *pictures]):
+        view = {"frame": name, "width": 301, "height": 203, "title": name}
+        records.append(
+            {"record": "step", "time": time, "id": name, "kind": "key", "details": {}, "before": view}
+        )
+    (tmp_path / "trace.jsonl").write_text("\n".join(map(json.dumps, records)))
+    page = show(tmp_path)
+    for name in reversed(pictures):
+        expect(page.locator("#caption")).to_contain_text(name)
+        assert np.array_equal(shown(page, "Before"), pictures[name])
+        page.keyboard.press("k")
+    expect(page.locator("#stage")).to_contain_text("Its file is damaged")
+
+
 def test_a_step_has_the_name_that_was_called(show, stored):
     called = {
         "press_key": ("key", {"actions": [{"type": "key", "key": "a", "state": "press"}]}),
@@ -331,6 +354,6 @@ def test_what_cannot_be_rendered_gets_the_cause_and_the_cure(stored, tmp_path):
     assert "is the trace itself" in refusal(stored, stored / "trace.jsonl")
     os.mkfifo(tmp_path / "pipe")
     assert "not a regular file" in refusal(stored, tmp_path / "pipe")
-    for first_line, cure in [('{"version": 3}', "Upgrade"), ("", "does not start"), ("[]", "does not start")]:
+    for first_line, cure in [('{"version": 4}', "Upgrade"), ("", "does not start"), ("[]", "does not start")]:
         (stored / "trace.jsonl").write_text(first_line)
         assert cure in refusal(stored)

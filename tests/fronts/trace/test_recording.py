@@ -51,7 +51,7 @@ def test_a_step_has_its_action_its_outcome_and_the_pictures_around_it(traced):
     app.stop()
 
     first, *_, last = lines(run)
-    assert (first["record"], first["version"], first["command"]) == ("run", 2, traced.probe.command)
+    assert (first["record"], first["version"], first["command"]) == ("run", 3, traced.probe.command)
     assert lines(run, "end") == [last]
     launch, *_, click, miss, batch = steps(run)
     assert [step["kind"] for step in (launch, click, miss, batch)] == ["launch", "click", "click", "batch"]
