@@ -100,7 +100,8 @@ matrix-debian-13 matrix-debian-unstable:
 		make matrix MORE_PACKAGES=labwc HOSTS='$(HOSTS)'
 
 KDE_PACKAGES := $(DEMO_PACKAGES) dbus at-spi2-core iproute2 xz-utils libgl1-mesa-dri libegl1 qt6-wayland \
-	kcalc dolphin kinfocenter qml6-module-org-kde-kcmutils wayland-utils breeze-icon-theme locales-all
+	kcalc dolphin kinfocenter wayland-utils breeze-icon-theme locales-all \
+	qml6-module-org-kde-kcmutils qml6-module-org-kde-kquickcontrolsaddons
 
 .PHONY: kde-appium
 kde-appium:

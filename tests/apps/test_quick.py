@@ -1,5 +1,7 @@
 """Qt Quick's menus, popups and lists. The app is shell.qml in tests/toolkits/widgets/forms."""
 
+from pathlib import Path
+
 import pytest
 
 import seatproxy
@@ -87,3 +89,12 @@ def test_a_drawer_is_a_modal_dialog(app, told):
 def test_two_colours_are_compared_in_kontrast(tmp_path):
     do("kontrast_colours", tmp_path)
     assert (tmp_path / "contrast.txt").read_text() == "Contrast ratio: 21.00"
+
+
+def test_items_inside_a_window_of_widgets_are_read_as_qt_quicks():
+    form = Path(__file__).parent / "forms/quick_in_widgets"
+    with seatproxy.launch(["/usr/bin/python3", "-B", f"{form}.py", f"{form}.qml"], home="temporary") as app:
+        assert app.locator(name="Unused").tree().startswith("group")
+        app.locator("button", "Item").click()
+        seatproxy.expect(app.locator("button")).to_have_count(2)
+        seatproxy.expect(app.locator("button", "Clicked")).to_be_visible()

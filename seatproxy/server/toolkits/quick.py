@@ -54,8 +54,9 @@ class Quick(Qt):
 
     def after_roles(self, bus: Bus, nodes: list[Node]) -> None:
         """Give a window of Qt Widgets that toolkit. Only such a window has actions."""
+        may_embed = re.search(rb"/libQt\dQuickWidgets\.", self.signs.libraries)
         for window in asking.offering(bus, [node for node in nodes if not node.parent], methods.HAS_ACTION):
-            window.toolkit = Qt(self.signs)
+            window.toolkit = (_WidgetsAroundQuick if may_embed else Qt)(self.signs)
 
     def correct(self, bus: Bus, nodes: list[Node]) -> None:
         # A ScrollView is a panel with two scroll bars, which it lists even while they are hidden.
@@ -153,6 +154,28 @@ class Quick(Qt):
 
     def _overlay_of(self, node: Node) -> Node | None:
         return next((each for each in node.lineage() if each.parent and self.is_overlay(each)), None)
+
+
+class _WidgetsAroundQuick(Qt):
+    """A window of Qt Widgets that may show Qt Quick's items in a QQuickWidget."""
+
+    can_be_read_in_part = False
+
+    def __init__(self, signs: Signs) -> None:
+        super().__init__(signs)
+        self._quick = Quick(signs)
+
+    @classmethod
+    def recognises(cls, signs: Signs) -> bool:
+        return False
+
+    def after_roles(self, bus: Bus, nodes: list[Node]) -> None:
+        """Give the items their toolkit. Unlike a widget, the topmost of them name no parent."""
+        super().after_roles(bus, nodes)
+        inside = [node for node in nodes if node.parent and node.parent.number == roles.FILLER]
+        for node, answer in asking.each(bus, inside, methods.PARENT):
+            if answer and not methods.address_in(answer):
+                node.toolkit = self._quick
 
 
 def _correct_role(node: Node, parent: Node) -> None:
