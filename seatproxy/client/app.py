@@ -17,7 +17,7 @@ from ..protocol.audit import Audit, Finding
 from ..protocol.locators import Ref
 from ..protocol.messages import Quit
 from ..protocol.requests import AppInfo, Capture, Perform
-from ..protocol.widgets import Menu, MenuItems, Tree
+from ..protocol.widgets import ChooseFiles, Menu, MenuItems, Tree
 from ..protocol.windows import Describe, WaitForWindow, WindowInfo
 from .client import Client
 from .config import Command, LaunchConfig, Transport, check_timeout
@@ -127,10 +127,12 @@ class AppCalls(Handle, Generic[W, L, N, T]):
     @blocking
     def drop_files(self, paths: Sequence[str | os.PathLike[str]], x: float, y: float) -> None:
         """Drop files on a point, as from a file manager. Raises NotDelivered if the app refuses them."""
-        is_list = isinstance(paths, Sequence) and not isinstance(paths, str)
-        if not (is_list and all(isinstance(path, str | os.PathLike) and path for path in paths)):
-            raise UsageError(f"paths must be a list of files, such as ['a.png'], not {paths!r:.200}.")
-        self._act(actions.DropFiles([os.path.abspath(path) for path in paths], x, y))
+        self._act(actions.DropFiles(_absolute(paths), x, y))
+
+    @blocking
+    def choose_files(self, paths: Sequence[str | os.PathLike[str]], *, timeout: float | None = None) -> None:
+        """Wait for an open, save or folder dialog, and answer it. Raises NotDelivered if it stays open."""
+        self._client.call(ChooseFiles(_absolute(paths), timeout=seconds(timeout)))
 
     @blocking
     def press_key(self, key: str) -> None:
@@ -320,6 +322,13 @@ class AppCalls(Handle, Generic[W, L, N, T]):
     def _window(self, info: WindowInfo) -> W:
         fields = info.id, info.title, info.app_id, info.size, info.active, info.parent_id
         return self._window_class(*fields, self._client, self._locator_class)
+
+
+def _absolute(paths: Sequence[str | os.PathLike[str]]) -> list[str]:
+    is_list = isinstance(paths, Sequence) and not isinstance(paths, str)
+    if not (is_list and all(isinstance(path, str | os.PathLike) and path for path in paths)):
+        raise UsageError(f"paths must be a list of files, such as ['a.png'], not {paths!r:.200}.")
+    return [os.path.abspath(path) for path in paths]
 
 
 class App(AppCalls[Window, Locator, Notification, TrayItem]):

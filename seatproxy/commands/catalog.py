@@ -4,12 +4,13 @@ import functools
 import operator
 from typing import Any
 
-from . import desktop, inputs, widgets, windows
+from . import desktop, files, inputs, widgets, windows
 from .base import Command
 
 _ALL: list[type[Command]] = [
     *inputs.COMMANDS,
     *(widgets.Tree, widgets.Menu, widgets.Fill, widgets.Read, widgets.Set),
+    files.ChooseFiles,
     windows.Windows,
     desktop.Desktop,
 ]

@@ -54,6 +54,12 @@ class MenuItems(Request[list[str]]):
     marked: bool = False
 
 
+class ChooseFiles(Request[None]):
+    """Answer the file dialog that is in front."""
+
+    paths: Annotated[list[str], Meta(min_length=1, max_length=1000)]
+
+
 class OnWidget(Request[T]):
     steps: Annotated[Steps, Meta(min_length=1)]
 

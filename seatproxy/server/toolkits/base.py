@@ -10,13 +10,14 @@ from typing import NamedTuple
 
 from ...actions import Action, Key
 from ...geometry import Rect
-from ...protocol.windows import Place
+from ...protocol.windows import Place, WindowInfo
 from ..widgets.atspi import asking, methods, placing, roles
 from ..widgets.atspi.bus import Address, Bus
 from ..widgets.atspi.grid import Grid
 from ..widgets.atspi.methods import State
 from ..widgets.atspi.node import Node
 from ..widgets.atspi.pairing import Pairing
+from .file_dialog import FileDialog
 
 FindInk = Callable[[Rect, Sequence[Rect]], Rect]
 """Gives the box round the letters and icons in a part of the frame, leaving out the other parts."""
@@ -385,6 +386,10 @@ class Toolkit:
         `item` is any item of the open list.
         """
         return None
+
+    def file_dialog(self, window: WindowInfo, root: Node | None) -> FileDialog:
+        """Return how to answer that window, should it be a file dialog. `root` is None if it has no tree."""
+        return FileDialog(window, root)
 
 
 _POPUP_ROLES = {"menu", "window", "dialog", "tooltip", "list", "listbox"}

@@ -5,7 +5,7 @@ import re
 
 from ...actions import Action, Click, Key
 from ...geometry import NOWHERE, Rect
-from ...protocol.windows import Place
+from ...protocol.windows import Place, WindowInfo
 from ..widgets.atspi import asking, methods, placing, roles
 from ..widgets.atspi.bus import Bus
 from ..widgets.atspi.methods import State
@@ -13,6 +13,8 @@ from ..widgets.atspi.node import Node
 from ..widgets.atspi.pairing import Pairing
 from ..writing import reads_from_right
 from .base import FindInk, Signs, Stacking, Toolkit, stacking_in_order
+from .file_dialog import FileDialog
+from .gtk_files import GtkFileDialog
 
 _FAR_OFF = -(1 << 30)  # what is out of view is said to be at the least integer
 _TOOLTIP_GAP = 16  # the most between a widget and its tooltip, in logical pixels
@@ -48,6 +50,9 @@ class Gtk(Toolkit):
             return node.whole.intersection(node.whole._replace(width=side, height=side))
         part = super().clickable_part(node)
         return part._replace(x=node.whole.right - part.width) if node.is_mirrored else part
+
+    def file_dialog(self, window: WindowInfo, root: Node | None) -> FileDialog:
+        return GtkFileDialog(window, root)
 
 
 class Atk(Gtk):

@@ -10,18 +10,21 @@ import re
 from collections.abc import Iterator
 
 from ...geometry import NOWHERE, Rect
-from ...protocol.windows import Place
+from ...protocol.windows import Place, WindowInfo
 from ..widgets.atspi import asking, inventory, methods, placing, roles
 from ..widgets.atspi.bus import Address, Bus
 from ..widgets.atspi.methods import State
 from ..widgets.atspi.node import Gap, Node
 from ..widgets.atspi.pairing import Pairing
 from .base import FindInk, Signs
+from .file_dialog import FileDialog
 from .gtk import Gtk
+from .gtk_files import Gtk4FileDialog
 
 _MOST_PAGES = 32
 _MOST_PADDING = 12
 _CLASS_NAME = re.compile(r"(Gtk|Adw)[A-Z]\w+")  # the name of a widget that has none
+_ONLY_IN_A_FILE_DIALOG = ("GtkFileChooserWidget", "Other Locations")
 _BULLETS = set("●•∙*✱·⁕")
 
 
@@ -42,6 +45,9 @@ class Gtk4(Gtk):
     @property
     def describes_windows_late(self) -> bool:
         return True
+
+    def file_dialog(self, window: WindowInfo, root: Node | None) -> FileDialog:
+        return Gtk4FileDialog(window, root)
 
     def is_showing(self, node: Node) -> bool:
         return True
@@ -80,6 +86,8 @@ class Gtk4(Gtk):
         for node in nodes:
             if node.name == "GtkTooltipWindow":
                 node.role = "tooltip"
+            if node.name in _ONLY_IN_A_FILE_DIALOG:
+                node.window.number = roles.FILE_CHOOSER
             if _CLASS_NAME.fullmatch(node.name):
                 node.name = ""
             # A named button's one child is its label, which would double the cost of a window of buttons.

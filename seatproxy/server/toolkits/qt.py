@@ -8,13 +8,15 @@ from collections.abc import Iterable, Iterator, Sequence
 from ...actions import Action, Drag, Key
 from ...errors import Error
 from ...geometry import Rect
-from ...protocol.windows import Place
+from ...protocol.windows import Place, WindowInfo
 from ..widgets.atspi import asking, methods, placing, roles
 from ..widgets.atspi.bus import Address, Bus
 from ..widgets.atspi.grid import MOST_COLUMNS, Grid
 from ..widgets.atspi.methods import State
 from ..widgets.atspi.node import Node
 from .base import Stacking, Toolkit, stacking_in_order
+from .file_dialog import FileDialog
+from .qt_files import KdeFileDialog, QtFileDialog
 
 _FIRST_NUMBER, _BLOCK, _MOST_BLOCKS = 1 << 31, 512, 40
 _LIST = 31  # the number of the role
@@ -182,6 +184,11 @@ class Qt(Toolkit):
 
     def opening_editor(self, cell: Node) -> list[Action] | None:
         return [Key("F2")]
+
+    def file_dialog(self, window: WindowInfo, root: Node | None) -> FileDialog:
+        kdes = KdeFileDialog(window, root)
+        has_kde = re.search(rb"/libKF\dKIOFileWidgets", self.signs.libraries)
+        return kdes if has_kde and kdes.is_recognised() else QtFileDialog(window, root)
 
 
 class _QtGrid(Grid):

@@ -7,10 +7,12 @@ is none, and for a menu and its items that parent is whatever opened them. But i
 import array
 import bisect
 import itertools
-from collections.abc import Iterable
+import os
+from collections.abc import Iterable, Sequence
 
 from ...actions import Action, Key
 from ...geometry import Rect
+from ...protocol.windows import WindowInfo
 from ..widgets.atspi import asking, methods, roles
 from ..widgets.atspi.bus import Bus
 from ..widgets.atspi.grid import Grid
@@ -18,6 +20,7 @@ from ..widgets.atspi.methods import State
 from ..widgets.atspi.node import Node
 from ..widgets.atspi.pairing import Pairing
 from .base import FindInk, Stacking, Toolkit
+from .file_dialog import Controls, FileDialog, fields, in_quotes
 
 _ITEM_OF = {"table": "cell", "list": "listitem", "tree": "treeitem", "treeitem": "treeitem"}
 _REACH = 1200  # how far a menu may be from where it is said to be
@@ -48,6 +51,8 @@ class Swing(Toolkit):
     def correct(self, bus: Bus, nodes: list[Node]) -> None:
         displaced: dict[Node, list[Node]] = {}
         for node in nodes:
+            if node.number == roles.FILE_CHOOSER:  # which has no name, and so is not listed
+                node.window.number = roles.FILE_CHOOSER
             if node.role == "menu":  # it calls an open one checked, and the last that was open selected
                 node.set(State.SELECTED, node.has(State.CHECKED))
                 node.set(State.CHECKED, False)
@@ -115,6 +120,9 @@ class Swing(Toolkit):
     def opening_editor(self, cell: Node) -> list[Action] | None:
         return [Key("F2")]
 
+    def file_dialog(self, window: WindowInfo, root: Node | None) -> FileDialog:
+        return _SwingFileDialog(window, root)
+
 
 class _SwingGrid(Grid):
     def headers(self, rows: Iterable[int], columns: Iterable[int]) -> list[Node]:
@@ -165,3 +173,26 @@ def _displacement(bus: Bus, node: Node) -> tuple[int, int]:
         xs.start + bisect.bisect(xs, False, key=lambda each: holds(each, y)),
         ys.start + bisect.bisect(ys, False, key=lambda each: holds(x, each)),
     )
+
+
+class _SwingFileDialog(FileDialog):
+    """A JFileChooser. It checks nothing, and gives the app whatever its field holds."""
+
+    def passes_on_missing_files(self) -> bool:
+        return any(each.role == "button" and each.name == "Open" for each in self.widgets)
+
+    def choose(self, controls: Controls, path: str) -> None:
+        """One for a folder would take a file for Cancel. Its field starts with a folder's path."""
+        is_for_a_folder = any(
+            os.path.isdir(each.words) and each.name != "File Name:" for each in fields(self.widgets)
+        )
+        if is_for_a_folder and os.path.isfile(path):
+            raise self.takes_no(path)
+        super().choose(controls, path)
+
+    def choose_several(self, controls: Controls, paths: Sequence[str]) -> None:
+        if not any(
+            each.has(State.MULTISELECTABLE) for each in self.widgets if each.role in roles.COLLECTIONS
+        ):
+            raise self.takes_one(paths)
+        self.choose(controls, in_quotes(paths))

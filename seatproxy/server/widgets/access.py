@@ -1,7 +1,7 @@
 """How the thread that serves one call reaches the seat. Each method raises if the call was cancelled."""
 
 import contextlib
-from collections.abc import Awaitable, Callable, Iterator
+from collections.abc import Awaitable, Callable, Iterator, Sequence
 from typing import TypeVar
 
 import trio
@@ -63,6 +63,11 @@ class SeatAccess:
                 yield
         finally:
             self._is_cleaning_up = False
+
+    def check_sandbox_shows(self, paths: Sequence[str]) -> None:
+        """Raise if the app is in a sandbox in which one of the paths is missing, or is another file."""
+        if sandbox := self._session.setup.sandbox:
+            sandbox.check_files(paths)
 
     # Pixels
 

@@ -16,6 +16,7 @@ from . import (
     assertions,
     audit,
     cells,
+    choosing,
     clicking,
     content,
     excerpts,
@@ -50,6 +51,8 @@ def serve(reader: Reader, request: Request[Any], step: Step) -> object:
     match request:
         case requests.MayTakeAPassword():
             return passwords.may_take_a_password(reader, request.focus_may_move)
+        case requests.ChooseFiles():
+            choosing.choose(reader, request.paths)
         case requests.Menu():
             menus.choose(reader, request.path)
         case requests.MenuItems():

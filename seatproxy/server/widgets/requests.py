@@ -17,7 +17,7 @@ from ...protocol.glance import FocusedWidget, WidgetAt
 from ...protocol.listing import ListWidgets, ReadWidgets
 from ...protocol.locators import spell
 from ...protocol.messages import Request
-from ...protocol.widgets import MayTakeAPassword, Menu, MenuItems, OnWidget, Tree
+from ...protocol.widgets import ChooseFiles, MayTakeAPassword, Menu, MenuItems, OnWidget, Tree
 from ..core.router import Router
 from ..session import Session
 from ..tracing.tracer import Step, Tracer
@@ -42,6 +42,7 @@ class WidgetRequests:
             ReadSource,
         ):
             router.serve(kind, self._in_thread)
+        router.serve(ChooseFiles, self._choose_files, needs_app=False)
         router.serve(Audit, self._audit)
         router.serve(Menu, self._menu, needs_app=False)
         router.serve(MenuItems, self._menu, needs_app=False)
@@ -68,6 +69,10 @@ class WidgetRequests:
 
     async def _audit(self, request: Audit) -> object:
         async with self._tracer.step("audit", {"tab": request.tab}):
+            return await self._in_thread(request)
+
+    async def _choose_files(self, request: ChooseFiles) -> object:
+        async with self._tracer.step("choose_files", {"paths": request.paths}):
             return await self._in_thread(request)
 
     async def _menu(self, request: Menu | MenuItems) -> object:

@@ -4,7 +4,8 @@ FILLER, MENU, PASSWORD, POPUP_MENU, SCROLL_PANE, TOGGLE, VIEWPORT, STATIC = 20, 
 CHECK_ITEM, DIRECTORY_PANE, PANEL, PUSH_BUTTON, RADIO_ITEM = 8, 17, 39, 43, 45
 MENU_ITEM = 35
 LABEL, CELL, PARAGRAPH, SPREADSHEET, TEXT_DOCUMENT = 29, 56, 73, 92, 94
-CHOOSERS = (9, 19, 22)  # of colours, files and fonts: both the dialog, and the widget in it
+FILE_CHOOSER = 19
+CHOOSERS = (9, FILE_CHOOSER, 22)  # of colours, files and fonts: both the dialog, and the widget in it
 
 _NUMBERS = {
     "alert": (2, 101, 102),

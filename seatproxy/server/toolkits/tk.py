@@ -1,0 +1,54 @@
+"""Tk, which describes no widgets."""
+
+import os
+import re
+from collections.abc import Sequence
+
+from ...protocol.windows import WindowInfo
+from ..widgets.atspi.node import Node
+from .base import Toolkit
+from .file_dialog import Controls, FileDialog
+
+_FOR_FILES, _FOR_A_FOLDER = "TkFDialog", "TkChooseDir"  # the classes of its dialogs' windows
+_SPECIAL_IN_A_LIST = re.compile(r'[\s{}"\\]')
+
+
+class Tk(Toolkit):
+    library = b"/libtk"
+
+    def file_dialog(self, window: WindowInfo, root: Node | None) -> FileDialog:
+        return _TkFileDialog(window, root)
+
+
+class _TkFileDialog(FileDialog):
+    select_all = "ctrl+slash"
+
+    def is_recognised(self) -> bool:
+        return self.window.app_id in (_FOR_FILES, _FOR_A_FOLDER)
+
+    def choose(self, controls: Controls, path: str) -> None:
+        if self.window.app_id == _FOR_FILES:
+            is_list = _SPECIAL_IN_A_LIST.search(path) and _takes_several(controls)
+            return super().choose(controls, _as_list([path]) if is_list else path)
+        super().choose(controls, path)
+        if os.path.isdir(path) and controls.is_open():  # the first Enter only goes to the folder
+            controls.press("Enter")
+
+    def choose_several(self, controls: Controls, paths: Sequence[str]) -> None:
+        if self.window.app_id != _FOR_FILES or not _takes_several(controls):
+            raise self.takes_one(paths)
+        super().choose(controls, _as_list(paths))
+
+
+def _takes_several(controls: Controls) -> bool:
+    """Return whether the field is read as a Tcl list, by trying a text that chooses no file either way.
+
+    As a list it is a folder and a pattern, and going to a folder empties the field. Else it is one pattern.
+    """
+    controls.put("/ *")
+    controls.press("Enter", "End", "x")
+    return controls.text() == "x"
+
+
+def _as_list(paths: Sequence[str]) -> str:
+    return " ".join(_SPECIAL_IN_A_LIST.sub(r"\\\g<0>", path) for path in paths)
