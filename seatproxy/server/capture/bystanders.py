@@ -34,6 +34,9 @@ class Bystanders:
         self.keep_xwayland_busy |= any(count and _is_x11(window) for window, count in drawn.items())
         return sum(drawn.values())
 
+    def have_drawn_since(self, version: int) -> bool:
+        return any(window.drawn_in_version > version for window in self.windows)
+
     def _find(self) -> set[Window]:
         scene = self._scene
         if not (scene.screen and scene.active) or scene.active.on_backdrop:  # a backdrop is one picture

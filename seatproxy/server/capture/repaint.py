@@ -183,7 +183,8 @@ class Repaint:
             session.proxy.frames.fire_overdue(0)
             quiet_since = now()
         after_input = self._seen != self._expected
-        drawn = not after_input or session.scene.version != self._version_before_input
+        changed = session.scene.version != self._version_before_input
         step = max((later - earlier for earlier, later in pairwise(self._commit_times)), default=0.0)
-        at = now()
-        return Start(at, quiet_since, after_input, drawn, await sampler.begin(canvas), step)
+        at, efforts = now(), await sampler.begin(canvas)
+        has_answered = changed and not sampler.bystanders.have_drawn_since(self._version_before_input)
+        return Start(at, quiet_since, after_input, not after_input or has_answered, efforts, step)

@@ -153,6 +153,8 @@ class Performer:
             await self._pacing.before_keys()
         if not isinstance(action, actions.Move):
             await self._repaint.timers.before_input()
+        if isinstance(action, actions.Key) and self._agent.is_for_the_screen(parse_chord(action.key)):
+            await self._repaint.catch_up()  # earlier input may be about to open another window
         await handover.let_the_app_finish(session)
         pastes_primary = getattr(action, "button", None) == "middle" or isinstance(action, actions.Key)
         await handover.save_the_persons_copies(

@@ -59,6 +59,7 @@ class Window(Shell):
         self.cascade = 0  # how many steps it lies from the middle of a screen, or of its parent there
         self.position: tuple[int, int] | None = None  # of its corner, once it has been dragged on a screen
         self.commits = 0  # of it and its popups, counted on a screen only
+        self.drawn_in_version = 0  # of the scene, at the last of those
         self.is_maximized = False  # or fullscreen, where the seat itself decides that
 
     @property
@@ -142,7 +143,7 @@ class Scene:
     def redrawn(self, surface: Surface | None = None) -> None:
         """Note a commit, which by itself opens, closes and retitles nothing."""
         if self.screen and surface and (window := window_of(surface)):
-            window.commits += 1
+            window.commits, window.drawn_in_version = window.commits + 1, self.version + 1
         self.version += 1
         self.on_change()
 
