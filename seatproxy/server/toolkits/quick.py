@@ -8,12 +8,15 @@ import functools
 import re
 
 from ...geometry import Rect
+from ...protocol.windows import WindowInfo
 from ..widgets.atspi import asking, methods, roles
 from ..widgets.atspi.bus import Address, Bus, Method
 from ..widgets.atspi.methods import State
 from ..widgets.atspi.node import Node
 from .base import FindInk, Signs, Stacking
+from .file_dialog import FileDialog
 from .qt import Qt
+from .qt_files import QuickFileDialog
 from .quick_lists import Lists
 
 _MNEMONIC = re.compile(r"&(&|(?=\w))")
@@ -154,6 +157,9 @@ class Quick(Qt):
 
     def _overlay_of(self, node: Node) -> Node | None:
         return next((each for each in node.lineage() if each.parent and self.is_overlay(each)), None)
+
+    def file_dialog(self, window: WindowInfo, root: Node | None) -> FileDialog:
+        return QuickFileDialog(window, root)
 
 
 class _WidgetsAroundQuick(Qt):
