@@ -34,6 +34,7 @@ from .geometry import Rect
 if TYPE_CHECKING:
     from . import actions, aio
     from .client.app import App
+    from .client.attaching import attach, attachable
     from .client.cells import CellText
     from .client.commands import Process
     from .client.config import LaunchConfig, Sandbox, Transport
@@ -44,6 +45,7 @@ if TYPE_CHECKING:
     from .client.locator import Locator, Outcome
     from .client.named import connect
     from .client.window import Window
+    from .protocol.attaching import OpenWindow
     from .protocol.audit import Finding
 
 __all__ = [
@@ -65,6 +67,7 @@ __all__ = [
     "NoWindow",
     "NotDelivered",
     "Notification",
+    "OpenWindow",
     "Outcome",
     "OutsideFrame",
     "Process",
@@ -82,6 +85,8 @@ __all__ = [
     "Window",
     "actions",
     "aio",
+    "attach",
+    "attachable",
     "connect",
     "expect",
     "launch",
@@ -103,6 +108,9 @@ _MODULE_OF = {
     "Transport": "client.config",
     "TrayItem": "client.desktop",
     "Window": "client.window",
+    "OpenWindow": "protocol.attaching",
+    "attach": "client.attaching",
+    "attachable": "client.attaching",
     "connect": "client.named",
     "expect": "client.expect",
     "launch": "client.launch",

@@ -17,7 +17,7 @@ from collections.abc import AsyncIterator, Callable, Coroutine, Generator
 from pathlib import Path
 from typing import Any, Self, Unpack
 
-from .client import app, named
+from .client import app, attaching, named
 from .client import launch as launching
 from .client.app import AppCalls
 from .client.commands import CommandOptions, ProcessCalls, StartOptions
@@ -27,6 +27,7 @@ from .client.expect import POLL_SECONDS, ExpectationCalls, PollCalls, subject, w
 from .client.handles import Awaited, Handle, client_of, in_thread
 from .client.locator import LocatorCalls
 from .client.window import WindowCalls
+from .protocol.attaching import OpenWindow
 
 __all__ = [
     "App",
@@ -36,6 +37,8 @@ __all__ = [
     "Seat",
     "TrayItem",
     "Window",
+    "attach",
+    "attachable",
     "connect",
     "expect",
     "launch",
@@ -175,6 +178,16 @@ class _PendingApp:
 def launch(command: Command | LaunchConfig, **options: Unpack[LaunchOptions]) -> _PendingApp:
     """Start an app on a seat of its own. Await the result for the App, or use it with `async with`."""
     return _PendingApp(lambda: launching.launch(command, **options))
+
+
+def attach(title: str, *, pid: int | None = None, timeout: float = 30) -> _PendingApp:
+    """Reach an open window's app by its widgets. Await the result, or use `async with`. The app lives on."""
+    return _PendingApp(lambda: attaching.attach(title, pid=pid, timeout=timeout))
+
+
+async def attachable() -> list[OpenWindow]:
+    """Return the windows on the desktop that `attach` can reach."""
+    return await in_thread(attaching.attachable)
 
 
 def connect(name: str | None = None) -> _PendingApp:

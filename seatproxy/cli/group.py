@@ -5,6 +5,7 @@ import sys
 import click
 
 from . import (
+    attach,
     audit,
     batches,
     declared,
@@ -33,7 +34,7 @@ class _Group(click.Group):
 @click.group(
     cls=_Group,
     commands=[
-        *(seats.launch, run.run, seats.spawn, seats.list_seats, seats.quit_app, seats.stop),
+        *(seats.launch, attach.attach, run.run, seats.spawn, seats.list_seats, seats.quit_app, seats.stop),
         *(looking.screenshot, looking.clipboard, guarded.observe, guarded.act),
         *(*declared.DECLARED.values(), batches.batch, batches.steps),
         *(audit.audit, inspect.inspect, webdriver.webdriver),

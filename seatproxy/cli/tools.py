@@ -12,6 +12,9 @@ from .launch_options import keyring_option, open_links_option, sandbox_options, 
 @click.option("--trace", metavar="DIR", help="Record each app's run in a new folder under DIR.")
 @click.option("--allow-any", is_flag=True, help="Let the model launch any program, which amounts to a shell.")
 @click.option("--seat", "seats", multiple=True, metavar="NAME", help="Also offer this running seat.")
+@click.option(
+    "--attach", type=TEXT, multiple=True, metavar="TITLE", help="Let the model attach to this open window."
+)
 @click.option("--home", metavar="DIR", help="Each app's HOME, 'temporary' or 'yours', as for `launch`.")
 @size_option
 @keyring_option
@@ -24,8 +27,10 @@ def mcp(programs: tuple[str, ...], seats: tuple[str, ...], allow_any: bool, **op
     The model may launch only the PROGRAMs named here. Each is a whole command line, such as
     'foot -e htop'. The apps that it launches end with the server.
     """
-    if not (programs or allow_any or seats):
-        raise click.UsageError("Name the programs that the model may launch, or give --allow-any or --seat.")
+    if not (programs or allow_any or seats or options["attach"]):
+        raise click.UsageError(
+            "Name the programs that the model may launch, or give --allow-any, --seat or --attach."
+        )
     from ..agents.mcp import serve
 
     serve(programs, allow_any=allow_any, seats=seats, **options)

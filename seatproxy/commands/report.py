@@ -73,9 +73,12 @@ def finish(screen: Screen, result: Result, *, picture: bool) -> None:
 
 def _add(screen: Screen, result: Result, reporters: list[Reporter], *, picture: bool) -> None:
     """Wait for the app to redraw, and ask the reporters. It is no failure if the app has gone, as on Quit."""
+    needs_frame = (picture or reporters) and not screen.is_attached
+    if screen.is_attached:
+        reporters = [each for each in reporters if each in (_tell_windows, _tell_widgets)]
     try:
         try:
-            result.frame = screen.capture(_NEXT_WINDOW_SECONDS) if picture or reporters else None
+            result.frame = screen.capture(_NEXT_WINDOW_SECONDS) if needs_frame else None
         except NoWindow as error:
             result.add(str(error), window=None)
         if picture and result.frame:

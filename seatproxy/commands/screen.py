@@ -15,6 +15,7 @@ from msgspec import Struct
 from .. import png
 from ..actions import Action, points, with_points
 from ..client.app import App
+from ..client.config import Transport
 from ..client.frame import Frame
 from ..client.handles import client_of
 from ..errors import Error, NoWindow, OutsideFrame, Timeout
@@ -144,6 +145,8 @@ class Screen:
         self.told = told or Told()
         self.reports = True
         """Whether an action's result says what happened."""
+        self.is_attached = app.transport is Transport.ATTACHED
+        """The app has only its widgets, and no pixels or input."""
         self._client = client_of(app)
         self._pointer = 0.0, 0.0  # in the frame, so that it outlasts a change of scaling
         self._patience: float | None = MODELS_PATIENCE if for_model else None
@@ -230,7 +233,7 @@ class Screen:
                 return found[0]
             return "({},{} {}x{})".format(*self.scaling.region_in_image(Rect(*map(int, found.groups()))))
 
-        return _QUOTE_OR_BOUNDS.sub(in_image, text) if self.for_model else text
+        return _QUOTE_OR_BOUNDS.sub(in_image, text) if self.for_model and not self.is_attached else text
 
     def explain(self, error: Error) -> str:
         """Return an error's message and notes, with its bounds in pixels of the last screenshot."""

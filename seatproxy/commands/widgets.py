@@ -126,6 +126,8 @@ class Fill(OnWidgetOrCell):
                     self.cells.partition(":")[0], self.text, timeout=screen.timeout()
                 )
             return Result({"cells": rows}, [_shortened(as_tsv(rows))])
+        if self.enter and screen.is_attached:
+            raise UsageError("Nothing was filled: an attached app takes no Enter. For keys, use launch.")
         field = self.widget(screen)
         outcome = field.fill(self.text, secret=self.secret, delivery=self.delivery, timeout=screen.timeout())
         result, is_cell = result_of(outcome), self.row is not None

@@ -15,7 +15,7 @@ from ..errors import Error
 from ..linux import directory, processes, shortages
 from ..linux.calls import pidfd_open
 from ..protocol.startup import Plan, dump_error
-from .launch.setup import Setup
+from .launch.setup import Setup, listen
 from .warm_parent import fork_seats
 
 _FEWEST_FDS, _WANTED_FDS = 64, 8192
@@ -78,12 +78,23 @@ def _take_over() -> Plan | None:
     return None
 
 
+def _serve_attached(plan: Plan) -> None:
+    from .attached.serving import run
+
+    listener = listen(os.path.join(plan.directory, directory.CONTROL_SOCKET))
+    _report(env={})
+    gc.enable()
+    run(plan, listener)
+
+
 def _serve(plan: Plan) -> None:
     signal.signal(signal.SIGTERM, lambda *_: sys.exit(1))
     soft, hard = resource.getrlimit(resource.RLIMIT_NOFILE)
     resource.setrlimit(resource.RLIMIT_NOFILE, (max(soft, min(hard, _WANTED_FDS)), hard))
     cleanup = contextlib.ExitStack()
     try:
+        if plan.attaches:
+            return _serve_attached(plan)
         try:
             if hard < _FEWEST_FDS:
                 raise Error(f"A seat needs {_FEWEST_FDS} open files.{shortages.of_files('')}")

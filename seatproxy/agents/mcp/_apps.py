@@ -2,6 +2,7 @@
 
 import itertools
 
+from ...client.attaching import attach
 from ...client.config import LaunchOptions, configure
 from ...client.handles import client_of
 from ...client.launch import launch
@@ -26,10 +27,17 @@ class Apps:
 
     def launch(self, program: str) -> tuple[int, Screen]:
         command = self._programs.command(program)
-        self.forget_exited()
-        if len(self._running) >= MAX_APPS:
-            raise UsageError(f"At most {MAX_APPS} apps run at once. Stop one of these: {self._listing()}.")
+        self._require_room()
         return self._add(program, Screen(launch(command, **self._options)))
+
+    def attach(self, title: str) -> tuple[int, Screen]:
+        if title not in self._programs.titles:
+            raise UsageError(
+                f"{title!r} may not be attached. Give one of {self._programs.titles} exactly, or ask the "
+                "user to add it to the server's command line, with --attach."
+            )
+        self._require_room()
+        return self._add(title, Screen(attach(title)))
 
     def connect(self, seat: str) -> None:
         self._add(f"seat {seat}", Screen(connect(seat)))
@@ -53,6 +61,11 @@ class Apps:
         while self._running:
             _, (_, screen) = self._running.popitem()
             client_of(screen.app).leave()
+
+    def _require_room(self) -> None:
+        self.forget_exited()
+        if len(self._running) >= MAX_APPS:
+            raise UsageError(f"At most {MAX_APPS} apps run at once. Stop one of these: {self._listing()}.")
 
     def _add(self, name: str, screen: Screen) -> tuple[int, Screen]:
         number = next(self._numbers)

@@ -13,7 +13,11 @@ from ...errors import MissingProgram, UsageError
 
 
 class Programs:
-    def __init__(self, lines: Sequence[str], allow_any: bool) -> None:
+    def __init__(self, lines: Sequence[str], allow_any: bool, titles: Sequence[str] = ()) -> None:
+        if isinstance(titles, str) or not all(title.strip() for title in titles):
+            raise UsageError(f"attach must be a list of texts from windows' titles, not {titles!r}.")
+        self.titles = list(titles)
+        """Of the open windows that may be attached. `allow_any` adds none."""
         if isinstance(lines, str):
             raise UsageError(f"programs must be a list of command lines, such as [{lines!r}].")
         self.named = {line: _resolve(line) for line in lines}

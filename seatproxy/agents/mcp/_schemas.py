@@ -31,6 +31,9 @@ def describe(programs: Programs) -> list[types.Tool]:
             program["enum"] = named
         else:
             del schemas[name]
+    schemas["attach"]["properties"]["title"]["enum"] = programs.titles
+    if not programs.titles:
+        del schemas["attach"]
     return [
         types.Tool(
             name=name,

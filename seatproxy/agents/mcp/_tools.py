@@ -33,6 +33,17 @@ class Launch(Tool):
         return reply_to(apps, number, result)
 
 
+class Attach(Tool):
+    """Reach a window that the user has open. It has only widgets: no screenshot, mouse or keys."""
+
+    options = ()
+    title: str
+
+    def call(self, apps: Apps, number: int | None, picture: bool) -> Reply:
+        number, _ = apps.attach(self.title)
+        return Reply(f"Attached as app {number}. Start with tree. stop leaves it running.")
+
+
 class Spawn(Tool):
     """Start another program beside an app. They share a clipboard and a list of windows."""
 
@@ -121,12 +132,13 @@ class Stop(Tool):
     """End the app and all it started. Unsaved work is lost."""
 
     def call(self, apps: Apps, number: int | None, picture: bool) -> Reply:
-        apps.stop(apps.find(number)[0])
-        return Reply("Stopped.")
+        number, screen = apps.find(number)
+        apps.stop(number)
+        return Reply("Detached. The app is still running." if screen.is_attached else "Stopped.")
 
 
 TOOLS: dict[str, type[Tool] | type[Command]] = {
-    **{tool.__name__.lower(): tool for tool in (Launch, Screenshot, Zoom)},
+    **{tool.__name__.lower(): tool for tool in (Launch, Attach, Screenshot, Zoom)},
     **COMMANDS,
     "batch": Batch,
     **{tool.__name__.lower(): tool for tool in (Clipboard, Spawn, Quit, Stop)},
