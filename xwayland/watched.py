@@ -36,7 +36,9 @@ class Watched(Mapped):
         loop.on(X.ConfigureNotify, self._configured)
         loop.on(X.ReparentNotify, self._reparented)
         loop.on(X.PropertyNotify, self._property_changed)
-        x.window(x.root).change_attributes(event_mask=X.SubstructureNotifyMask | X.PropertyChangeMask)
+        # Qt answers a ping only to the window manager, and to those that have chosen StructureNotify.
+        wanted = X.SubstructureNotifyMask | X.StructureNotifyMask | X.PropertyChangeMask
+        x.window(x.root).change_attributes(event_mask=wanted)
 
     def refresh(self) -> None:
         """Read the screen and report it, if it may have changed."""

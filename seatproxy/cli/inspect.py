@@ -11,7 +11,7 @@ import click
 
 from ..errors import UsageError
 from .common import attach, complain, emit, seat_option
-from .launch_options import sandbox_options, size_option, window_option
+from .launch_options import display_option, sandbox_options, size_option, window_option
 from .record import as_in_a_test
 
 
@@ -27,11 +27,7 @@ from .record import as_in_a_test
     help="Listen on this port of 127.0.0.1.  [default: any free one]",
 )
 @click.option("--no-browser", is_flag=True, help="Only print the address.")
-@click.option(
-    "--display",
-    type=click.Choice(["auto", "headless"]),
-    help="Where PROGRAM runs. auto, the default, is the desktop in WAYLAND_DISPLAY, or headless without one.",
-)
+@display_option()
 @click.option(
     "--home",
     metavar="DIR",

@@ -31,6 +31,12 @@ keyring_option = click.option("--keyring", is_flag=True, help="Give the app a ke
 open_links_option = click.option(
     "--open-links", is_flag=True, help="Open links in a browser on the seat, besides recording them."
 )
+display_option = functools.partial(
+    click.option,
+    "--display",
+    type=click.Choice(["auto", "desktop", "headless"]),
+    help="auto, the default, is the Wayland desktop, or headless without one. desktop also takes an X11 one.",
+)
 window_option = functools.partial(click.option, "--window", type=TEXT, metavar="TITLE")
 
 _SANDBOX_OPTIONS = (

@@ -56,15 +56,15 @@ def record(output: Path, force: bool, home: str | None, command: tuple[str, ...]
     from ..protocol.recording import StartRecording
     from ..protocol.requests import StartedByThePerson, WaitForApp
 
-    if not os.environ.get("WAYLAND_DISPLAY"):
+    if not (os.environ.get("WAYLAND_DISPLAY") or os.environ.get("DISPLAY")):
         raise UsageError(
-            "Recording by hand needs a Wayland desktop, and WAYLAND_DISPLAY is not set. "
+            "Recording by hand needs a desktop, and neither WAYLAND_DISPLAY nor DISPLAY is set. "
             "Without one, record from the page of `seatproxy inspect -- PROGRAM`."
         )
     if os.path.lexists(output) and not force:
         raise UsageError(f"{output} exists. Choose another name, or pass --force to overwrite it.")
     with as_in_a_test(command, {"home": home, **options}) as launch_options:
-        config = LaunchConfig(command, **launch_options)
+        config = LaunchConfig(command, display="desktop", **launch_options)
         with starting(SeatProcess(config), config) as client:
             client.call(StartRecording(os.fsencode(output.absolute()), force))
             client.call(StartedByThePerson())

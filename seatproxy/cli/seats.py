@@ -12,6 +12,7 @@ from ..commands.base import Result
 from . import files
 from .common import attach, emit, seat_option, seconds_option
 from .launch_options import (
+    display_option,
     keyring_option,
     open_links_option,
     sandbox_options,
@@ -37,12 +38,7 @@ def _describe(name: str, record: Record) -> dict[str, object]:
 
 @click.command(context_settings={"allow_interspersed_args": False})
 @click.option("--name", metavar="NAME", help="What to call the seat.  [default: a random name]")
-@click.option(
-    "--display",
-    type=click.Choice(["auto", "headless"]),
-    default="auto",
-    help="auto, the default, is the desktop in WAYLAND_DISPLAY, or headless without one.",
-)
+@display_option(default="auto")
 @transport_option
 @click.option(
     "--bus",

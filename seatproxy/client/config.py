@@ -17,7 +17,7 @@ MAX_SCALE = 4
 
 Command = Sequence[str | os.PathLike[str]]
 Environment = Mapping[str, str | None]
-Display = Literal["auto", "headless"]
+Display = Literal["auto", "desktop", "headless"]
 Delivery = Literal["auto", "semantic", "seat"]
 Bus = Literal["private", "desktop"]
 
@@ -66,7 +66,10 @@ class SeatConfig:
     """Text in the title of the window to wait for, in place of the first that is no splash screen."""
     transport: Transport | str = "auto"
     display: Display = "auto"
-    """"auto" is the desktop in WAYLAND_DISPLAY or, without one, a private headless sway."""
+    """"auto" is the desktop in WAYLAND_DISPLAY or, without one, a private headless sway.
+
+    "desktop" is never headless: on an X11 desktop, that sway is a window.
+    """
     size: tuple[int, int] | None = None
     """Of a new window, in logical pixels, wherever the compositor leaves that to the app."""
     screen: tuple[int, int] | None = None
@@ -94,7 +97,7 @@ class SeatConfig:
 
     def __post_init__(self) -> None:
         _check_choice("transport", self.transport, ["auto", "wayland", "xwayland"])
-        _check_choice("display", self.display, ["auto", "headless"])
+        _check_choice("display", self.display, ["auto", "desktop", "headless"])
         _check_choice("bus", self.bus, ["private", "desktop"])
         _check_choice("delivery", self.delivery, ["auto", "semantic", "seat"])
         check_timeout(self.timeout)
@@ -110,6 +113,10 @@ class SeatConfig:
             raise UsageError(f"scale must be a number from 1 to {MAX_SCALE}, not {self.scale!r}.")
         if self.screen and self.scale not in (None, 1):
             raise UsageError("A screen's frames always have a scale of 1. Leave out screen or scale.")
+        if self.display == "desktop" and (self.screen or self.scale):
+            raise UsageError(
+                "A seat with a screen or a scale is headless. Leave out display, and use watch()."
+            )
         for name in ("dark", "keyring", "open_links"):
             if not isinstance(getattr(self, name), bool):
                 raise UsageError(f"{name} must be True or False, not {getattr(self, name)!r}.")

@@ -27,7 +27,7 @@ class Session:
         self.setup = setup
         self.waits = Waits(nursery)
         self.services = TrioServices(nursery, self.waits.notify)
-        self.proxy = Proxy(self.services, setup.plan.size, bool(setup.sway), setup.plan.screen)
+        self.proxy = Proxy(self.services, setup.plan.size, setup.is_headless, setup.plan.screen)
         self.scene, self.seat = self.proxy.scene, self.proxy.seat
         self.input_lock = InputLock(on_release=self.proxy.person.resume)
         self.host = Host(setup, self.proxy, self.waits, self._after_traffic)

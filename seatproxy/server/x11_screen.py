@@ -42,6 +42,7 @@ class X11Screen:
         """Before a call, take in what tools such as xdotool and wmctrl have done."""
         screen, version = self._session.host.x_screen, self._session.scene.version
         if screen and screen.has_a_manager and not isinstance(request, _NEED_NO_SCENE):
+            self._session.seat.pointer.forget_position()  # a tool may have moved X's pointer, with no event
             with contextlib.suppress(Error):  # the call itself says why the seat has failed
                 if await screen.catch_up(deadline().patience / 2):
                     self._repaint.expect(version)

@@ -40,10 +40,11 @@ class Launcher:
             options.setdefault("timeout", self._timeout)
         config = configure(command, cast(LaunchOptions, options))
         traced = config.trace is None and self._results.traces != "none"
+        may_show = not (config.display == "headless" or config.screen or config.scale)
         config = dataclasses.replace(
             config,
             home=home or config.home or self._temporary.mktemp("home"),
-            display=config.display if self._headed else "headless",
+            display="desktop" if self._headed and may_show else "headless",
             sandbox=config.sandbox or self._sandbox,
             trace=self._results.folder if traced else config.trace,
         )

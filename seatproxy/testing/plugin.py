@@ -23,7 +23,7 @@ _results_of: dict[pytest.Item | pytest.Collector, Results] = {}
 
 def pytest_addoption(parser: pytest.Parser) -> None:
     group = parser.getgroup("seatproxy", "desktop tests (seatproxy)")
-    group.addoption("--seatproxy-headed", action="store_true", help="show the apps on this Wayland desktop")
+    group.addoption("--seatproxy-headed", action="store_true", help="show the apps on this desktop")
     group.addoption("--seatproxy-sandbox", action="store_true", help="run every app in a sandbox")
     group.addoption(
         "--seatproxy-update", action="store_true", help="write the baselines that are missing or differ"
@@ -53,9 +53,9 @@ def pytest_addoption(parser: pytest.Parser) -> None:
 
 
 def pytest_configure(config: pytest.Config) -> None:
-    if config.getoption("seatproxy_headed") and not os.environ.get("WAYLAND_DISPLAY"):
+    if config.getoption("seatproxy_headed") and not (os.getenv("WAYLAND_DISPLAY") or os.getenv("DISPLAY")):
         raise pytest.UsageError(
-            "--seatproxy-headed needs a Wayland desktop, and WAYLAND_DISPLAY is not set. "
+            "--seatproxy-headed needs a desktop, and neither WAYLAND_DISPLAY nor DISPLAY is set. "
             "Leave the flag out, and use app.watch() for a live view."
         )
     if (timeout := config.getoption("seatproxy_timeout")) is not None and not 0 < timeout < float("inf"):

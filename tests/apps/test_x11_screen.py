@@ -168,6 +168,14 @@ def test_a_locator_picks_from_a_menu_that_a_tool_opened(screen):
     screen.probe.wait_for("chose", item="Beta")
 
 
+def test_other_accessibility_tools_find_the_app_and_send_it_input(screen):
+    script = """import gi; gi.require_version("Atspi", "2.0"); from gi.repository import Atspi
+print([Atspi.get_desktop(0).get_child_at_index(0).get_child_at_index(0).get_name()])
+Atspi.generate_keyboard_event(0xFFBF, None, Atspi.KeySynthType.SYM)"""
+    assert "'probe'" in screen.tool("/usr/bin/python3", "-c", script)
+    screen.probe.wait_for("key_down", key="F2")
+
+
 def test_the_clipboard_is_shared_with_x11_and_wayland_clients(screen):
     screen.app.set_clipboard("from the seat")
     assert screen.tool("xclip", "-o", "-selection", "clipboard") == "from the seat"
@@ -194,3 +202,17 @@ def test_an_app_that_the_harness_starts_shows_on_the_screen(screen):
     with subprocess.Popen(["xterm", "-T", "own", "-e", "cat"], env=screen.seat.env) as process:
         screen.app.wait_for_window("own").close()
         process.wait()
+
+
+@pytest.mark.parametrize("toolkit", ["qt5", "gtk4"])
+def test_other_toolkits_answer_the_seat_and_have_their_widgets_where_they_are_drawn(toolkit, tmp_path):
+    with Probe(toolkit, tmp_path) as probe, seatproxy.Seat(x11_screen=SIZE, env=probe.env) as seat:
+        seat.start(probe.command)
+        app = seat.wait_for_app()
+        editor = app.locator("textbox")
+        editor.click()
+        seat.run(["xdotool", "type", "from X"])
+        probe.wait_for_text("from X")
+        app.scroll(*pixels.find(app.capture().array, "pad").centre, dy=2)
+        assert sum(event["dy"] for event in probe.events("scroll")) == 2
+        assert np.allclose(editor.bounds(), pixels.find(app.capture().array, "editor"), atol=2)

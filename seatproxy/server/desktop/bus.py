@@ -34,9 +34,17 @@ NOTIFICATIONS, GTK_NOTIFICATIONS = "org.freedesktop.Notifications", "org.gtk.Not
 TRAY, KEYRING = "org.kde.StatusNotifierWatcher", "org.freedesktop.secrets"
 DAEMON = "org.freedesktop.DBus"
 _INSTALLED_SERVICES, _INSTALLED_APPS = "/usr/share/dbus-1/services", "/usr/share/applications"
+_ACCESSIBILITY_SERVICES = "/usr/share/dbus-1/accessibility-services"
 
 # The processes of those services, as the kernel names them. Flatpak's helper starts the last.
-_DAEMONS = {"dconf-service", "xfconfd", "flatpak-portal", "flatpak-session", "p11-kit-server"}
+_DAEMONS = {
+    "dconf-service",
+    "xfconfd",
+    "at-spi2-registr",
+    "flatpak-portal",
+    "flatpak-session",
+    "p11-kit-server",
+}
 
 _KEYRINGS = (KEYRING, "org.kde.kwalletd")
 
@@ -94,9 +102,9 @@ def _ask(address: str | None, question: str, *arguments: str) -> Any:
     return None
 
 
-def offer(service: str, home: str) -> bool:
+def offer(service: str, home: str, folder: str = _INSTALLED_SERVICES) -> bool:
     """Let the bus start a service, and return whether it is installed. A running bus finds it too."""
-    if not os.path.exists(described := f"{_INSTALLED_SERVICES}/{service}.service"):
+    if not os.path.exists(described := f"{folder}/{service}.service"):
         return False
     with contextlib.suppress(FileExistsError):
         os.symlink(described, f"{home}/services/{service}.service")
@@ -162,8 +170,12 @@ def start(
     env: Mapping[str, str],
     timeout: float,
     address_for: Callable[[str], str],
+    for_tools: bool,
 ) -> subprocess.Popen[bytes]:
-    """Its socket is made in the runtime folder, and linked where a sandboxed app cannot replace it."""
+    """Its socket is made in the runtime folder, and linked where a sandboxed app cannot replace it.
+
+    A bus `for_tools` starts the real AT-SPI registry, if that is installed.
+    """
     program = shutil.which("dbus-daemon")
     if not program:
         raise MissingProgram(
@@ -186,5 +198,6 @@ def start(
         daemon.kill()
         raise Error(f"dbus-daemon did not start: {daemon.stderr.read().decode(errors='replace')}")
     os.link(made, f"{home}/socket")
-    registry.start(private_address(home), timeout, address_for)
+    has_the_real_one = for_tools and offer(registry.NAME, home, _ACCESSIBILITY_SERVICES)
+    registry.start(private_address(home), timeout, address_for, as_registry=not has_the_real_one)
     return daemon

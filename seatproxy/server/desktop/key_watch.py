@@ -7,9 +7,9 @@ from typing import Any
 from jeepney import DBusAddress, MessageType, message_bus, new_method_call
 
 from ...linux import dbus, processes
-from .registry import ASKERS, NAME, ROOT, WATCH_KEYS
+from .registry import ASKERS, NAME, ROOT, STAND_IN, WATCH_KEYS
 
-_REGISTRY = DBusAddress(ROOT, NAME, NAME)
+_REGISTRY = DBusAddress(ROOT, STAND_IN, NAME)
 _JOINING_SECONDS, _ANSWER_SECONDS = 1.0, 60.0
 
 

@@ -3,6 +3,8 @@
 A toolkit asks org.a11y.Bus where the accessibility bus is, and announces itself to the registry
 there. The real ones cost a second bus and two daemons, one of which writes to dconf. Here the
 answer is "this same bus", and nobody listens for events but briefly, so toolkits send few or none.
+
+An X11 screen has the real registry on that bus, since tools such as dogtail use much more of it.
 """
 
 import contextlib
@@ -13,6 +15,7 @@ from typing import Any
 from jeepney import (
     DBusAddress,
     HeaderFields,
+    MatchRule,
     Message,
     MessageType,
     message_bus,
@@ -26,6 +29,7 @@ from ...linux import dbus
 from .key_reports import KeyReports
 
 NAME = "org.a11y.atspi.Registry"
+STAND_IN = "org.a11y.Bus"  # its own name, under which it serves the three methods below
 ROOT = "/org/a11y/atspi/accessible/root"
 ASKERS = "GetAskers"  # a method of our own: the connections that have shown an interest in AT-SPI
 WATCH_KEYS = "WatchKeys"  # another
@@ -35,18 +39,21 @@ HOLD = "Hold"  # another: be the socket of an embedded tree, and tell it that pl
 _STATUS = {"IsEnabled": ("b", True), "ScreenReaderEnabled": ("b", True)}
 
 
-def start(address: str, timeout: float, address_for: Callable[[str], str]) -> None:
+def start(address: str, timeout: float, address_for: Callable[[str], str], as_registry: bool) -> None:
     """Returns once the names are owned. Serves until the bus ends.
 
     `address_for` gives the address by which a caller can reach this bus.
     """
     connection = dbus.connect(address, timeout)
-    for name in (NAME, "org.a11y.Bus"):
+    for name in (NAME, STAND_IN) if as_registry else (STAND_IN,):
         connection.send_and_get_reply(message_bus.RequestName(name), timeout=timeout)
-    threading.Thread(target=_serve, args=(connection, address_for), daemon=True).start()
+    if not as_registry:
+        rule = MatchRule(type="method_call", member="Embed", path=ROOT, eavesdrop=True)
+        connection.send_and_get_reply(message_bus.AddMatch(rule), timeout=timeout)
+    threading.Thread(target=_serve, args=(connection, address_for, as_registry), daemon=True).start()
 
 
-def _serve(connection: DBusConnection, address_for: Callable[[str], str]) -> None:
+def _serve(connection: DBusConnection, address_for: Callable[[str], str], as_registry: bool) -> None:
     apps: dict[tuple[str, str], None] = {}
     askers: set[str] = set()
     keys = KeyReports(connection)
@@ -54,7 +61,9 @@ def _serve(connection: DBusConnection, address_for: Callable[[str], str]) -> Non
     with connection, contextlib.suppress(OSError):
         while True:
             call = connection.receive()
-            if call.header.message_type is MessageType.method_call:
+            if not as_registry and call.header.fields.get(HeaderFields.member) == "Embed":
+                askers.add(call.header.fields[HeaderFields.sender])  # overheard, and not ours to answer
+            elif call.header.message_type is MessageType.method_call:
                 answer = _answer_as_socket(call, connection, sockets) or _answer(
                     call, address_for, connection.unique_name, apps, askers, keys
                 )

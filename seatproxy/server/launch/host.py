@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import contextlib
+import os
 import socket
 from collections.abc import Callable, Iterator
 from typing import TYPE_CHECKING
@@ -136,7 +137,10 @@ class Host:
                     return host
 
     def _gone(self) -> CompositorError:
-        which = "The headless sway" if self._setup.sway else f"The compositor at {self._setup.host_socket}"
+        nested = f"The sway on the X11 desktop {os.environ.get('DISPLAY')}"
+        which = "The headless sway" if self._setup.is_headless else nested
+        if self._setup.host_socket:
+            which = f"The compositor at {self._setup.host_socket}"
         said = self._sway_stderr.tail()
         lacking = shortages.of_files(said) + shortages.of_shared_memory() if self._setup.sway else ""
         return CompositorError(

@@ -42,6 +42,8 @@ class Setup:
             bus.private_address(self.path("bus")) if plan.bus == "private" else bus.desktop_address()
         )
         os.mkdir(self.path("run"), 0o700)
+        if plan.x11 and plan.transport == "auto":  # where Wayland apps look when no variable tells them
+            os.symlink(self.path(directory.WAYLAND_SOCKET), self.path("run/wayland-0"))
         if plan.folder:
             os.mkdir(plan.folder, 0o700)
             os.symlink(plan.folder, self.path(directory.EPISODE_HOME))
@@ -57,15 +59,30 @@ class Setup:
             profiles.check_new_keyring(self.env)
         if plan.command:
             self.check(plan.command)
-        self.host_socket = _desktop_socket() if plan.display == "auto" else None
+        self.host_socket = None if plan.display == "headless" else _desktop_socket()
+        is_nested = plan.display == "desktop" and not self.host_socket
+        self.is_headless = not (self.host_socket or is_nested)
+        if is_nested and not os.environ.get("DISPLAY"):
+            raise CompositorError(
+                "There is no desktop to show the app on: neither WAYLAND_DISPLAY nor DISPLAY is set."
+            )
         self.sway = (
-            None if self.host_socket else sway.start(self.children, self.path(directory.SWAY_HOME), plan)
+            None
+            if self.host_socket
+            else sway.start(self.children, self.path(directory.SWAY_HOME), plan, is_nested)
         )
         self.keyring_guard = profiles.KeyringGuard(
             self.env, self.children.is_of_the_app, self.outer_pid, self.fail_the_next_action, plan.keyring
         )
         self.bus = (
-            bus.start(self.spawn, self.path("bus"), self.env, plan.timeout, self.packages.bus_address_for)
+            bus.start(
+                self.spawn,
+                self.path("bus"),
+                self.env,
+                plan.timeout,
+                self.packages.bus_address_for,
+                bool(plan.x11),
+            )
             if plan.bus == "private"
             else None
         )
@@ -93,7 +110,8 @@ class Setup:
             "XDG_RUNTIME_DIR": self.path("run"),
             "DBUS_SESSION_BUS_ADDRESS": self.bus_address,
         }
-        if transport != "xwayland":
+        # An X11 tool may take that variable to mean that it cannot use X11: libatspi then crashes.
+        if transport != "xwayland" and not (self.plan.x11 and transport == "auto"):
             addresses["WAYLAND_DISPLAY"] = environment.wayland_display(
                 self.path(directory.WAYLAND_SOCKET), self.path("run")
             )

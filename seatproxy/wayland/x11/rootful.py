@@ -173,7 +173,6 @@ class RootfulConnection(XConnection):
     def _prepare_for(self, interface: str, event: str, args: Sequence[Any]) -> bool:
         seat = self.proxy.seat
         if interface == "wl_pointer":
-            seat.pointer.forget_position()  # a tool may move X's pointer at any time
             self._was_chosen |= event == "button"
         elif interface == "wl_keyboard":
             if self._is_following and not self._held_keys:

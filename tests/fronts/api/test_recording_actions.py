@@ -110,7 +110,7 @@ def test_no_file_is_overwritten_unasked_and_a_crash_loses_no_step(app, tmp_path)
     ("words", "display", "said"),
     [
         (["-o", "test_mine.py", "--", "true"], "none", "--force"),
-        (["-o", "test_new.py", "--", "true"], "", "needs a Wayland desktop"),
+        (["-o", "test_new.py", "--", "true"], "", "needs a desktop"),
         (["-o", "test_new.py", "--", "false"], None, "exited"),
         (["-o", "test_mine.py", "--force", "--", "false"], None, "exited"),
     ],

@@ -81,7 +81,7 @@ def test_flags_show_the_app_on_the_desktop_and_choose_the_traces_kept(project):
             with pytest.raises(seatproxy.UsageError, match="window on a desktop"):
                 launch(["foot", "cat"]).watch()
     """)
-    assert "WAYLAND_DISPLAY is not set" in project.run("--seatproxy-headed", status=4)
+    assert "needs a desktop" in project.run("--seatproxy-headed", status=4)
     with HOSTS["sway"]() as host:
         flags = "--seatproxy-headed", "--seatproxy-trace=all", "--seatproxy-output=kept"
         project.run(*flags, WAYLAND_DISPLAY=str(host.socket))

@@ -62,7 +62,7 @@ def _stand_in_for_socket(bus: Bus, plug: Address, holder: Node) -> bool:
     ATK asks that over the bus and waits. With both in one process, the app would wait 25 s for itself.
     """
     request = Method(registry.NAME, registry.HOLD, "(so)(iiii)", (tuple(plug), tuple(holder.extents)))
-    is_held = bool(bus.ask(Address(registry.NAME, registry.ROOT), request))
+    is_held = bool(bus.ask(Address(registry.STAND_IN, registry.ROOT), request))
     # A call over the app's own socket could overtake that news. One through the bus cannot.
     bus.drop_shortcut(plug.owner)
     return is_held

@@ -225,7 +225,7 @@ class Reader:
 
     def _has_asked_registry(self, pid: int) -> bool:
         """Return whether the process has called the accessibility registry, as each that has a tree does."""
-        root = Address(registry.NAME, registry.ROOT)
+        root = Address(registry.STAND_IN, registry.ROOT)
         names = self.bus.ask(root, Method(registry.NAME, registry.ASKERS)) or []
         questions = (Method(DAEMON.owner, "GetConnectionUnixProcessID", "s", (name,)) for name in names)
         askers = set(filter(None, self.bus.ask_all([(DAEMON, question) for question in questions])))
