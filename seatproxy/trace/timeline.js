@@ -5,6 +5,7 @@ class Timeline {
   #from = began;
   #to = ended;
   #step;
+  #filming = Promise.resolve();
 
   constructor(onStep) {
     let pressedAt = null;
@@ -125,10 +126,10 @@ class Timeline {
       const view = film[indexAt(film, this.#time((width * (index + 1)) / cells - scrollX))]?.view;
       if (!hasFile(view?.frame)) return element("span");
       const image = withAttributes(element("img"), { alt: "", decoding: "async" });
-      pictureAddress(view, 240).then(
-        (address) => (image.src = address),
-        () => image.remove(),
-      );
+      // One at a time, so that the step's own picture need not wait for them all.
+      this.#filming = this.#filming
+        .then(async () => image.isConnected && (image.src = await pictureAddress(view, 240)))
+        .catch(() => image.replaceWith(element("span")));
       return image;
     };
     find("#film").replaceChildren(...Array.from({ length: cells }, cell));
