@@ -1,4 +1,4 @@
-"""Writing ranges of cells, quick refusals of menus, and small trees, in LibreOffice Calc."""
+"""Writing ranges of cells, quick refusals of menus, and small trees, in LibreOffice."""
 
 import pytest
 
@@ -69,3 +69,11 @@ def test_a_protected_sheet_refuses_the_first_row_and_the_changes_show_its_dialog
         sheet.fill_cells("G1", "a\nb")
     assert app.tree(changed=True, brief=True).startswith("+ alert")
     assert sheet.cells("G1:G2") == [[""], [""]]
+
+
+def test_a_centred_line_of_a_slide_is_where_it_is_drawn():
+    command = ["soffice", "--nologo", "--impress"]
+    with seatproxy.launch(command, home="temporary", window="Impress", size=(1280, 800), timeout=60) as app:
+        app.locator("dialog").locator("button", "Close").last.click()
+        shape = app.locator(name="PresentationTitle").bounds()
+        assert app.locator("text", "Click to add Title").bounds().center[0] == shape.center[0]

@@ -153,6 +153,9 @@ class OfficeOwn(Toolkit):
         for node in filter(_is_prose, nodes):
             if any(each.number == roles.TEXT_DOCUMENT for each in node.lineage()):
                 node.set(State.SHOWING, node.extents.width > 1)
+            elif (shape := node.parent) and shape.parent and shape.parent.number == roles.PRESENTATION:
+                # On a slide a line is said to start at its shape's left side, however it is aligned.
+                node.extents = node.extents._replace(x=shape.extents.x, width=shape.extents.width)
 
     def may_have_children(self, node: Node) -> bool:
         return not _is_sheet_cell(node)

@@ -2,7 +2,7 @@
 
 FILLER, MENU, PASSWORD, POPUP_MENU, SCROLL_PANE, TOGGLE, VIEWPORT, STATIC = 20, 33, 40, 41, 49, 62, 68, 116
 CHECK_ITEM, DIRECTORY_PANE, PANEL, PUSH_BUTTON, RADIO_ITEM = 8, 17, 39, 43, 45
-MENU_ITEM = 35
+MENU_ITEM, PRESENTATION = 35, 93
 LABEL, CELL, PARAGRAPH, SPREADSHEET, TEXT_DOCUMENT = 29, 56, 73, 92, 94
 FILE_CHOOSER = 19
 CHOOSERS = (9, FILE_CHOOSER, 22)  # of colours, files and fonts: both the dialog, and the widget in it
@@ -16,7 +16,7 @@ _NUMBERS = {
     "columnheader": (10, 57),
     "combobox": (11,),
     "dialog": (16, *CHOOSERS),
-    "document": (82, SPREADSHEET, 93, TEXT_DOCUMENT, 95, 96),
+    "document": (82, SPREADSHEET, PRESENTATION, TEXT_DOCUMENT, 95, 96),
     "group": (),  # and every number that is not here
     "heading": (83,),
     "img": (3, 6, 13, 26, 27, 80),
