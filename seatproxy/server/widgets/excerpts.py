@@ -91,11 +91,13 @@ def _rows(roots: list[Node], excerpt: Excerpt, *, whole: bool = False) -> list[_
 def _outline(roots: list[Node], remarks: Sequence[str], excerpt: Excerpt) -> list[_Line]:
     if not excerpt.find:
         return [*_rows(roots, excerpt), *(_Line(0, remark) for remark in remarks)]
+    # What was not read may hold a match.
+    gaps = [(f"{n.role} {outline.quoted(n.name)}", n.gap.note) for n in flattened(roots) if n.gap]
     if found := _found(_rows(roots, excerpt, whole=True), excerpt.find):
-        return found
-    # What was not read may hold it.
-    gaps = [f"{n.role} {outline.quoted(n.name)}: {n.gap.note}" for n in flattened(roots) if n.gap]
-    return [_Line(0, note) for note in (f"nothing that was read matches {excerpt.find!r}", *gaps, *remarks)]
+        unread = ", ".join(dict.fromkeys(title for title, _ in gaps))
+        return [*found, _Line(0, f"only part was read of {unread}")] if gaps else found
+    notes = f"nothing that was read matches {excerpt.find!r}", *map(": ".join, gaps), *remarks
+    return [_Line(0, note) for note in notes]
 
 
 def _found(lines: list[_Line], wanted: Words) -> list[_Line]:

@@ -22,6 +22,7 @@ def test_find_gives_the_matches_under_what_holds_them():
         '    group "Options"',
         '      text "Decimal places:"',
         '      spinbutton "Decimal places:"',
+        '... only part was read of table "Sheet Costs"',
     ]
 
 
