@@ -16,6 +16,7 @@ from . import (
     sight,
     start_up,
     steps,
+    trace_size,
     tracing,
     traffic,
     tree,
@@ -27,6 +28,7 @@ GROUPS = {
     "steps": steps.rows,
     "staleness": keystrokes.staleness,
     "tracing": tracing.rows,
+    "trace-size": trace_size.rows,
     "traffic": traffic.rows,
     "start-up": start_up.rows,
     "run": running.rows,
@@ -41,6 +43,7 @@ GROUPS = {
     "locators-writer": locators.writer_rows,
     "recording": recording.rows,
     "sight": sight.rows,
+    "first-look": sight.first_look,
     "resets": episodes.resets,
     "episodes": episodes.rows,
 }
