@@ -4,6 +4,7 @@ import dataclasses
 import enum
 import math
 import os
+import re
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Literal, TypedDict
@@ -40,10 +41,14 @@ class Sandbox:
     read_only: Sequence[str | os.PathLike[str]] = ()
     """Folders or files, each seen at the path that it has outside."""
     writable: Sequence[str | os.PathLike[str]] = ()
+    home_at: str | None = None
+    """The path by which the app knows its home, such as "/home/user". By default, the one outside."""
 
     def __post_init__(self) -> None:
         if not isinstance(self.network, bool):
             raise UsageError(f"network must be True or False, not {self.network!r}.")
+        if not (self.home_at is None or re.fullmatch(r"/home/[\w-]+", str(self.home_at))):
+            raise UsageError(f"home_at must be a path like '/home/user', not {self.home_at!r}.")
         for name, paths in (("read_only", self.read_only), ("writable", self.writable)):
             is_list = isinstance(paths, Sequence) and not isinstance(paths, str)
             if not (is_list and all(_is_word(path) and os.fspath(path) for path in paths)):

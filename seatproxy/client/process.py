@@ -153,6 +153,7 @@ def _sandbox(asked: Sandbox | bool) -> SandboxPlan:
         network=sandbox.network,
         read_only=[os.path.abspath(path) for path in sandbox.read_only],
         writable=[os.path.abspath(path) for path in sandbox.writable],
+        home_at=sandbox.home_at and str(sandbox.home_at),
     )
 
 

@@ -16,6 +16,7 @@ class SandboxPlan(TypedDict):
     network: bool
     read_only: list[str]  # absolute paths
     writable: list[str]
+    home_at: str | None
 
 
 class XScreenPlan(TypedDict):

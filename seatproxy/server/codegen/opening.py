@@ -57,6 +57,7 @@ def _sandbox(plan: SandboxPlan, test: Path | None) -> Call | bool:
         "network": plan["network"],
         "read_only": shared(plan["read_only"]),
         "writable": shared(plan["writable"]),
+        "home_at": plan["home_at"],
     }
     options = {name: value for name, value in given.items() if value}
     return Call(None, "Sandbox", (), options) if options else True

@@ -31,7 +31,7 @@ class Sandbox:
     def __init__(self, plan: Plan, children: Children, home: str, env: Mapping[str, str]) -> None:
         assert plan.sandbox
         self._children = children
-        self.cwd = os.path.abspath(plan.cwd or home)
+        self.cwd = os.path.abspath(plan.cwd or plan.sandbox["home_at"] or home)
         self._shared = [home, *plan.sandbox["read_only"], *plan.sandbox["writable"]]
         self.offline = not plan.sandbox["network"]
         self._calls = confinement.call_filter()

@@ -64,7 +64,7 @@ def mounts(plan: Plan, home: str, env: Mapping[str, str]) -> list[str]:
         words += ["--perms", "1777", "--tmpfs", path]
     if plan.sandbox["network"] and not within(resolver := os.path.realpath("/etc/resolv.conf"), _SYSTEM):
         words += ["--ro-bind-try", resolver, resolver]
-    words += ["--ro-bind", _passwd(seat, home), "/etc/passwd"]
+    words += ["--ro-bind", _passwd(seat, plan.sandbox["home_at"] or home), "/etc/passwd"]
 
     writable = [home, *plan.sandbox["writable"]]
     shared = dict.fromkeys(writable, "--bind") | dict.fromkeys(plan.sandbox["read_only"], "--ro-bind")
@@ -78,6 +78,12 @@ def mounts(plan: Plan, home: str, env: Mapping[str, str]) -> list[str]:
         for parent in reversed(PurePath(path).parents):
             if parent.is_relative_to(folder):
                 words += ["--bind", str(parent), str(parent)]
+    if home_at := plan.sandbox["home_at"]:
+        if sources or any(within(path, [home_at]) for path in shared if path != home):
+            raise UsageError(
+                f"With home_at, no share may be in {home_at}, or read-only in a writable folder."
+            )
+        words += ["--bind", home, home_at]
     for path in sorted(shared):  # a folder comes before those in it
         words += [shared[path], sources.get(path, path), path]
 

@@ -106,9 +106,14 @@ class Home:
     def _separate(self, choice: str) -> dict[str, str | None]:
         throwaway = self._throwaway()
         self.path = throwaway if choice == "temporary" else choice
-        folders = {"HOME": self.path, **{name: f"{self.path}/{each}" for name, each in _XDG_FOLDERS.items()}}
-        for folder in (*folders.values(), f"{throwaway}/.tmp"):
+        for folder in (
+            self.path,
+            *(f"{self.path}/{each}" for each in _XDG_FOLDERS.values()),
+            f"{throwaway}/.tmp",
+        ):
             os.makedirs(folder, 0o700, exist_ok=True)
+        known_as = (self._plan.sandbox and self._plan.sandbox["home_at"]) or self.path
+        folders = {"HOME": known_as, **{name: f"{known_as}/{each}" for name, each in _XDG_FOLDERS.items()}}
         return {**folders, **_NO_PROFILE, **self._tmpdir(f"{throwaway}/.tmp")}
 
     def _shared_with_the_person(self, cleanup: ExitStack) -> dict[str, str | None]:
