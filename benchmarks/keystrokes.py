@@ -57,20 +57,18 @@ def steps(command: list[str], count: int) -> tuple[float, int]:
         home_with_notes() as home,
         seatproxy.launch(command, home="temporary", cwd=home, size=SIZE, display="headless") as app,
     ):
-        rested = []
-        for key in _KEYS * 2:  # the first round also changes the title and the undo button
-            app.press_key(key)
-            time.sleep(_REST_SECONDS)
-            rested.append(app.capture().array.copy())
-        assert all(differ(*pair) for pair in itertools.pairwise(rested)), "a key had no effect"
-        expected = itertools.cycle(zip(_KEYS, rested[len(_KEYS) :], strict=True))
-        for key, picture in itertools.islice(expected, count):
+        rested: dict[int, numpy.ndarray] = {}  # for each key, the picture when it was last given a rest
+        for index, key in itertools.islice(itertools.cycle(enumerate(_KEYS)), count):
             began = time.perf_counter()
             app.press_key(key)
             frame = app.capture()
             frame.png()
             times.append(time.perf_counter() - began)
-            stale += not frame.settled or differ(frame.array, picture)
+            if index not in rested or differ(frame.array, rested[index]):  # as when a banner has gone
+                time.sleep(_REST_SECONDS)
+                rested[index] = app.capture().array.copy()
+            stale += not frame.settled or differ(frame.array, rested[index])
+        assert all(differ(*pair) for pair in itertools.pairwise(rested.values())), "a key had no effect"
     return statistics.median(times), stale
 
 

@@ -147,8 +147,6 @@ class Capture(Request[FrameInfo]):
 class CatchUp(Request[None]):
     """Wait for the repaint that input caused, if that has not been done."""
 
-    timers: bool = False
-
 
 class NoteQuestions(Request[None]):
     """Tell when the app is asked about its widgets, so that the next capture does not wait for that work."""

@@ -4,6 +4,7 @@ A browser answers a ping from one process while another runs the page's handler,
 prove that it is done. The scheduler knows.
 """
 
+import itertools
 import os
 import threading
 from collections.abc import Collection
@@ -11,6 +12,7 @@ from dataclasses import dataclass, field
 
 from seatproxy.linux import processes, usage, workload
 
+from ..desktop import bus
 from .evidence import Effort
 
 _WINDOW_MANAGER = "xwayland-wm"  # the name of its thread, which is one of the seat's
@@ -45,8 +47,12 @@ class Activity:
 
     @property
     def delegates(self) -> bool:
-        """Whether the app is several processes, or has run a thread or a child to its end since the mark."""
-        return len(self.app) != 1 or self._thread_ended
+        """Whether the app is several processes, or has run a thread or a child to its end since the mark.
+
+        A service that stores its settings is watched with it, but hands it no result to draw.
+        """
+        own = itertools.filterfalse(bus.is_a_service, self.app)
+        return self._thread_ended or len(list(itertools.islice(own, 2))) != 1
 
     @property
     def sleeps_in_a_handler(self) -> bool:

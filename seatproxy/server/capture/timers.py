@@ -70,10 +70,14 @@ class Timers:
         return self._session.services.now() < self._hidden_until
 
     async def due(self) -> float | None:
-        """Return when the next timer that input has begun will have fired, or None if there is none."""
+        """Return when the next timer that input has begun will have fired, or None if there is none.
+
+        If the app draws while it is asked, the answer is now, as an earlier verdict on it no longer holds.
+        """
         if self.hidden_one_may_run:
             return self._hidden_until
         now, look_until = self._session.services.now(), self._look_until
+        version = self._session.scene.version
         if self._found and now < self._found[-1].latest:
             return self._found[-1].latest
         if now < look_until and len(self._found) < _MOST_TIMERS:
@@ -83,7 +87,7 @@ class Timers:
                 return timer.latest
         if self._look_until == look_until:  # no other call has sent input meanwhile
             self._look_until = 0.0
-        return None
+        return None if self._session.scene.version == version else self._session.services.now()
 
     async def _next(self, until: float) -> _Due:
         """Return when the main thread's next timer is due. It is given until `until` to fall asleep."""
