@@ -40,8 +40,8 @@ class Controls(Protocol):
 
     def click(self, point: Point, modifiers: str = "") -> None: ...
 
-    def focus(self, widget: Node) -> None:
-        """Give a widget the focus, without a click that would also select something."""
+    def close_completions(self) -> None:
+        """Close the list of names that a field offers, which takes all input. A click does so too."""
 
     def put(self, text: str) -> None:
         """Replace the text of the field that has the focus. Raises unless the field then holds it."""

@@ -30,9 +30,9 @@ class QtFileDialog(FileDialog):
         if not any("*" in each.words for each in self.widgets if each.role == "combobox"):
             raise self.takes_one(paths)  # it is for a folder, and would take the one that it goes to
         self.choose(controls, os.path.dirname(paths[0]))
-        controls.focus(max(_views(self.widgets), key=lambda view: view.bounds.width))
-        controls.press("ctrl+a")
-        controls.focus(fields(self.widgets)[0])
+        controls.close_completions()
+        controls.press("shift+Tab", "ctrl+a")
+        controls.click(fields(self.widgets)[0].bounds.center)
         if not controls.text().startswith('"'):
             raise self.takes_one(paths)
         controls.put(names)

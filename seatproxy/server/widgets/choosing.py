@@ -17,8 +17,7 @@ from ..core.call_log import log
 from ..core.waits import deadline
 from ..toolkits import detector
 from ..toolkits.file_dialog import FileDialog, fields
-from . import outline, semantic
-from .atspi import methods
+from . import outline
 from .atspi.methods import State
 from .atspi.node import Node
 from .reading import texts
@@ -155,15 +154,11 @@ class _Controls:
             self._perform(Key(key))
 
     def click(self, point: Point, modifiers: str = "") -> None:
-        self._close_completions()
+        self.close_completions()
         self._perform(Click(*point, modifiers=modifiers))
 
-    def focus(self, widget: Node) -> None:
-        self._close_completions()
-        semantic.call(self._reader, widget, methods.GRAB_FOCUS)
-
     def drop(self, path: str) -> None:
-        self._close_completions()
+        self.close_completions()
         self._perform(DropFiles([path], *self.bounds.center))
 
     def pixels(self, area: Rect) -> bytes:
@@ -204,8 +199,7 @@ class _Controls:
         self._seat.settle()
         return self._seat.picture().image()
 
-    def _close_completions(self) -> None:
-        """Close the list of names that a field offers, which takes all input."""
+    def close_completions(self) -> None:
         self._seat.settle()
         if any(place.is_menu for place in self._seat.call(Describe()).places):
             self.press("Escape")
