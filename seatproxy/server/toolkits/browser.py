@@ -18,7 +18,7 @@ from ..widgets.atspi.node import Node
 from ..widgets.atspi.pairing import Pairing
 from .base import Stacking, Toolkit
 from .file_dialog import FileDialog
-from .gtk_files import GtkFileDialog
+from .gtk_files import BrowsersFileDialog
 
 _WORDED = {"group", "heading", "link", "list", "listitem", "text"}  # no field, which may hold a password
 _DATE_EDITOR = 12
@@ -211,7 +211,7 @@ class Browser(Toolkit):
         return enabled[places[0]], [Key("Home"), *[Key("Down")] * places[0], Key("Enter")]
 
     def file_dialog(self, window: WindowInfo, root: Node | None) -> FileDialog:
-        return _BrowsersFileDialog(window, root)
+        return BrowsersFileDialog(window, root)
 
 
 class _PageGrid(Grid):
@@ -281,13 +281,3 @@ def _joined(pieces: list[str], parts: Iterator[tuple[str, bool]]) -> str:
 def _ask(bus: Bus, addresses: Sequence[Address | None], method: Method) -> dict[Address, Any]:
     known = list(filter(None, addresses))
     return dict(zip(known, bus.ask_all([(each, method) for each in known]), strict=True))
-
-
-class _BrowsersFileDialog(GtkFileDialog):
-    def is_recognised(self) -> bool:
-        """Chromium's has no tree and no parent. The title of a browser's own window has a dash."""
-        title = self.window.title
-        is_chromiums = (
-            not self.root and title.startswith(("Open ", "Save ", "Select ")) and " - " not in title
-        )
-        return is_chromiums or super().is_recognised()

@@ -11,7 +11,7 @@ from typing import Protocol
 from ...actions import Point
 from ...errors import NotDelivered, UsageError
 from ...geometry import Rect
-from ...protocol.windows import WindowInfo
+from ...protocol.windows import Place, WindowInfo
 from ..widgets.atspi import roles
 from ..widgets.atspi.methods import State
 from ..widgets.atspi.node import Node
@@ -25,7 +25,7 @@ class Controls(Protocol):
     """Acts on one dialog. Each method that sends input raises if the dialog is no longer in front."""
 
     @property
-    def bounds(self) -> Rect:
+    def place(self) -> Place:
         """Where its window is in the frame."""
 
     def widgets(self) -> list[Node]:
@@ -60,9 +60,6 @@ class Controls(Protocol):
 
 
 class FileDialog:
-    select_all = "ctrl+a"
-    """The key that selects all the text of a field."""
-
     def __init__(self, window: WindowInfo, root: Node | None) -> None:
         """`root` is the dialog's widget, or None if the app does not describe it."""
         self.window, self.root = window, root
@@ -86,6 +83,9 @@ class FileDialog:
     def choose(self, controls: Controls, path: str) -> None:
         self.focus_field(controls)
         controls.put(path)
+        self.confirm(controls)
+
+    def confirm(self, controls: Controls) -> None:
         controls.press("Enter")
 
     def choose_several(self, controls: Controls, paths: Sequence[str]) -> None:

@@ -1,14 +1,14 @@
 """GTK's file dialog, in every version. It is also the portal's, and that of the browsers and LibreOffice."""
 
-import itertools
 import os
 from collections.abc import Iterator, Sequence
 
 from ...errors import NotDelivered
 from ...geometry import Rect
-from .file_dialog import Controls, FileDialog
+from .file_dialog import Controls, FileDialog, fields
 
 _ROW_MARGIN = 4  # pixels of a row's edge, in which its focus ring is drawn
+_BUTTON_INSET = 24  # logical pixels from the dialog's corner, to a point in the button there
 _SCROLL_BAR = 24  # pixels at a row's end, over which one may lie
 _SHORTEST_CUT_NAME = 30  # characters that the list is taken to show of a long name
 
@@ -18,7 +18,8 @@ class GtkFileDialog(FileDialog):
         """Only a dialog for saving has a field with a label."""
         if not self.root:
             return not self.window.title.startswith(("Save", "Export"))
-        return ("text", "textbox") not in itertools.pairwise(each.role for each in self.widgets)
+        labels = {each.name for each in self.widgets if each.role == "text"}
+        return not any(field.name in labels for field in fields(self.widgets))
 
     def focus_field(self, controls: Controls) -> None:
         """Ctrl+L hides the field if it had the focus already. A slash then shows it again."""
@@ -31,7 +32,7 @@ class GtkFileDialog(FileDialog):
         super().choose(controls, path)
 
     def confirm_selection(self, controls: Controls) -> None:
-        controls.press("Enter")
+        self.confirm(controls)
 
     def choose_several(self, controls: Controls, paths: Sequence[str]) -> None:
         """Click each file's row with Ctrl, since the field takes only one name.
@@ -46,7 +47,7 @@ class GtkFileDialog(FileDialog):
         for column in _pages(controls, next(iter(rows.values()))[0]):
             for path, (row, pixels) in list(rows.items()):
                 if (offset := column.find(pixels)) >= 0:
-                    y = controls.bounds.y + offset // (3 * row.width) + row.height // 2
+                    y = controls.place.in_frame.y + offset // (3 * row.width) + row.height // 2
                     controls.click((row.center[0], y), "ctrl")
                     del rows[path]
             if not rows:
@@ -72,9 +73,29 @@ class Gtk4FileDialog(GtkFileDialog):
         controls.click([each for each in controls.widgets() if each.role == "button"][-1].bounds.center)
 
 
+class BrowsersFileDialog(GtkFileDialog):
+    """Firefox's is an ordinary one. Chromium's has no tree, no parent, and Cancel as its default button."""
+
+    def is_recognised(self) -> bool:
+        title = self.window.title  # that of a browser's own window has a dash
+        is_chromiums = title.startswith(("Open ", "Save ", "Select ")) and " - " not in title
+        return (is_chromiums and not self.root) or super().is_recognised()
+
+    def confirm(self, controls: Controls) -> None:
+        """With no tree, click the button at the right: in the title bar, or on X11 at the bottom."""
+        if self.root:
+            return super().confirm(controls)
+        place = controls.place
+        area, inset = place.in_frame, _BUTTON_INSET * place.in_frame.width / place.geometry.width
+        controls.click((area.right - inset, area.bottom - inset if place.scales_itself else area.y + inset))
+
+
 def _pages(controls: Controls, row: Rect) -> Iterator[bytes]:
     """Yield the pixels above and below that row, for each page of the list. The selection stays as it is."""
-    column, seen = row._replace(y=controls.bounds.y, height=controls.bounds.height), list[bytes]()
+    column, seen = (
+        row._replace(y=controls.place.in_frame.y, height=controls.place.in_frame.height),
+        list[bytes](),
+    )
     while len(seen) < 3 or len(set(seen)) > 1:  # the first key on a page may only move the cursor
         seen = [*seen[-2:], controls.pixels(column)]
         yield seen[-1]

@@ -21,8 +21,6 @@ class Tk(Toolkit):
 
 
 class _TkFileDialog(FileDialog):
-    select_all = "ctrl+slash"
-
     def is_recognised(self) -> bool:
         return self.window.app_id in (_FOR_FILES, _FOR_A_FOLDER)
 

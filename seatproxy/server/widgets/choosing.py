@@ -11,7 +11,7 @@ from ...actions import Action, Click, DropFiles, Key, Move, Point
 from ...errors import AppExited, NotDelivered, Timeout, UsageError
 from ...geometry import NOWHERE, Rect
 from ...protocol.requests import GetClipboard, Paste
-from ...protocol.windows import Describe, WindowInfo
+from ...protocol.windows import Describe, Place, WindowInfo
 from ..confine import flatpak
 from ..core.call_log import log
 from ..core.waits import deadline
@@ -27,6 +27,7 @@ from .reading.walk import Depth
 
 _STAYING_SECONDS = 2.0  # for which a dialog must stay open, with the app at rest, to count as a refusal
 _ASKING_SECONDS = 0.5  # the same, if another window has opened over it
+_SELECT_ALL = "End", "shift+Home"  # which every toolkit has
 _MIDDLE_WIDTH = 8  # pixels
 _LONGEST_MESSAGE = 300
 
@@ -38,7 +39,7 @@ def choose(reader: Reader, paths: Sequence[str]) -> None:
         dialog = _wait_for_dialog(reader)
         controls = _Controls(reader, dialog)
         flatpak.check_sees(
-            controls.pid, [path if os.path.exists(path) else os.path.dirname(path) for path in paths]
+            controls.place.pid, [path if os.path.exists(path) else os.path.dirname(path) for path in paths]
         )
         if not os.path.exists(paths[0]) and dialog.passes_on_missing_files():
             raise NotDelivered(
@@ -124,15 +125,13 @@ class _Controls:
     def __init__(self, reader: Reader, dialog: FileDialog) -> None:
         self.dialog = dialog
         self._reader, self._seat, self._window = reader, reader.seat, dialog.window
-        scene = reader.seat.call(Describe())
-        self.earlier_windows = {window.id for window in scene.windows}
-        self.pid = next((place.pid for place in scene.places if place.window_id == dialog.window.id), 0)
+        self.earlier_windows = {window.id for window in reader.seat.call(Describe()).windows}
 
     @property
-    def bounds(self) -> Rect:
+    def place(self) -> Place:
         for place in self._seat.call(Describe()).places:
             if place.window_id == self._window.id:
-                return place.in_frame
+                return place
         raise self._failure("left the front before it was answered")
 
     def widgets(self) -> list[Node]:
@@ -159,13 +158,13 @@ class _Controls:
 
     def drop(self, path: str) -> None:
         self.close_completions()
-        self._perform(DropFiles([path], *self.bounds.center))
+        self._perform(DropFiles([path], *self.place.in_frame.center))
 
     def pixels(self, area: Rect) -> bytes:
         return self._picture().crop(area.corners).tobytes()
 
     def changed_by(self, key: str) -> Rect:
-        before, bounds = self._picture(), self.bounds
+        before, bounds = self._picture(), self.place.in_frame
         self.press(key)
         change = ImageChops.difference(before, self._picture())
         middle = bounds._replace(x=bounds.center[0], width=_MIDDLE_WIDTH)
@@ -178,7 +177,7 @@ class _Controls:
     def put(self, text: str) -> None:
         """Paste the text. Typed, each part of it would be completed, and be a shortcut outside a field."""
         self._focused_field()
-        self.press(self.dialog.select_all, "BackSpace")
+        self.press(*_SELECT_ALL, "BackSpace")
         self._seat.call(Paste(text))
         if not _is_same_path(held := self.text(), text) and held.startswith(text):
             # The dialog has completed the name, to that of a file which begins with it.
@@ -191,11 +190,11 @@ class _Controls:
         if field := self._focused_field():
             texts.read_value(self._reader.bus, field)
             return field.value or ""
-        self.press(self.dialog.select_all)  # which makes the text the primary selection
+        self.press(*_SELECT_ALL)  # which makes the text the primary selection
         return self._seat.call(GetClipboard(primary=True)).decode(errors="replace")
 
     def _picture(self) -> Image.Image:
-        self._perform(Move(self.bounds.center[0], self.bounds.y + 1))
+        self._perform(Move(self.place.in_frame.center[0], self.place.in_frame.y + 1))
         self._seat.settle()
         return self._seat.picture().image()
 

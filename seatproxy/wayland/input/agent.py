@@ -3,9 +3,10 @@
 import contextlib
 from collections.abc import Iterator, Sequence
 
+from ..scene.decoration import Decoration
 from ..scene.layout import Layout
 from ..scene.surface import Surface
-from ..scene.windows import Window, window_of
+from ..scene.windows import Popup, Window, window_of
 from .keymap import INSERT, MODIFIER_KEYS, Keymap, ModifierTracker, Stroke
 from .pointer import BUTTONS
 from .seat import Seat
@@ -30,6 +31,7 @@ class Agent:
         self._modifiers = ModifierTracker()
         self._manager = WindowManager(seat.scene)
         self._pressed_at: Point | None = None
+        self._pressed_outside: list[Popup] = []  # what was open at the last press on a title bar
 
     @property
     def has_the_app_to_itself(self) -> bool:
@@ -144,6 +146,8 @@ class Agent:
         self._show_held_modifiers()
         self.aim()
         self._pressed_at = self.position
+        if self.position and self._decoration_at(self.position):
+            self._pressed_outside = list(seat.scene.popups)
         self._activate_window_under_pointer()
         if not (seat.pointer.surface or seat.drag or self._manager.has_the_pointer):
             self._press_outside_the_apps(button)
@@ -187,17 +191,20 @@ class Agent:
         scene = self._seat.scene
         if any(popup.grabbing for popup in scene.popups):
             scene.dismiss_menus()
-        elif (
-            self.position
-            and scene.active
-            and (under := Layout(scene, scene.active).decoration_at(*self.position))
-        ):
+        elif self.position and (under := self._decoration_at(self.position)):
             self._manager.press(under, button, self.position, self._seat.services.now())
 
+    def _decoration_at(self, point: Point) -> Decoration | None:
+        scene = self._seat.scene
+        return Layout(scene, scene.active).decoration_at(*point) if scene.screen else None
+
     def _owner_of_an_x11_menu(self) -> Surface | None:
-        menus = (each for each in self._seat.scene.popups if each.dismisses_itself and each.takes_input)
-        window = next((window_of(menu.surface) for menu in menus), None)
-        return window.surface if window else None
+        """Return the window of an open X11 menu. A popup that has outlasted a press outside it is no menu."""
+        for popup in self._seat.scene.popups:
+            is_menu = popup.dismisses_itself and popup.takes_input and popup not in self._pressed_outside
+            if is_menu and (window := window_of(popup.surface)):
+                return window.surface
+        return None
 
     def _held_keys(self) -> list[int]:
         return [stroke.key for stroke in self.held.values()]

@@ -209,7 +209,7 @@ class XPopup(XShell):
         self.toplevel: XShell = parent.toplevel if isinstance(parent, XPopup) else parent
         # X menus take their own grabs, inside Xwayland, and dismiss themselves.
         self.shell = surface.surface.shell = Popup(surface.surface, parent.shell, lambda: None)
-        self.shell.dismisses_itself, self.shell.is_tooltip = True, x.passive
+        self.shell.dismisses_itself = True
         self.role: Resource | None = None
         parent.popups.append(self)
         self.update(x)
@@ -228,6 +228,7 @@ class XPopup(XShell):
 
     def update(self, x: XWindow) -> None:
         moved = (x.x, x.y, x.width, x.height) != (self.x.x, self.x.y, self.x.width, self.x.height)
+        self.shell.is_tooltip = x.passive or x.width * x.height == 1  # GTK keeps such a one after a drop
         self.shell.position = x.x - self.parent.x.x, x.y - self.parent.x.y
         super().update(x)
         if moved and self.role:
