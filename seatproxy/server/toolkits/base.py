@@ -306,6 +306,10 @@ class Toolkit:
         """Say whether a click at the point reaches the widget. The rivals also claim that point."""
         return Stacking.UNKNOWN if rivals else Stacking.ON_TOP
 
+    def ask_for_places(self, bus: Bus, node: Node) -> float:
+        """Have the app tell of moves sooner than `lag_seconds`, if it can. Returns the seconds it needs."""
+        return self.lag_seconds
+
     def is_overlay(self, node: Node) -> bool:
         """Return whether the widget is a dialog or a menu that is drawn over the rest of its window."""
         return node.role == "dialog" and node.has(State.MODAL)

@@ -90,6 +90,13 @@ class Chromium(Browser):
             elif attributes and not node.editable:
                 node.value = attributes.get("valuetext", node.value)
 
+    def ask_for_places(self, bus: Bus, node: Node) -> float:
+        """A page sends its places along with the answer to a hit test."""
+        if not (page := next((each for each in node.lineage() if each.role == "document"), None)):
+            return 0  # the browser's own widgets are never late
+        bus.ask(page.address, methods.child_at_point(*node.extents.center, self.origin))
+        return self.hit_test_seconds
+
     def may_hide_words(self, node: Node) -> bool:
         """It gives the words in a named element as children of it."""
         return not node.name

@@ -1,6 +1,7 @@
 """The last checks before a widget is pressed, which take time: that it is at rest, and that it is drawn."""
 
 import contextlib
+import time
 
 from PIL import ImageChops
 
@@ -14,12 +15,10 @@ from .atspi.node import Node
 from .matching import Target
 from .reading.reader import Reader
 from .reading.snapshot import Snapshot
-from .reading.undescribed import Ink
 from .search import Search
 from .sight import Sighting
 
 _MOVING_SECONDS = 0.05  # in which a widget that is moving has moved
-_EDGE = 3  # logical pixels
 
 
 def is_at_rest(search: Search, snapshot: Snapshot, target: Target) -> bool:
@@ -31,8 +30,8 @@ def is_at_rest(search: Search, snapshot: Snapshot, target: Target) -> bool:
         seat.pause(_MOVING_SECONDS)
         return target in search.look().targets
     pause = 0.0 if snapshot.settled else _MOVING_SECONDS
-    if lag := target.toolkit.lag_seconds:
-        pause = max(pause, lag - reader.seconds_unchanged(_telling_part(snapshot, target)))
+    if target.toolkit.lag_seconds:
+        pause = max(pause, _seconds_until_told(reader, target))
     if pause > 0:
         log("waiting to see that it is at rest")
         seat.pause(pause)
@@ -41,17 +40,14 @@ def is_at_rest(search: Search, snapshot: Snapshot, target: Target) -> bool:
     return is_in_place and seat.call(Describe()).places == snapshot.scene.places
 
 
-def _telling_part(snapshot: Snapshot, node: Node) -> Rect:
-    """Return the part of the widget whose pixels tell whether it has moved.
-
-    That is without its edge, over which a neighbour draws its focus, unless nothing else is drawn.
-    """
-    inside = node.bounds.grown(-round(_EDGE * snapshot.scene.scale))
-    return (
-        node.bounds
-        if inside.empty or Ink(snapshot.picture.part(inside)).is_flat(inside._replace(x=0, y=0))
-        else inside
-    )
+def _seconds_until_told(reader: Reader, node: Node) -> float:
+    """Return how much longer a toolkit that tells of moves late may take to tell of this widget's."""
+    picture, lag = reader.seat.picture(), node.toolkit.lag_seconds
+    still = reader.shared.frames.stillness(picture, reader.seat.drawn_at, node.bounds)
+    own, around = (since + lag - time.monotonic() for since in still)
+    if around <= max(0, own):
+        return own
+    return max(own, min(around, node.toolkit.ask_for_places(reader.bus, node)))
 
 
 def where_drawn(reader: Reader, node: Node, point: tuple[int, int]) -> tuple[int, int] | None:

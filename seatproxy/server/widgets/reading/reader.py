@@ -4,15 +4,11 @@ import contextlib
 import functools
 import threading
 import time
-from collections import deque
 from collections.abc import Collection, Iterator
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
-from PIL import Image
-
 from seatproxy.errors import NoWindow, UsageError
-from seatproxy.geometry import Rect
 from seatproxy.linux import accessibility, processes
 from seatproxy.protocol.requests import CatchUp, NoteQuestions
 from seatproxy.protocol.windows import Describe, SceneInfo
@@ -29,12 +25,12 @@ from ..changes import Look
 from ..refs import Refs
 from ..sight import Finder
 from .narrowing import Sought
+from .recent_frames import RecentFrames
 from .snapshot import NO_TREE, Snapshot
 from .walk import Depth
 
 POLL_SECONDS = 0.05
 _LOADING_SECONDS = 5
-_FRAMES_KEPT, _SECONDS_BETWEEN_FRAMES = 5, 0.2
 
 
 class Digested(NamedTuple):
@@ -60,8 +56,7 @@ class Shared:
     never_loads: bool = False
     plain_field: tuple[SceneInfo, Node] | None = None
     """The field that last had the focus, if it was known to take no password."""
-    frames: deque[tuple[float, Image.Image]] = field(default_factory=lambda: deque(maxlen=_FRAMES_KEPT))
-    """A few recent frames, each with the time at which it was drawn."""
+    frames: RecentFrames = field(default_factory=RecentFrames)
     polling: threading.Lock = field(default_factory=threading.Lock)
     polled: dict[Depth, tuple[float, Snapshot]] = field(default_factory=dict)
     """The last snapshot that a waiting call took, with the time at which it began to."""
@@ -162,19 +157,6 @@ class Reader:
                     seen.update(place.window_id for place in snapshot.scene.places)
                     taken += [node.address for node in snapshot.toplevels]
                     yield window.title, snapshot
-
-    def seconds_unchanged(self, area: Rect) -> float:
-        """Return for how long that part of the frame is known to have looked as it does now."""
-        now, frames = self.seat.picture().image().convert("L"), self.shared.frames
-        since = drawn_at = self.seat.drawn_at
-        pixels = now.crop(area.corners).tobytes()
-        for at, frame in reversed(list(frames)):
-            if frame.crop(area.corners).tobytes() != pixels:
-                break
-            since = at
-        if since == drawn_at or drawn_at - frames[-1][0] >= _SECONDS_BETWEEN_FRAMES:
-            frames.append((drawn_at, now))
-        return time.monotonic() - since
 
     def _loaded(self, depth: Depth, settled: bool, sought: Sought | None = None) -> Snapshot:
         """Wait for an app that has yet to describe itself. One that never does is waited for only once."""
