@@ -85,7 +85,7 @@ class DesktopRequests:
         notifications, session, text = self._notifications, self._session, request.text
         await self._catch_up()
         if not (session.waits.failure and notifications.find(text)):  # a step needs a running app
-            async with self._tracer.step("wait_for_notification", {"text": text}):
+            async with self._tracer.step("wait_for_notification", {"containing": text}):
                 with session.frames_wanted():
                     if not await session.lifetime.wait_on_app(lambda: notifications.find(text)):
                         titles = [each.title for each in notifications.shown]

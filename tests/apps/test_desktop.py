@@ -220,7 +220,6 @@ def test_a_link_does_not_reach_the_browser_that_the_person_has_chosen(persons_ho
     (apps / "web.desktop").write_text("[Desktop Entry]\nType=Application\nName=Web\nExec=foot -T %u cat\n")
     (config := persons_home / ".config").mkdir()
     (config / "mimeapps.list").write_text("[Default Applications]\nx-scheme-handler/https=web.desktop\n")
-    (config / "kdeglobals").write_text("[General]\nBrowserApplication=web.desktop\n")
     for opener, home in (("gio open", "yours"), ("kde-open5", None)):
         command = ["sh", "-c", f"{opener} https://example.invalid/ & exec foot cat"]
         with seatproxy.launch(command, home=home) as app:

@@ -1,5 +1,6 @@
 """The examples, from the checkout and from an installed package."""
 
+import os
 import shutil
 import subprocess
 import sys
@@ -55,4 +56,6 @@ def test_the_installed_package_runs_the_main_job(source, tmp_path):
     check_basic(python, tmp_path)
     (installed,) = venv.glob("lib/*/site-packages")
     assert ours and [str(path) for path in ours if not (installed / path).exists()] == []
+    opener = "seatproxy/server/desktop/opener/bin"
+    assert all(os.access(installed / opener / name, os.X_OK) for name in os.listdir(ROOT / opener))
     assert "launch" in run(venv / "bin/seatproxy", "--help", cwd=tmp_path)

@@ -110,7 +110,7 @@ class Links:
             ):
                 return path
         refusal = (
-            f"The app asked the portal to open {path}, which no other program can see. If the app is a "
+            f"The app asked the portal to open {str(path)!r}, which no other program can see. If it is a "
             "Flatpak, grant it a folder for such files: flatpak run --filesystem=DIR."
         )
         self._programs.fail(Refused(refusal))

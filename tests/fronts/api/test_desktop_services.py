@@ -112,15 +112,15 @@ def test_the_portal_records_mail_and_refuses_a_file_that_is_only_named(app, call
     assert url.endswith("a%2520b.txt")
 
 
-def test_wrong_calls_get_errors_and_the_seat_goes_on(app, call):
+def test_wrong_calls_get_errors_and_the_seat_goes_on(app, call, tmp_path):
     assert call(NOTIFICATIONS, "Notify", "s", "too few") == INVALID
     assert call(TRAY, "RegisterStatusNotifierItem", "s", "no name/no path") == INVALID
     assert call(portal("Camera"), "AccessCamera", "a{sv}", {}) == "org.freedesktop.DBus.Error.UnknownMethod"
     with open(os.devnull) as file:
         assert call(portal("Notification"), "AddNotification", "sa{sv}", "", {"x": ("h", file)}) == INVALID
-    reading, writing = os.pipe()
-    with open(reading), open(writing, "w") as pipe:
-        assert call(portal("OpenURI"), "OpenFile", "sha{sv}", "", pipe, {}) == INVALID
+    with open(path := os.fsencode(tmp_path) + b"/not UTF-8 \xff", "w") as deleted:
+        os.unlink(path)
+        assert call(portal("OpenURI"), "OpenFile", "sha{sv}", "", deleted, {}) == INVALID
     with pytest.raises(seatproxy.Refused, match="no other program can see"):
         app.press_key("a")
     call(TRAY, "RegisterStatusNotifierItem", "s", "org.example.Nobody")
