@@ -1,18 +1,20 @@
 """Runs several commands as one."""
 
+import contextlib
 import itertools
 import math
+import re
 import time
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from typing import Annotated
 
 from msgspec import Meta
 
-from ..actions import Action, Wait, with_points
+from ..actions import Action, with_points
 from ..client.handles import client_of
 from ..errors import AppHung, Error, Timeout, UsageError
 from ..protocol.requests import CatchUp, Check
-from .base import Command, Result
+from .base import Command, Result, Typed
 from .catalog import Step
 from .inputs import typed_by
 from .report import GONE
@@ -56,7 +58,10 @@ def _run_group(
 ) -> None:
     if actions := _actions_of(group):
         result.typed = [each._replace(is_committed=True) for each in result.typed] + typed_by(actions)
-        return screen.batch(actions, paced=True, timeout=timeout)
+        with _counted_from(first):
+            return screen.batch(actions, paced=True, timeout=timeout)
+    if getattr(group[0], "secret", False):  # now, since it may fail with a part of the text in the field
+        result.typed.append(Typed("", secret=True, is_committed=True))
     try:
         own = group[0].run(screen)
     except Error as error:
@@ -86,12 +91,26 @@ def _check(screen: Screen, groups: list[list[Command]]) -> None:
     """Raise what can be known before the first step. A point is left for later, as the frame may change."""
     first = 0
     for group in groups:
-        actions = [with_points(each, lambda x, y: (0, 0)) for each in _actions_of(group)]
-        try:
-            if actions:  # the fillers make an error give the step's own index
-                client_of(screen.app).call(Check([*[Wait(0)] * first, *actions], balanced=True))
+        with _counted_from(first):
+            if actions := [with_points(each, lambda x, y: (0, 0)) for each in _actions_of(group)]:
+                client_of(screen.app).call(Check(actions, balanced=True))
             else:
-                group[0].check(screen)
-        except UsageError as error:
-            raise (error if actions else type(error)(f"actions[{first}]: {error}")) from None
+                _check_step(screen, group[0])
         first += len(group)
+
+
+def _check_step(screen: Screen, step: Command) -> None:
+    try:
+        step.check(screen)
+    except UsageError as error:
+        raise type(error)(f"actions[0]: {error}") from None
+
+
+@contextlib.contextmanager
+def _counted_from(first: int) -> Iterator[None]:
+    """Turn the index that an error gives within a group into the step's index in the whole batch."""
+    try:
+        yield
+    except UsageError as error:
+        error.args = (re.sub(r"^actions\[(\d+)]", lambda n: f"actions[{first + int(n[1])}]", str(error)),)
+        raise

@@ -4,13 +4,14 @@ import contextlib
 import difflib
 import os
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Collection
 
 from .. import actions
 from ..client.config import LaunchConfig, Sandbox
 from ..client.handles import client_of
 from ..errors import AppExited, Error, NoWindow, SeatClosed, UsageError
-from ..protocol.glance import Change, Digest, FocusedWidget, WidgetAt
+from ..protocol.events import WaitForEvents, WindowOpened, WindowRetitled
+from ..protocol.glance import Change, Digest, TakeDigest, WidgetAt
 from .base import Command, Result, quoted
 from .desktop import tell_notices
 from .screen import Screen
@@ -19,6 +20,8 @@ GONE = AppExited, SeatClosed
 Reporter = Callable[[Screen, Result], None]
 
 _NEXT_WINDOW_SECONDS = 2  # an app may close one window before it opens the next, or live on with none
+_TREE_SECONDS = 10  # an app in a menu's own loop may take input and not answer for its tree
+_MOST_PASSED = 8
 _ROOM, _BESIDE_A_PICTURE, _OF_A_NEW_WINDOW = 240, 120, 500  # characters, for the widgets that changed
 _SHORTEST, _LONGEST, _MOST_COMPARED, _ALIKE = 3, 120, 50, 0.75  # for telling what became of typed text
 
@@ -30,9 +33,12 @@ def perform(screen: Screen, command: Command, *, picture: bool = False) -> Resul
             _note_start(screen)
         result = command.run(screen)
     except Error as error:
-        return Result(acted=False, error=error)
+        result = Result(acted=False, error=error)
     if result.acted:
         finish(screen, result, picture=picture)
+    elif result.error and screen.for_model and screen.told.windows is not None:
+        with contextlib.suppress(Error):  # a dialog that came late is a common cause
+            _tell_windows(screen, result)
     return result
 
 
@@ -40,7 +46,7 @@ def _note_start(screen: Screen) -> None:
     """Note how the app is before the agent's first action, so that a report can tell what changed."""
     with contextlib.suppress(Error):  # the action itself will say what is wrong
         _tell_windows(screen, Result())
-        client_of(screen.app).call(FocusedWidget())
+        _digest(screen)
 
 
 def of_launch(screen: Screen, result: Result, config: LaunchConfig, *, picture: bool) -> None:
@@ -50,7 +56,7 @@ def of_launch(screen: Screen, result: Result, config: LaunchConfig, *, picture: 
     result.add(_lasting_folders(config))
     _add(screen, result, [tell_frame, tell_notices, _tell_windows], picture=picture)
     with contextlib.suppress(Error):
-        client_of(screen.app).call(FocusedWidget())
+        _digest(screen)
 
 
 def _lasting_folders(config: LaunchConfig) -> str | None:
@@ -95,8 +101,8 @@ def tell_widget_at(screen: Screen, result: Result, click: actions.Click) -> None
     """Add what a click is about to land on."""
     if screen.reports:
         (point,) = actions.points(screen.in_frame(click))
-        with contextlib.suppress(UsageError):  # there is no tree, or the click is about to be refused
-            if found := client_of(screen.app).call(WidgetAt(point)):
+        with contextlib.suppress(Error):  # an app may take a click though it describes nothing
+            if found := client_of(screen.app).call(WidgetAt(point, timeout=_TREE_SECONDS)):
                 result.add(f"clicked: {found.line}", clicked=found.line)
 
 
@@ -118,6 +124,8 @@ def _tell_windows(screen: Screen, result: Result) -> None:
             quoted(title) + ("" if id == active else f" (id {id}, behind)") for id, title in opened.items()
         )
         result.add(f"opened: {', '.join(listed)}", opened=list(opened.values()))
+    if passed := _windows_that_passed(screen, before.keys() | now.keys()):
+        result.add(f"opened and closed: {', '.join(map(quoted, passed))}", opened_and_closed=passed)
     if active is not None:
         is_news = active != told.active or now[active] != before.get(active)
         is_obvious = active in opened or (closed and len(now) == 1 and now[active] == before.get(active))
@@ -127,11 +135,27 @@ def _tell_windows(screen: Screen, result: Result) -> None:
     told.windows, told.active = now, active
 
 
+def _windows_that_passed(screen: Screen, known: Collection[int]) -> list[str]:
+    """Return the titles of the windows that came and went since the last report, as a batch's dialogs do."""
+    if screen.is_attached:  # only a seat sees windows come and go
+        return []
+    told = screen.told
+    events = client_of(screen.app).call(WaitForEvents(told.event, frames=False, timeout=0.001))
+    told.event = max([told.event, *(event.version for event in events)])
+    titles = {each.id: each.title for each in events if isinstance(each, WindowOpened | WindowRetitled)}
+    passed = [title for id, title in titles.items() if id not in known]
+    return [] if told.windows is None else passed[-_MOST_PASSED:]
+
+
+def _digest(screen: Screen) -> Digest:
+    return client_of(screen.app).call(TakeDigest(timeout=_TREE_SECONDS))
+
+
 def _tell_widgets(screen: Screen, result: Result) -> None:
     if not screen.told.windows:
         return
     try:
-        digest = client_of(screen.app).call(FocusedWidget())
+        digest = _digest(screen)
     except UsageError:  # the seat has no bus of its own, and so no tree
         return
     if any(each.secret for each in result.typed):  # which a plain field would show

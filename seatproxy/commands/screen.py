@@ -38,7 +38,7 @@ PATCH = 28
 _QUOTE_OR_BOUNDS = re.compile(r'"(?:\\.|[^"\\\n])*"|\((\d+),(\d+) (\d+)x(\d+)\)')
 
 _ADVICE = {
-    r"Narrow it, as by locator.* or a ref:": "Add a role, or use a ref:",
+    r"Narrow it, as by locator.* or a ref:": "Add a role or a window, or use a ref:",
     r"(?m)^Note: the app does not describe what is drawn at .*": "Some words are not described: try ocr.",
     r"Use locator\(ocr=\.\.\.\).*": "Use ocr or coordinates.",
 }
@@ -130,6 +130,8 @@ class Told(Struct):
     """The size of the frame of the last screenshot."""
     windows: dict[int, str] | None = None
     """The title of each, by its id. None before the first report."""
+    event: int = 0
+    """The version of the last event about a window."""
     active: int | None = None
     focus: str | None = None
     counts: dict[str, int] = {}

@@ -33,7 +33,7 @@ class Digest(Struct):
     """What the focused and the changed widgets now say. Never a password."""
 
 
-class FocusedWidget(Request[Digest]):
+class TakeDigest(Request[Digest]):
     """Read the tree, and return how it differs from the last time that this was asked."""
 
 

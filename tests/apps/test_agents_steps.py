@@ -68,6 +68,8 @@ def test_a_seat_for_a_model_has_its_points_and_bounds_in_the_shrunken_picture(sh
     stopped = shell.run("steps", "--screenshot", "after.png", stdin=script)
     assert stopped.status == 1 and "1 of 3 actions were delivered" in stopped.stderr
     assert len(probe.events("saved")) == 1 and (shell.home / "after.png").exists()
+    outside = shell.run("steps", stdin=b"click --name Name\nkey End\nclick 5000 5")
+    assert "actions[2]: (5000.0, 5.0) is outside the 1568x" in outside.stderr
 
 
 def test_a_batch_saves_blindly_and_its_result_tells_of_windows(shell):
@@ -84,8 +86,8 @@ def test_a_batch_saves_blindly_and_its_result_tells_of_windows(shell):
 
     path = shell.home / "blind.txt"
     keys = [{"type": "key", "key": key} for key in ("ctrl+s", "ctrl+a", "Enter")]
-    shell.ok("batch", shell.batch_file(*keys[:2], {"type": "type", "text": str(path)}, keys[2]))
-    shell.ok("wait", "--window", "blind.txt")
+    steps = *keys[:2], {"type": "type", "text": str(path)}, keys[2], {"type": "wait", "window": "blind.txt"}
+    assert shell.ok("batch", shell.batch_file(*steps))["opened_and_closed"] == ["Save As"]
     assert path.read_text() == "hello"
     assert shell.ok("key", "--quiet", "End") == {"delivered": 1}
 

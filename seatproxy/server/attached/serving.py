@@ -14,7 +14,7 @@ from ...errors import Refused, Timeout, UsageError
 from ...linux.calls import pidfd_open
 from ...protocol import messages, widgets
 from ...protocol.attaching import Attach, ListOpenWindows, OpenWindow
-from ...protocol.glance import FocusedWidget
+from ...protocol.glance import TakeDigest
 from ...protocol.listing import ListMatches, ListWidgets
 from ...protocol.messages import Request
 from ...protocol.requests import AppInfo, CatchUp, WaitForApp
@@ -33,7 +33,7 @@ T = TypeVar("T")
 _OF_THE_SEAT = Describe, ActivateWindow, CatchUp
 _READS = (
     *(widgets.Tree, widgets.Subtree, widgets.Count, widgets.ReadText, widgets.ReadState, widgets.ReadCells),
-    *(widgets.WaitForWidget, widgets.Expect, ListMatches, ListWidgets, FocusedWidget),
+    *(widgets.WaitForWidget, widgets.Expect, ListMatches, ListWidgets, TakeDigest),
 )
 
 

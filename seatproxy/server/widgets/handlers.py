@@ -7,7 +7,7 @@ from msgspec import structs
 from ...protocol import widgets as requests
 from ...protocol.audit import Audit
 from ...protocol.elements import FindElements, ReadSource
-from ...protocol.glance import FocusedWidget, WidgetAt
+from ...protocol.glance import TakeDigest, WidgetAt
 from ...protocol.listing import ListMatches, ListWidgets, ReadWidgets
 from ...protocol.messages import Request
 from ..tracing.tracer import Step
@@ -59,7 +59,7 @@ def serve(reader: Reader, request: Request[Any], step: Step) -> object:
             return options.of_menu(reader, request.path, marked=request.marked)
         case requests.Tree():
             return excerpts.of_app(reader, request)
-        case FocusedWidget():
+        case TakeDigest():
             return glance.digest(reader)
         case WidgetAt():
             return glance.at(reader, request.point)

@@ -13,7 +13,7 @@ import trio
 
 from ...protocol.audit import Audit
 from ...protocol.elements import FindElements, ReadSource
-from ...protocol.glance import FocusedWidget, WidgetAt
+from ...protocol.glance import TakeDigest, WidgetAt
 from ...protocol.listing import ListWidgets, ReadWidgets
 from ...protocol.locators import spell
 from ...protocol.messages import Request
@@ -36,7 +36,7 @@ class WidgetRequests:
             ListWidgets,
             ReadWidgets,
             MayTakeAPassword,
-            FocusedWidget,
+            TakeDigest,
             WidgetAt,
             FindElements,
             ReadSource,
