@@ -25,7 +25,7 @@ from .running import screen_of
 def attach(
     title: str | None, name: str | None, pid: int | None, timeout: float, idle_timeout: float, agent: bool
 ) -> None:
-    """Reach the open window with TITLE in its title, or list the windows.
+    """Reach an open window by its TITLE, or list the windows.
 
     Later commands read its app's widgets and act on them. There are no screenshots, clicks on points or
     keys. `stop` leaves the app running.
