@@ -9,7 +9,7 @@ from .screen import Screen
 
 
 class ChooseFiles(Command):
-    """Answer the open, save or folder dialog that is showing or about to, and confirm it."""
+    """Answer an open, save or folder dialog, and confirm it. It may be about to show."""
 
     paths: Annotated[list[str], Meta(min_length=1, description="Absolute paths.")]
 
