@@ -19,7 +19,7 @@ _LONGEST_TEXT = 600
 
 
 class Desktop(Command):
-    """List the app's notifications, tray items and opened links, or click one of the first two by its id."""
+    """List notifications, tray items and opened links. Or click one of the first two, by its id."""
 
     notification: Annotated[int | None, Meta(description="Click it.")] = None
     button: Annotated[str | None, Meta(description="One of the notification's actions.")] = None
