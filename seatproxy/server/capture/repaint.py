@@ -98,7 +98,8 @@ class Repaint:
         session = self._session
         if session.proxy.frames.waiting_longer_than(_STARVED_SECONDS):
             self.expect(session.scene.version)
-        if self.is_owed or (canvas and self._has_been_active()) or (timers and await self.timers.due()):
+        has_reason = self.is_owed or (canvas and self._has_been_active())
+        if has_reason or (timers and await self.timers.due(session.services.now())):
             bound = min(_BOUND_UNDER_LOAD_SECONDS, deadline().patience)
             await self._wait(bound, canvas or Canvas(), insist=False, timers=timers)
 
@@ -151,7 +152,7 @@ class Repaint:
             judge.see(sample._replace(sure_sleep=sure_sleep))
             if sample.change and not sample.change.after:
                 self.timers.after_large_change()
-            if timers and not judge.unsettled_because and (timer_at := await self.timers.due()):
+            if timers and not judge.unsettled_because and (timer_at := await self.timers.due(sample.at)):
                 judge.wait_for_timer(timer_at)
             if not judge.unsettled_because or (judge.futile and not insist):
                 return

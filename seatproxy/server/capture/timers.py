@@ -15,6 +15,7 @@ from ..session import Session
 
 _MOST_TIMERS = 2  # after one input. An app that sets more is polling, and may do so for ever
 _ROUNDING_SECONDS = 0.0015  # of a timeout in milliseconds
+_FRAME_SECONDS = 0.02
 _LOOK_SECONDS = 0.0002
 _BEFORE_INPUT_SECONDS = 0.01
 
@@ -69,28 +70,29 @@ class Timers:
         """Whether it is too soon after input for the toolkit's timers that cannot be seen."""
         return self._session.services.now() < self._hidden_until
 
-    async def due(self) -> float | None:
+    async def due(self, calm_at: float) -> float | None:
         """Return when the next timer that input has begun will have fired, or None if there is none.
 
-        If the app draws while it is asked, the answer is now, as an earlier verdict on it no longer holds.
+        `calm_at` is when the app was last seen to be calm. If it may have stirred since, the answer is now.
         """
-        if self.hidden_one_may_run:
-            return self._hidden_until
-        now, look_until = self._session.services.now(), self._look_until
-        version = self._session.scene.version
-        if self._found and now < self._found[-1].latest:
-            return self._found[-1].latest
-        if now < look_until and len(self._found) < _MOST_TIMERS:
+        session, now = self._session, self._session.services.now
+        known = max([self._hidden_until, *(timer.latest for timer in self._found)])
+        if calm_at < known:
+            return known
+        look_until, version = self._look_until, session.scene.version
+        if calm_at < look_until and len(self._found) < _MOST_TIMERS:
             timer = await self._next(look_until)
-            if timer.earliest <= look_until and not timer.overlaps(self._old):
+            # If this look is late, the timer has fired, and only the one for its frame is left.
+            if timer.earliest <= max(look_until, now() + _FRAME_SECONDS) and not timer.overlaps(self._old):
                 self._found.append(timer)
                 return timer.latest
+            await session.barrier()  # to read what it has drawn meanwhile
         if self._look_until == look_until:  # no other call has sent input meanwhile
             self._look_until = 0.0
-        return None if self._session.scene.version == version else self._session.services.now()
+        return None if session.scene.version == version else now()
 
     async def _next(self, until: float) -> _Due:
-        """Return when the main thread's next timer is due. It is given until `until` to fall asleep."""
+        """Return when the main thread's next timer is due. That is now if it is still awake at `until`."""
         session, now = self._session, self._session.services.now
         if self._timeout() == math.inf:
             return _NEVER
@@ -98,7 +100,7 @@ class Timers:
         await session.barrier()
         while (timeout := self._timeout()) is None:
             if now() >= until:
-                return _NEVER
+                return _Due(now(), now())
             await session.waits.pause(_LOOK_SECONDS)
         return _Due(pinged_at + timeout - _ROUNDING_SECONDS, now() + timeout + _ROUNDING_SECONDS)
 
