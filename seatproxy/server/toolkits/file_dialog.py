@@ -33,8 +33,8 @@ class Controls(Protocol):
 
     def is_open(self) -> bool: ...
 
-    def settle(self) -> None:
-        """Wait until the app has finished its work and its drawing."""
+    def settle(self, after: float = 0) -> None:
+        """Let `after` seconds pass, and wait until the app has finished its work and its drawing."""
 
     def press(self, *keys: str) -> None: ...
 

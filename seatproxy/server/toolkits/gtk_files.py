@@ -9,11 +9,17 @@ from .file_dialog import Controls, FileDialog, fields
 
 _ROW_MARGIN = 4  # pixels of a row's edge, in which its focus ring is drawn
 _BUTTON_INSET = 24  # logical pixels from the dialog's corner, to a point in the button there
+_CHECKING_SECONDS = 0.2  # it enables its button 150 ms after its field has changed
 _SCROLL_BAR = 24  # pixels at a row's end, over which one may lie
 _SHORTEST_CUT_NAME = 30  # characters that the list is taken to show of a long name
 
 
 class GtkFileDialog(FileDialog):
+    def is_recognised(self) -> bool:
+        """GTK 2 gives it no role of its own, so there it is known by the English names of its lists."""
+        tables = {each.name for each in self.widgets if each.role == "table"}
+        return tables >= {"Places", "Files"} or super().is_recognised()
+
     def passes_on_missing_files(self) -> bool:
         """Only a dialog for saving has a field with a label."""
         if not self.root:
@@ -29,7 +35,10 @@ class GtkFileDialog(FileDialog):
         if os.path.isdir(path):
             controls.press("alt+Home")  # among the recent files, GTK 3 leaves its button off for a folder
             controls.settle()
-        super().choose(controls, path)
+        self.focus_field(controls)
+        controls.put(path)
+        controls.settle(after=_CHECKING_SECONDS)
+        self.confirm(controls)
 
     def confirm_selection(self, controls: Controls) -> None:
         self.confirm(controls)

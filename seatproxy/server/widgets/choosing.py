@@ -7,7 +7,7 @@ from collections.abc import Sequence
 
 from PIL import Image, ImageChops
 
-from ...actions import Action, Click, DropFiles, Key, Move, Point
+from ...actions import Action, Click, DropFiles, Key, Move, Point, Wait
 from ...errors import AppExited, NotDelivered, Timeout, UsageError
 from ...geometry import NOWHERE, Rect
 from ...protocol.requests import GetClipboard, Paste
@@ -145,7 +145,8 @@ class _Controls:
         is_drawn_inside = self.dialog.root and self.dialog.root.parent
         return not is_drawn_inside or self._root_now() is not None
 
-    def settle(self) -> None:
+    def settle(self, after: float = 0) -> None:
+        self._seat.perform(Wait(after))
         self._seat.settle()
 
     def press(self, *keys: str) -> None:
@@ -201,7 +202,9 @@ class _Controls:
     def close_completions(self) -> None:
         self._seat.settle()
         if any(place.is_menu for place in self._seat.call(Describe()).places):
-            self.press("Escape")
+            area = self.place.in_frame  # Escape may close the field too
+            self._perform(Click(area.center[0], area.y + 2))
+            self._seat.settle()
 
     def _focused_field(self) -> Node | None:
         """Return the field that has the focus, or None if the dialog has no tree. Raises if no field has."""
@@ -272,5 +275,5 @@ def _objection(snapshot: Snapshot, dialog: FileDialog) -> str | None:
 
 def _likely_cause(path: str) -> str:
     if not os.path.exists(path):
-        return "There is no such file. The dialog is still open."
+        return "It may need a file that exists, and is still open."
     return f"It may not take a {'folder' if os.path.isdir(path) else 'file'} such as that, and is still open."
