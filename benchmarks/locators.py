@@ -6,8 +6,10 @@ import json
 import os
 import re
 import signal
+import statistics
 import subprocess
-from collections.abc import Callable, Iterator, Sequence
+import time
+from collections.abc import Callable, Collection, Iterator, Sequence
 from typing import NamedTuple
 
 from playwright import sync_api
@@ -55,13 +57,15 @@ def gtk_rows(version: int) -> Iterator[Row]:
     yield from _form_rows(f"GTK {version}, 500 buttons", command, _dogtail(f"gtk{version}", command))
 
 
-def writer_rows() -> Iterator[Row]:
+def writer_rows(names: Collection[str]) -> Iterator[Row]:
+    """Only the jobs with those names, as each frame after input waits over a second for Writer's timers."""
     with scratch() as folder:
         command = ["soffice", "--nologo", str(office.write_text(folder / "peer.fodt"))]
         peer = _dogtail("writer", command)
         command[-1] = str(office.write_text(folder / "text.fodt"))
         with seatproxy.launch(command, home="temporary", window="text.fodt", size=_SIZE, timeout=20) as app:
-            yield from _rows("LibreOffice Writer", app, _writer_jobs(app), peer)
+            jobs = [job for job in _writer_jobs(app) if job.name in names]
+            yield from _rows("LibreOffice Writer", app, jobs, peer, rounds=3)
 
 
 def _against_playwright(browser: seatproxy.browser.Browser, count: int) -> Iterator[Row]:
@@ -145,23 +149,31 @@ def _writer_jobs(app: seatproxy.App) -> list[_Job]:
     ]
 
 
-def _rows(title: str, app: seatproxy.App, jobs: list[_Job], dogtail: dict[str, float]) -> Iterator[Row]:
+def _rows(
+    title: str, app: seatproxy.App, jobs: list[_Job], dogtail: dict[str, float], rounds: int = _ROUNDS
+) -> Iterator[Row]:
     for job in jobs:
-        ours, theirs = _by_locator(app, job), _by_coordinates(app, job)
+        (call, ours), theirs = _by_locator(app, job, rounds), _by_coordinates(app, job, rounds)
         work = f"{title}: `{job.name}`" + " and `expect`" * (job.name == "click")
         ratio = ours / theirs
         yield Row(work, ms(ours), f"coordinates {ms(theirs)}", f"{ratio:.1f}x as long", "1.5x", ratio <= 1.5)
         if job.name in dogtail:
-            yield faster("The same", ours, "dogtail", dogtail[job.name], 2)
+            yield faster("The same, without a last frame", call, "dogtail", dogtail[job.name], 2)
 
 
-def _by_locator(app: seatproxy.App, job: _Job) -> float:
-    """Time the call until its result has been drawn."""
-    turns = itertools.count()
-    return median_time(lambda: (job.by_locator(next(turns)), app.capture()), _ROUNDS)
+def _by_locator(app: seatproxy.App, job: _Job, rounds: int) -> tuple[float, float]:
+    """Return the time until the call returns, and that until a settled frame after it."""
+    calls, wholes = [], []
+    for turn in range(1 + rounds):
+        began = time.perf_counter()
+        job.by_locator(turn)
+        calls.append(time.perf_counter() - began)
+        app.capture()
+        wholes.append(time.perf_counter() - began)
+    return statistics.median(calls[1:]), statistics.median(wholes[1:])
 
 
-def _by_coordinates(app: seatproxy.App, job: _Job) -> float:
+def _by_coordinates(app: seatproxy.App, job: _Job, rounds: int) -> float:
     """Time the clicks and keys, with a settled frame after each click and after the keys."""
 
     def find_points(turn: int) -> Iterator[tuple[int, int]]:
@@ -180,7 +192,7 @@ def _by_coordinates(app: seatproxy.App, job: _Job) -> float:
             app.type_text(job.typed)
             app.capture()
 
-    return median_time(work, _ROUNDS)
+    return median_time(work, rounds)
 
 
 def _dogtail(kind: str, command: list[str]) -> dict[str, float]:
