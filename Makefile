@@ -29,7 +29,7 @@ HYPRLAND_PACKAGES := $(BUILD_PACKAGES) linux-image-amd64 initramfs-tools zstd ud
 	adwaita-icon-theme fonts-dejavu-core gnome-calculator foot xterm python3-tk tkdnd \
 	python3-gi python3-gi-cairo gir1.2-gtk-3.0 gir1.2-gtk-4.0 python3-pyqt6 qt6-wayland
 
-.PHONY: wheel test-wheel demo quick test test-apps apps lint sanitize long soak census bench matrix matrix-debian-13 matrix-debian-unstable
+.PHONY: wheel test-wheel demo quick test test-apps apps lint sanitize long soak census suites bench matrix matrix-debian-13 matrix-debian-unstable
 
 demo: .venv/.demo
 	$(BIN)/python examples/basic.py calculator.png
@@ -81,6 +81,11 @@ CENSUS_PACKAGES = $(shell grep -v '^\#' tests/census/apps.txt | cut -d ' ' -f 3 
 census: .venv/.dev apps
 	$(call install,iproute2 $(CENSUS_PACKAGES))
 	tests/support/offline $(BIN)/python -m tests.census $(OPTIONS)
+
+suites: .venv/.dev apps
+	$(call install,iproute2 $(shell cat tests/suites/packages))
+	test -e build/suites/.done || tests/suites/fetch.sh build/suites
+	tests/support/offline $(BIN)/python -m tests.suites build/suites $(PARTS)
 
 bench: .venv/.dev
 	$(call install,$(BENCH_PACKAGES))

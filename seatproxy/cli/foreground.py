@@ -13,7 +13,7 @@ from ..client import commands
 from ..client.client import Client
 from ..errors import MissingProgram
 from ..linux import processes
-from ..protocol.commands import SignalCommand
+from ..protocol.commands import Adopt, CheckCommand, SignalCommand
 from .common import complain
 
 _PASSED_ON = {signal.SIGHUP, signal.SIGINT, signal.SIGQUIT, signal.SIGTERM, signal.SIGUSR1, signal.SIGUSR2}
@@ -46,10 +46,13 @@ def exit_if_signalled() -> None:
             sys.exit(128 + number)
 
 
-def run(command: Sequence[str], env: Mapping[str, str]) -> int:
+def run(client: Client, command: Sequence[str], env: Mapping[str, str]) -> int:
     """Run a command as our child, so that it has our terminal and all our descriptors."""
+    with contextlib.suppress(MissingProgram):  # which the shell reports
+        client.call(CheckCommand(list(map(os.fsencode, command))))
     shell = ["sh", "-c", 'exec "$@"', "seatproxy"]  # which runs a script without #!, and says what it cannot
     pid = os.posix_spawn("/bin/sh", [*shell, *command], env, setsigmask=(), setsigdef=_IGNORED_BY_PYTHON)
+    client.call(Adopt(pid))
 
     def status() -> int | None:
         while (exited := os.waitpid(-1, os.WNOHANG))[0]:

@@ -12,7 +12,7 @@ from typing import TYPE_CHECKING, Any, TypeVar
 
 import click
 
-from ..errors import Error, MissingProgram
+from ..errors import Error, MissingProgram, SeatClosed
 from .common import complain, seconds_option
 from .launch_options import keyring_option, open_links_option, sandbox_options
 
@@ -119,6 +119,7 @@ def run(
     from ..client.config import EmptySeatConfig
     from ..client.launch import starting
     from ..client.process import SeatProcess
+    from ..protocol.commands import RaiseRefusal
     from ..protocol.requests import WaitForApp
     from . import foreground
 
@@ -147,7 +148,15 @@ def run(
         if video:
             ending.enter_context(app.record_video(video))
         foreground.exit_if_signalled()
-        status = foreground.run_in_sandbox(client, command) if sandbox else foreground.run(command, env)
+        status = (
+            foreground.run_in_sandbox(client, command) if sandbox else foreground.run(client, command, env)
+        )
+        try:
+            client.call(RaiseRefusal())
+        except SeatClosed:  # by `seatproxy stop`
+            pass
+        except Error as refusal:
+            complain(str(refusal))
         if status:
             client.blame(
                 "run", {"command": command}, Error(f"{shlex.quote(command[0])} ended with status {status}.")

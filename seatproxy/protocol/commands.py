@@ -11,6 +11,22 @@ class WaitForScreen(Request[None]):
     """Wait until the X11 screen and its window manager are up."""
 
 
+class CheckCommand(Request[None]):
+    """Raise if a command that the caller is about to start would harm a profile of the person's."""
+
+    command: Annotated[list[bytes], Meta(min_length=1)]
+
+
+class Adopt(Request[None]):
+    """Count a process that the caller has started as the app's, whatever becomes of its environment."""
+
+    pid: int
+
+
+class RaiseRefusal(Request[None]):
+    """Raise if the seat has refused something that a program tried, as the next action would."""
+
+
 class StartCommand(Request[int]):
     """Start a command, and return its pid. The descriptors for `streams` come with the request."""
 

@@ -7,7 +7,7 @@ import subprocess
 import trio
 
 from ..errors import UsageError
-from ..protocol.commands import SignalCommand, StartCommand, WaitForExit
+from ..protocol.commands import Adopt, CheckCommand, RaiseRefusal, SignalCommand, StartCommand, WaitForExit
 from .core.router import Caller, Router
 from .launch.output import watch_output
 from .session import Session
@@ -17,9 +17,21 @@ class Commands:
     def __init__(self, router: Router, session: Session) -> None:
         self._session = session
         self._started: dict[int, subprocess.Popen[bytes]] = {}
+        router.serve(CheckCommand, self._check)
+        router.serve(Adopt, self._adopt, needs_app=False)
+        router.serve(RaiseRefusal, self._raise_refusal, needs_app=False)
         router.serve(StartCommand, self._start)
         router.serve(WaitForExit, self._wait, needs_app=False)
         router.serve(SignalCommand, self._signal, needs_app=False)
+
+    async def _check(self, request: CheckCommand) -> None:
+        await trio.to_thread.run_sync(self._session.setup.check, list(map(os.fsdecode, request.command)))
+
+    async def _adopt(self, request: Adopt) -> None:
+        self._session.setup.children.adopt(request.pid)
+
+    async def _raise_refusal(self, request: RaiseRefusal) -> None:
+        self._session.setup.raise_refusal()
 
     async def _start(self, request: StartCommand) -> int:
         session, setup = self._session, self._session.setup

@@ -1,7 +1,6 @@
 """Ending an app without losing its work: `quit`, and the wait that comes before every `stop`."""
 
 import contextlib
-import os
 import sys
 
 import trio
@@ -67,8 +66,7 @@ class Ending:
     def _efforts(self) -> dict[int, Effort]:
         """Return what each thread of the app has done since the last call."""
         children = self._session.setup.children
-        roots = {os.getpid(), *(connection.pid for connection in self._session.host.connections)}
-        self._activity.find(roots - children.helpers - {0}, children.helpers, children.reapers)
+        self._activity.find(self._session.roots - children.helpers, children.helpers, children.reapers)
         return self._activity.sample(thorough=True)
 
     async def _wait_for_work(self) -> None:

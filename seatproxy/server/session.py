@@ -1,6 +1,7 @@
 """A running seat, as the code that serves a call sees it: what the app shows, and how to hear from it."""
 
 import contextlib
+import os
 from collections.abc import Callable, Iterator
 
 import trio
@@ -53,6 +54,12 @@ class Session:
         if (window := self.scene.active) is not self._toolkit[0]:
             self._toolkit = window, detector.of_process(window.pid if window else 0)
         return self._toolkit[1]
+
+    @property
+    def roots(self) -> set[int]:
+        """The processes from which all of the app's descend: the seat, and any that a harness started."""
+        windows = (window.pid for window in self.scene.windows)  # an X11 app has no connection to us
+        return {os.getpid(), *(connection.pid for connection in self.host.connections), *windows} - {0}
 
     def check_running(self) -> None:
         if self.waits.failure:

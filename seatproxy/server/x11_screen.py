@@ -4,15 +4,14 @@ import contextlib
 from typing import Any
 
 from ..errors import CompositorError, Error
-from ..protocol.commands import SignalCommand, StartCommand, WaitForExit, WaitForScreen
+from ..protocol import commands
+from ..protocol.commands import WaitForScreen
 from ..protocol.messages import Request, Stop
 from .capture.repaint import Repaint
 from .core.router import Router
 from .core.waits import deadline
 from .session import Session
 from .tracing.tracer import Tracer
-
-_NEED_NO_SCENE = (WaitForScreen, StartCommand, WaitForExit, SignalCommand, Stop)
 
 
 class X11Screen:
@@ -41,7 +40,8 @@ class X11Screen:
     async def _catch_up(self, request: Request[Any]) -> None:
         """Before a call, take in what tools such as xdotool and wmctrl have done."""
         screen, version = self._session.host.x_screen, self._session.scene.version
-        if screen and screen.has_a_manager and not isinstance(request, _NEED_NO_SCENE):
+        needs_no_scene = isinstance(request, Stop) or type(request).__module__ == commands.__name__
+        if screen and screen.has_a_manager and not needs_no_scene:
             self._session.seat.pointer.forget_position()  # a tool may have moved X's pointer, with no event
             with contextlib.suppress(Error):  # the call itself says why the seat has failed
                 if await screen.catch_up(deadline().patience / 2):

@@ -14,6 +14,7 @@ import pytest
 from PIL import Image
 
 from seatproxy.linux import processes
+from tests.fronts.api.test_profiles import store
 from tests.support.leftovers import Footprint, environment_of, eventually
 
 SEATPROXY = [sys.executable, "-m", "seatproxy"]
@@ -120,6 +121,17 @@ def test_other_flags_are_refused_by_name(words, named):
 def test_a_missing_command_has_a_shells_status(flags):
     done = run(*flags, "no-such-program")
     assert done.returncode == 127 and "no-such-program" in done.stderr
+
+
+def test_a_browser_does_not_get_to_the_persons_encrypted_profile(persons_home):
+    store(persons_home / ".config/chromium/Default/Cookies", b"v11")
+    (persons_home / ".config/chromium/Local State").write_text("{}")
+    named = run("chromium", "--no-sandbox")
+    assert named.returncode == 1 and "chromium was not started" in named.stderr
+    hidden = run(
+        sys.executable, "-c", "import os; os.execlp('chromium', 'chromium', '--no-sandbox')", timeout=60
+    )
+    assert "was ended as it started" in hidden.stderr
 
 
 def test_a_trace_and_a_video_show_what_a_tool_did(tmp_path):

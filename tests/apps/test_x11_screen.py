@@ -176,6 +176,19 @@ Atspi.generate_keyboard_event(0xFFBF, None, Atspi.KeySynthType.SYM)"""
     screen.probe.wait_for("key_down", key="F2")
 
 
+def test_files_are_dropped_on_the_window_that_is_at_the_point(screen, tmp_path):
+    (file := tmp_path / "dropped.txt").write_text("text")
+    editor = screen.seat.start(["mousepad"])
+    window = screen.app.wait_for_window("Mousepad")
+    with pytest.raises(seatproxy.NotDelivered, match="none of its windows"):
+        screen.app.drop_files([file], SIZE[0] - 1, SIZE[1] - 1)
+    screen.app.drop_files([file], *window.locator("textbox").bounds().center)
+    screen.app.wait_for_window("dropped.txt")
+    editor.send_signal(9)
+    editor.wait()
+    expect.poll(lambda: len(screen.app.windows)).to_equal(1)
+
+
 def test_the_clipboard_is_shared_with_x11_and_wayland_clients(screen):
     screen.app.set_clipboard("from the seat")
     assert screen.tool("xclip", "-o", "-selection", "clipboard") == "from the seat"
@@ -198,10 +211,29 @@ def test_a_wayland_app_shares_the_screen_and_a_click_beside_it_goes_back_to_x11(
     assert foot.wait() == 0 and typed.read_text() == "one two\n"
 
 
-def test_an_app_that_the_harness_starts_shows_on_the_screen(screen):
-    with subprocess.Popen(["xterm", "-T", "own", "-e", "cat"], env=screen.seat.env) as process:
-        screen.app.wait_for_window("own").close()
-        process.wait()
+WORKER = """
+import threading, time, tkinter
+root = tkinter.Tk(className="own")
+def work():
+    while time.thread_time() < 0.7:
+        pass
+    root.after(0, lambda: root.configure(background="#b6f71e"))
+root.bind("<Key>", lambda _: threading.Thread(target=work).start())
+root.mainloop()
+"""
+
+
+def test_the_work_of_an_app_that_the_harness_started_is_waited_for(screen):
+    if pixels.shows(screen.app.capture().array, "lamp_on"):
+        screen.app.press_key("F2")
+    with subprocess.Popen(["/usr/bin/python3", "-c", WORKER], env=screen.seat.env) as process:
+        window = screen.app.wait_for_window("own")
+        screen.app.press_key("a")
+        screen.app.wait_idle()
+        picture = screen.app.capture(settle=False).array
+        window.close()
+        assert process.wait() == 0
+    assert pixels.shows(picture, "lamp_on")
 
 
 @pytest.mark.parametrize("toolkit", ["qt5", "gtk4"])

@@ -71,10 +71,9 @@ class Sampler:
 
     def _efforts(self, *, thorough: bool) -> dict[int, Effort]:
         session = self._session
-        roots = {os.getpid(), *(connection.pid for connection in session.host.connections)}
         helpers = session.setup.children.helpers
         self.activity.find(
-            roots - helpers - {0},
+            session.roots - helpers,
             helpers,
             session.setup.children.reapers,
             ignored={window.pid for window in self.bystanders.windows},

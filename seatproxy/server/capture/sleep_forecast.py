@@ -1,7 +1,5 @@
 """Finds out whether the app is sure to sleep through the calm, which then need not be waited out."""
 
-import os
-
 from seatproxy.linux import usage
 from seatproxy.linux.sleep import Sleep, Sleepers
 from seatproxy.wayland.protocols.shm import WlBuffer
@@ -25,16 +23,15 @@ class SleepForecast:
         Its timers date from `since`. An app that is awake is given until `until` to fall asleep.
         """
         session, now = self._session, self._session.services.now
-        connections, version = session.host.connections, session.scene.version
+        roots, version = session.roots, session.scene.version
         if not session.host.hears_the_app_directly:
             return 0.0
-        roots = {os.getpid(), *(connection.pid for connection in connections)}
         compositor = {session.setup.sway.pid} if session.setup.sway else set()
         children = session.setup.children
 
         def look() -> Sleep | None:
             """Look at the app's processes, found anew since it may start a child just before it sleeps."""
-            pids = self._family.members(roots - {0}, compositor) - children.reapers
+            pids = self._family.members(roots, compositor) - children.reapers
             return self._sleepers.look(sorted(pids), children.helpers)
 
         async def falls_asleep() -> Sleep | None:

@@ -20,6 +20,7 @@ class Children:
         self._adopts = adopts
         self.statuses: dict[int, int] = {}  # of the latest that have ended, oldest first
         self._spawned: dict[int, subprocess.Popen[bytes]] = {}
+        self._adopted: set[int] = set()
         self.helpers: set[int] = set()  # those that are not the app: sway, the bus, Xwayland
         self.reapers = {os.getpid()}  # we and a sandbox's own processes, whose orphans are the app's
         ctypes.CDLL(None).prctl(_PR_SET_CHILD_SUBREAPER, 1, 0, 0, 0)
@@ -46,6 +47,11 @@ class Children:
         directory.record_child(self._path, process.pid)
         return process
 
+    def adopt(self, pid: int) -> None:
+        """Count a process of the harness's as the app's. A browser overwrites the mark in its environment."""
+        self._adopted.add(pid)
+        directory.record_child(self._path, pid)
+
     def reap(self) -> None:
         with contextlib.suppress(ChildProcessError):
             while exited := os.waitid(os.P_ALL, 0, os.WEXITED | os.WNOHANG | os.WNOWAIT):
@@ -59,10 +65,10 @@ class Children:
                     del self.statuses[next(iter(self.statuses))]
 
     def bears_our_mark(self, pid: int) -> bool:
-        return self._adopts and processes.is_marked(pid, self._path)
+        return pid in self._adopted or (self._adopts and processes.is_marked(pid, self._path))
 
     def app_processes(self) -> set[int]:
-        roots = {os.getpid(), *(processes.marked(self._path) if self._adopts else ())}
+        roots = {os.getpid(), *self._adopted, *(processes.marked(self._path) if self._adopts else ())}
         return processes.families(roots, without=self.helpers) - self.reapers
 
     def is_of_the_app(self, pid: int) -> bool:

@@ -6,7 +6,7 @@ from pathlib import Path
 from ...errors import NotDelivered
 from ...wayland.input.file_drop import FileDrop
 from ...wayland.protocols.connection import Connection
-from ...wayland.scene.windows import window_of
+from ...wayland.scene.windows import shell_at, window_of
 from ..confine import flatpak
 from ..core.waits import deadline
 from ..session import Session
@@ -22,7 +22,8 @@ _FINISH_SECONDS = 1.0
 async def drop(session: Session, paths: Sequence[str], x: float, y: float) -> None:
     agent, layer = session.proxy.agent, (await session.layout()).layer_at(x, y)
     refusal = f"{session.name} did not take the files at ({x:g}, {y:g})"
-    window = window_of(layer.surface) if layer else None
+    shell = shell_at(layer.surface, x, y) if layer else None
+    window = window_of(shell.surface) if shell else None
     if not layer or not window:
         raise NotDelivered(f"{refusal}: none of its windows is there.")
     if blocker := session.scene.blocker_of(window):

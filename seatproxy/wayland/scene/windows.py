@@ -103,6 +103,19 @@ class Backdrop:
         self.places: dict[Shell, Rect] = {}  # of its windows and popups, from bottom to top
         self.frames: dict[Shell, Rect] = {}  # the same, with their borders and title bars
 
+    def shell_at(self, x: float, y: float) -> Shell | None:
+        """Return the window or popup that shows at that point. A title bar belongs to none."""
+        top = next((shell for shell, frame in reversed(self.frames.items()) if frame.contains(x, y)), None)
+        return top if top and self.places[top].contains(x, y) else None
+
+
+def shell_at(surface: Surface, x: float, y: float) -> Shell | None:
+    """Return the window or popup that a surface shows at that point of the frame."""
+    shell = surface.root.shell
+    return (
+        shell.shell_at(x, y) if isinstance(shell, Backdrop) else shell if isinstance(shell, Shell) else None
+    )
+
 
 def window_of(surface: Surface) -> Window | None:
     shell = surface.root.shell
