@@ -6,6 +6,7 @@ they are laid side by side, and none covers another.
 
 import itertools
 import threading
+from collections import defaultdict
 from collections.abc import Sequence
 from typing import Any, NamedTuple
 
@@ -31,7 +32,7 @@ class Scene(NamedTuple):
 class _Known(NamedTuple):
     id: int
     look: int
-    """The number of the look that first saw it."""
+    """The number of the look that first saw it open."""
 
 
 class AppBus(Bus):
@@ -58,8 +59,9 @@ class AttachedApp:
         """Its connection's name, which the bus never gives to another."""
         self.acting = threading.Lock()
         self._chosen = chosen.address
-        self._known: dict[Address, _Known] = {}
-        self._ids, self._looks, self._lock = itertools.count(1), itertools.count(), threading.Lock()
+        self._ids = defaultdict[Address, int](itertools.count(1).__next__)
+        self._open_since: dict[Address, int] = {}
+        self._looks, self._lock = itertools.count(), threading.Lock()
 
     @property
     def exited(self) -> AppExited:
@@ -119,10 +121,8 @@ class AttachedApp:
             raise self.exited
         with self._lock:
             look = next(self._looks)
-            self._known = {
-                n.address: self._known.get(n.address) or _Known(next(self._ids), look) for n in nodes
-            }
-            return {node: self._known[node.address] for node in nodes}
+            self._open_since = {node.address: self._open_since.get(node.address, look) for node in nodes}
+            return {n: _Known(self._ids[n.address], self._open_since[n.address]) for n in nodes}
 
 
 def _is_dialog(window: Node) -> bool:
@@ -136,13 +136,14 @@ def _may_be_modal(window: Node) -> bool:
 def _is_blocked(window: Node, windows: dict[Node, _Known]) -> bool:
     """Return whether a modal dialog may be in front of it.
 
-    An app does not tell whose dialog that is. Of two modal ones, the one in front is the one with the
-    desktop's focus, or else the later one. If they were first seen together, both count as blocked.
+    An app does not tell whose dialog that is. Of two modal ones, the later one is in front. If they were
+    first seen together, it is the one with the desktop's focus, and without that both count as blocked.
     """
     others = [each for each in windows if each is not window and _may_be_modal(each)]
     if not _may_be_modal(window):
         return bool(others)
-    return not window.has(State.ACTIVE) and any(windows[each].look >= windows[window].look for each in others)
+    own = windows[window].look, window.has(State.ACTIVE)
+    return any((windows[each].look, each.has(State.ACTIVE)) >= own for each in others)
 
 
 def _size(window: Node) -> tuple[int, int]:

@@ -23,9 +23,8 @@ _LAUNCHER = Address("org.a11y.Bus", "/org/a11y/bus")
 _BARE_WINDOW = 69  # the role of a toplevel with no frame. One with no name either holds a menu or a tooltip
 _ANSWER_SECONDS = 3  # for each app, as one that is stopped must not hide the others
 _TURN_IT_ON = (
-    "An app is there only while its accessibility is on. To turn that on for the desktop, run `gsettings set "
-    "org.gnome.desktop.interface toolkit-accessibility true`, and start the app again. Or start just that "
-    "app with QT_LINUX_ACCESSIBILITY_ALWAYS_ON=1 (Qt), GNOME_ACCESSIBILITY=1 (Firefox), "
+    "An app is there only while its accessibility is on. To turn that on, start the app again with "
+    "QT_LINUX_ACCESSIBILITY_ALWAYS_ON=1 (Qt), GNOME_ACCESSIBILITY=1 (Firefox), "
     "ACCESSIBILITY_ENABLED=1 and --force-renderer-accessibility (Chromium), or without NO_AT_BRIDGE and "
     "GTK_A11Y=none (GTK)."
 )

@@ -38,11 +38,16 @@ _READS = (
 
 
 def run(plan: Plan, listener: socket.socket) -> None:
-    trio.run(_run, plan, listener)
+    # While trio does not listen for it, the signal is only noted: an exception inside trio would crash it.
+    early_signals: list[int] = []
+    signal.signal(signal.SIGTERM, lambda number, _: early_signals.append(number))
+    trio.run(_run, plan, listener, early_signals)
 
 
-async def _run(plan: Plan, listener: socket.socket) -> None:
+async def _run(plan: Plan, listener: socket.socket, early_signals: list[int]) -> None:
     with trio.open_signal_receiver(signal.SIGTERM, signal.SIGINT, signal.SIGHUP) as signals:
+        if early_signals:
+            return
         async with trio.open_nursery() as nursery:
             server = _Server(plan, waits := Waits(nursery))
             Control(listener, plan.owner, server.router, waits, nursery, server.serve, lambda: None)
