@@ -70,7 +70,7 @@ class Search:
             self._sought = None
         state = self._depth, self._read_on_after
         matches = self._look(complete, waiting)
-        if not _is_enough(matches):
+        if self._sought and not _is_enough(matches, self._sought):
             self._sought, (self._depth, self._read_on_after) = None, state
             matches = self._look(complete, waiting)
         return matches
@@ -316,17 +316,16 @@ def _sought_by(steps: Steps, is_pressed: bool) -> Sought | None:
     return Sought(last.role, has_name, is_pressed)
 
 
-def _is_enough(matches: Matches) -> bool:
-    """Return False if only a part of the tree was read, and the call may need more.
-
-    So it does to say that there is no match, and to look for words in the pixels of a nameless one.
-    """
+def _is_enough(matches: Matches, sought: Sought) -> bool:
+    """Return False if only a part of the tree was read, and the call may need the rest."""
     if (candidates := matches.snapshot.candidates) is None:
         return True
-    is_known = (
-        node.address in candidates and (node.name or node.role in roles.FIELDS) for node in matches.nodes
-    )
-    return bool(matches.targets) and all(is_known)
+    if not matches.targets:
+        return False  # the error names the nearest widgets, and absence must account for all the pixels
+    if sought.is_pressed:  # only what overlaps a candidate was read
+        return all(node.address in candidates for node in matches.nodes)
+    # The text of a nameless widget is checked against the pixels that no widget accounts for.
+    return all(node.name or node.role in roles.FIELDS for node in matches.nodes)
 
 
 def _depth_for(steps: Steps) -> Depth | None:

@@ -84,7 +84,7 @@ class Narrowing:
             level = [each for each in level if self._may_be_called(names.get(each))]
         numbers = self._ask(level, methods.ROLE)
         self._roles |= {each: roles.name_of(number) for each, number in numbers.items()}
-        self.candidates.update(self._matching(level, toolkit.nests_text))
+        self.candidates.update(self._matching(level))
         read_as_usual = (*_OPEN_ON_DEMAND, *(roles.COLLECTIONS if toolkit.draws_cells else ()))
         kept = {
             each
@@ -101,14 +101,9 @@ class Narrowing:
         kept |= states.keys() - holders.keys()
         return holders, kept | {each for each in level if self._roles[each] in _TELL_OF_LOADING}
 
-    def _matching(self, level: list[Address], nests_text: bool) -> list[Address]:
-        """Return those that could match. A nameless one may yet be named, and a group may be a sentence."""
-        kinds = (
-            (self._sought.role, "group")
-            if nests_text and self._sought.role == "text"
-            else (self._sought.role,)
-        )
-        fitting = [each for each in level if self._roles[each] in kinds]
+    def _matching(self, level: list[Address]) -> list[Address]:
+        """Return those that could match. A nameless one may yet be named after its label or its content."""
+        fitting = [each for each in level if self._roles[each] == self._sought.role]
         if not self._sought.has_name:
             return fitting
         return [each for each, name in self._ask(fitting, methods.NAME).items() if self._may_be_called(name)]

@@ -62,7 +62,7 @@ class Walk:
         try:
             listed = [node for node in self._listed_toplevels(libraries) if node.address not in without]
             found = self._pairing.place_toplevels(self._describe(listed))
-            if sought and self._can_narrow(found):
+            if sought and self._can_narrow(found, sought):
                 self.narrowing = Narrowing(self._bus, sought, self._most_children, self._most_nodes)
                 for window in found:
                     self.narrowing.survey(window)
@@ -79,11 +79,18 @@ class Walk:
             self._bus.prefetched = {}
             self._bus.guests = self._bus.silent = frozenset()
 
-    def _can_narrow(self, windows: list[Node]) -> bool:
-        """Return whether a part of the tree reads as it does in the whole. A popup goes to any that fits."""
+    def _can_narrow(self, windows: list[Node], sought: Sought) -> bool:
+        """Return whether a part of the tree reads as it does in the whole.
+
+        It does not if there is a popup, which goes to the first widget that fits it. Nor can a page's
+        sentences be sought, as any group may turn out to be one.
+        """
         scene = self._pairing.scene
         has_popup = scene.floats or any(place.is_popup for place in scene.places)
-        return not has_popup and all(window.toolkit.can_be_read_in_part for window in windows)
+        return not has_popup and all(
+            window.toolkit.can_be_read_in_part and not (sought.role == "text" and window.toolkit.nests_text)
+            for window in windows
+        )
 
     def _add_tooltips(self, toplevels: list[Node]) -> None:
         for place in self._pairing.unclaimed_popups:
