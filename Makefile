@@ -44,7 +44,7 @@ test:
 	$(MAKE) --jobs=2 apps lint sanitize
 	$(PYTEST) -n 5
 
-test-apps: .venv/.ray build/toolkits/.done examples/webdriverio/node_modules apps
+test-apps: .venv/.ray build/toolkits/.done examples/webdriverio/node_modules build/osworld/.light apps
 	$(call install,$(APP_PACKAGES))
 	tests/support/offline $(PYTEST) tests/apps
 
@@ -185,6 +185,33 @@ build/toolkits/.done: Makefile
 	$(PYTHON) -m venv $(@D)
 	$(@D)/bin/pip install --quiet --no-compile flet==0.28.3 flet-desktop==0.28.3 pytauri-wheel==0.8.0
 	ln -sf /usr/lib/$$(gcc -print-multiarch)/libmpv.so.2 $(@D)/lib/libmpv.so.1
+	touch $@
+
+# OSWorld's own DesktopEnv, without the large packages that its scorers import.
+build/osworld/.light: .venv/.dev
+	$(BIN)/pip install --quiet --no-deps --upgrade --target $(@D)/light \
+		desktop-env==1.0.2 pyautogui==0.9.54 python-dotenv requests-toolbelt
+	touch $@
+
+OSWORLD_PACKAGES = $(shell $(BIN)/python -c \
+	'from seatproxy.osworld._needs import APPS, DESKTOP; print(*(DESKTOP | APPS).values())')
+OSWORLD_SCORERS := PyPDF2 pyacoustid 'borb<3' beautifulsoup4 opencv-python-headless python-docx python-dotenv \
+	fastdtw pymupdf formulas 'gymnasium~=0.28.1' imagehash librosa lxml cssselect mutagen 'numpy<2' odfpy openpyxl \
+	pandas pdfplumber playwright python-pptx pydrive pypdf pytz rapidfuzz requests-toolbelt scikit-image \
+	tldextract xmltodict pyyaml
+
+.PHONY: osworld
+osworld: build/osworld/.whole
+	$(if $(FOLDER),,$(error FOLDER is that of OSWorld's tasks, with their files in its cache))
+	$(call install,iproute2 sysstat $(OSWORLD_PACKAGES))
+	tests/support/offline build/osworld/whole/bin/python -m tests.osworld $(FOLDER) $(OPTIONS)
+
+# No scorer of a task that runs offline uses easyocr, which would bring PyTorch.
+build/osworld/.whole: .venv/.dev
+	$(PYTHON) -m venv $(@D)/whole
+	$(@D)/whole/bin/pip install --quiet --no-compile --editable . $(OSWORLD_SCORERS)
+	$(@D)/whole/bin/pip install --quiet --no-deps desktop-env==1.0.2 pyautogui==0.9.54
+	cd $(@D)/whole/lib/python3*/site-packages && touch easyocr.py
 	touch $@
 
 examples/webdriverio/node_modules: examples/webdriverio/package.json

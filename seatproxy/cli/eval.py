@@ -5,6 +5,7 @@ from __future__ import annotations
 import contextlib
 import fnmatch
 import itertools
+import os
 import signal
 import sys
 from collections.abc import Collection, Iterable, Iterator
@@ -18,7 +19,7 @@ from .common import complain, harmless, seconds_option
 from .launch_options import read_size
 
 if TYPE_CHECKING:
-    from ..gym._eval.results import Result, Results
+    from ..evaluation.results import Result, Results
 
 _LONGEST_CAUSE = 70
 
@@ -26,10 +27,11 @@ _LONGEST_CAUSE = 70
 @click.command("eval")
 @click.option(
     "--tasks",
-    default="seatproxy.gym.tasks",
     metavar="FILE.py[:NAME]",
     help="A mapping of names to Tasks, in a file or module. NAME is TASKS.  [default: those built in]",
 )
+@click.option("--osworld", metavar="FOLDER", help="Run OSWorld's tasks instead, from its checkout.")
+@click.option("--network", is_flag=True, help="Let OSWorld's guests reach the web.")
 @click.option(
     "--only", multiple=True, metavar="PATTERN", help="Run the tasks so named, such as 'mousepad-*'."
 )
@@ -57,7 +59,10 @@ _LONGEST_CAUSE = 70
     help="The processors that each episode asks Ray for.  [default: 1]",
 )
 @click.option(
-    "--size", metavar="WxH", default="1280x800", show_default=True, callback=read_size, help="Of the screen."
+    "--size",
+    metavar="WxH",
+    callback=read_size,
+    help="Of the screen.  [default: 1280x800, or OSWorld's 1920x1080]",
 )
 @click.option("--tree", is_flag=True, help="Put the tree of widgets in each observation.")
 @click.option("--max-steps", type=click.IntRange(1), default=50, help="Of one episode.  [default: 50]")
@@ -74,7 +79,9 @@ _LONGEST_CAUSE = 70
 @click.argument("agent")
 def evaluate(
     agent: str,
-    tasks: str,
+    tasks: str | None,
+    osworld: str | None,
+    network: bool,
     only: tuple[str, ...],
     output: str,
     jobs: int | None,
@@ -92,15 +99,25 @@ def evaluate(
     The same command resumes a run that was interrupted. The exit status is 1 if an episode got no score.
     """
     from ..client.config import check_size
-    from ..gym._eval import run
-    from ..gym._eval.code import Code, load_tasks
-    from ..gym._eval.player import Rules
-    from ..gym._eval.results import Job, Results
+    from ..evaluation import run
+    from ..evaluation.code import Code
+    from ..evaluation.player import Rules
+    from ..evaluation.results import Job, Results
+    from ..evaluation.suites import GymTasks, OSWorldTasks
 
+    if osworld and (tasks or not options["sandbox"]):
+        raise click.UsageError("--osworld goes with neither --tasks nor --no-sandbox.")
+    if network and not osworld:
+        raise click.UsageError("--network goes with --osworld. Other tasks have it in their own options.")
+    options["size"] = options["size"] or ((1920, 1080) if osworld else (1280, 800))
     check_size("--size", options["size"])
     code = None if agent == "reference" else Code.named(agent, "agent")
-    rules = Rules(agent=code, tasks=Code.named(tasks, "TASKS"), **options)
-    names = _chosen(load_tasks(rules.tasks), only)
+    suite = (
+        OSWorldTasks(os.path.abspath(osworld), network)
+        if osworld
+        else GymTasks(Code.named(tasks or "seatproxy.gym.tasks", "TASKS"))
+    )
+    rules, names = Rules(agent=code, tasks=suite, **options), _chosen(suite.names(), only)
     wanted = [Job(name, number) for number in range(1, repeat + 1) for name in names]
     signal.signal(signal.SIGTERM, signal.default_int_handler)
     with Results(Path(output), rules.settings) as results:
@@ -117,7 +134,9 @@ def evaluate(
             complain(f"{output} has every episode already. To start afresh, remove it or pass --output.")
     ended = [results.all[job] for job in sorted(wanted)]
     click.echo("\n".join(map(harmless, _table(ended, results))))
-    if errors := [result for result in ended if not result.has_score]:
+    if unsupported := sum(result.ended == "unsupported" for result in ended):
+        complain(f"{unsupported} cannot be served by a seat, and are left out of the figures.")
+    if errors := [result for result in ended if result.ended == "error"]:
         complain(
             f"{len(errors)} got no score, and are left out of the figures. --retry-errors runs them again. "
             f"The first, of {errors[0].task}:\n{errors[0].error}"

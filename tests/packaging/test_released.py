@@ -12,7 +12,7 @@ import pytest
 from PIL import Image
 
 from seatproxy.cli import formats
-from seatproxy.gym._eval.results import Results
+from seatproxy.evaluation.results import Results
 from seatproxy.testing.screenshots import _read_baseline
 from seatproxy.trace import picture, reader, records, render
 from seatproxy.trace.page import _bands

@@ -34,6 +34,19 @@ def examine() -> Iterator[Finding]:
     yield _keyboard()
 
 
+def for_osworld() -> Iterator[Finding]:
+    from seatproxy.osworld import _needs
+
+    for name, wanted, without in [
+        ("OSWorld's guest", _needs.DESKTOP, "No task of OSWorld can run"),
+        ("OSWorld's apps", _needs.APPS, "Some of OSWorld's tasks are unsupported"),
+    ]:
+        if missing := _needs.missing(wanted):
+            yield lacking(name, "warning", f"{without}, for want of {', '.join(missing)}.", *missing)
+        else:
+            yield Finding(name, "ok", "All the packages are there.")
+
+
 def _keyboard() -> Finding:
     try:
         xkb.Keymap(_US_KEYMAP)

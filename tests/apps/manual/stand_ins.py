@@ -44,6 +44,8 @@ def _stand_in(words):
         case ["python3", "-m", "venv", folder]:
             put(Path(folder, "bin"), ["pip", "pytest"])
             Path(folder, "bin/activate").touch()
+        case ["pip", "install", "--force-reinstall", "--no-deps", name]:
+            assert f'"{name}>=' in (ROOT / "pyproject.toml").read_text(), f"We do not depend on {name}"
         case ["pip", "install", *requirements] if requirements:
             for requirement in requirements:
                 _check_requirement(requirement)

@@ -9,7 +9,7 @@ from urllib.parse import unquote
 import pytest
 
 from seatproxy import UsageError
-from seatproxy.gym._eval.results import Job, Result, Results
+from seatproxy.evaluation.results import Job, Result, Results
 from tests.fronts.eval.echoes import ODD
 from tests.fronts.eval.running import Run
 from tests.support.leftovers import eventually

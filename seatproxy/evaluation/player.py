@@ -8,19 +8,19 @@ import signal
 import socket
 import tempfile
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, Literal, cast
 
-from ...actions import Wait
-from ...client.handles import client_of
-from ...errors import AppExited, AppHung, Error, UsageError
-from ...trace import render
-from .._env import AppEnv, Observation
-from .._task import Task
-from .code import Code, format_error, load_tasks
+from ..actions import Wait
+from ..client.handles import client_of
+from ..errors import AppExited, AppHung, Error, UsageError
+from ..osworld import Unsupported
+from ..trace import render
+from .code import Code, format_error
 from .results import Job, Result
+from .suites import Environment, GymTasks, Observation, OSWorldTasks, Setting
 
 Agent = Callable[[Observation], Any]
 Played = tuple[Result, dict[str, bytes]]  # with the files of its trace
@@ -29,15 +29,11 @@ _LAST_RESORT_SECONDS = 60  # after the timeout, for an agent that no exception c
 
 
 @dataclass(frozen=True, kw_only=True)
-class Rules:
+class Rules(Setting):
     """The options of a run, which each player is given."""
 
     agent: Code | None  # None plays each task's own solution
-    tasks: Code
-    size: tuple[int, int]
-    tree: bool
-    max_steps: int
-    sandbox: bool
+    tasks: GymTasks | OSWorldTasks
     timeout: float
     trace: Literal["failed", "all", "none"]
 
@@ -51,8 +47,7 @@ class Rules:
             "tree": self.tree,
             "max_steps": self.max_steps,
             "agent_sha256": self.agent.digest() if self.agent else None,
-            # A run with the built-in tasks can be resumed after an upgrade.
-            "tasks_sha256": None if self.tasks.place == "seatproxy.gym.tasks" else self.tasks.digest(),
+            "tasks_sha256": self.tasks.digest(),
         }
 
     def no_score(self, job: Job, error: str | None = None) -> Result:
@@ -67,50 +62,49 @@ class Player:
     def __init__(self, rules: Rules, scratch: str | None = None) -> None:
         self._rules = rules
         self._scratch = scratch
-        self._loaded: tuple[object, dict[str, Task]] | None = None
 
     def play(self, job: Job) -> Played | UsageError:
         """Play one episode. Return a UsageError if the agent or the tasks cannot be loaded."""
         rules = self._rules
         try:
-            agent, tasks = self._loaded = self._loaded or self._load()
+            agent = self._agent
         except UsageError as error:
             return error
         result, began = rules.no_score(job), time.monotonic()
         with tempfile.TemporaryDirectory(prefix="seatproxy-eval-", dir=self._scratch) as folder:
             try:
-                with self._environment(tasks[job.task], folder) as env:
-                    _play(env, agent, result, rules.timeout)
+                chosen = agent or _reference(rules.tasks.solution(job.task))
+                with rules.tasks.environment(
+                    job.task, rules, None if rules.trace == "none" else folder
+                ) as env:
+                    _play(env, chosen, result, rules.timeout)
+            except Unsupported as reason:
+                result.ended, result.error = "unsupported", str(reason)
             except Exception as error:
                 result.error = str(error) if isinstance(error, Error) else format_error(error)
             result.seconds, result.host = round(time.monotonic() - began, 3), socket.gethostname()
             kept = rules.trace == "all" or not result.passed
             return result, _trace_in(Path(folder)) if kept else {}
 
-    def _load(self) -> tuple[object, dict[str, Task]]:
+    @functools.cached_property
+    def _agent(self) -> object:
+        """The agent, or None for the tasks' own solutions. Raises if it or the tasks cannot be loaded."""
         code = self._rules.agent
         agent = code and code.load()
         if code and (not callable(agent) or inspect.iscoroutinefunction(agent)):
             raise UsageError(
                 f"{code} must be a plain function of the observation, or a class of such objects."
             )
-        return agent, dict(load_tasks(self._rules.tasks))
-
-    def _environment(self, task: Task, folder: str) -> AppEnv:
-        rules = self._rules
-        options: dict[str, Any] = {} if rules.sandbox else {"sandbox": False}
-        trace = None if rules.trace == "none" else folder
-        return AppEnv(task, rules.size, tree=rules.tree, max_steps=rules.max_steps, trace=trace, **options)
+        self._rules.tasks.names()
+        return agent
 
 
-def _play(env: AppEnv, chosen: Any, result: Result, timeout: float) -> None:
+def _play(env: Environment, chosen: Any, result: Result, timeout: float) -> None:
     observation, info = env.reset()
     app = env.app
     try:
         with _within(timeout):
-            agent: Agent = _reference(env.task) if chosen is None else chosen
-            if inspect.isclass(agent):
-                agent = cast(Agent, chosen())
+            agent = cast(Agent, chosen() if inspect.isclass(chosen) else chosen)
             while not info["ended"]:
                 more = {"task": result.task, "step": result.steps, "error": info["error"], "app": app}
                 try:
@@ -122,15 +116,17 @@ def _play(env: AppEnv, chosen: Any, result: Result, timeout: float) -> None:
         result.ended, result.error = info["ended"], info["error"]
     except _OutOfTime:
         result.ended, result.error = "timeout", f"The episode took more than {timeout:g} s."
+    except Unsupported:
+        raise
     except (Exception, SystemExit) as error:
         result.error = format_error(error)
         client_of(app).blame("agent", {}, error)
 
 
-def _reference(task: Task) -> Agent:
-    if not task.solution:
+def _reference(solution: Sequence[str]) -> Agent:
+    if not solution:
         raise UsageError("The task has no solution to play.")
-    actions = iter(task.solution)
+    actions = iter(solution)
     return lambda _: next(actions, "DONE")
 
 

@@ -5,8 +5,8 @@ import os
 from collections.abc import Iterator
 from concurrent.futures import Future
 
-from ...agents._extras import importing
-from ...errors import Error, UsageError
+from ..agents._extras import importing
+from ..errors import Error, UsageError
 from .player import Played, Player, Rules
 from .results import Job
 

@@ -9,8 +9,8 @@ import threading
 from concurrent.futures import Future, ThreadPoolExecutor
 from multiprocessing.connection import Connection, Pipe, wait
 
-from ...errors import UsageError
-from ...linux.calls import pidfd_open
+from ..errors import UsageError
+from ..linux.calls import pidfd_open
 from .player import Played, Player, Rules
 from .results import Job
 

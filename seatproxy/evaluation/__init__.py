@@ -11,7 +11,7 @@ from concurrent import futures
 from pathlib import Path
 from typing import Protocol
 
-from ...errors import UsageError
+from ..errors import UsageError
 from .local import LocalWorker
 from .player import Played, Rules
 from .results import Job, Result, Results

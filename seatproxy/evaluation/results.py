@@ -16,7 +16,7 @@ from urllib.parse import quote
 
 import msgspec
 
-from ...errors import UsageError
+from ..errors import UsageError
 
 VERSION = 1
 PAGE = "trace.html"
@@ -35,7 +35,9 @@ class Result(msgspec.Struct, kw_only=True):
     task: str
     repeat: int
     reward: float = 0.0
-    ended: str = "error"  # as the environment's info has it, or "timeout", or "error" if there is no score
+    ended: str = (
+        "error"  # as the environment's info has it, "timeout", or with no score "error" or "unsupported"
+    )
     error: str | None = None
     steps: int = 0
     seconds: float = 0.0
@@ -49,7 +51,7 @@ class Result(msgspec.Struct, kw_only=True):
 
     @property
     def has_score(self) -> bool:
-        return self.ended != "error"
+        return self.ended not in ("error", "unsupported")
 
     @property
     def passed(self) -> bool:

@@ -10,13 +10,11 @@ import sys
 import tokenize
 import traceback
 import types
-from collections.abc import Mapping
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, Self
 
-from ...errors import UsageError
-from .._task import Task
+from ..errors import UsageError
 
 
 @dataclass(frozen=True)
@@ -80,15 +78,6 @@ class Code:
             linecache.cache[path] = len(text), None, text.splitlines(keepends=True), path
             exec(compile(text, path, "exec"), vars(module))
         return sys.modules[name]
-
-
-def load_tasks(code: Code) -> Mapping[str, Task]:
-    tasks = code.load()
-    if not (isinstance(tasks, Mapping) and tasks) or not all(
-        isinstance(name, str) and isinstance(task, Task) for name, task in tasks.items()
-    ):
-        raise UsageError(f"{code} must map names to Tasks, such as {{'save': Task(...)}}, not {tasks!r:.80}.")
-    return tasks
 
 
 def format_error(error: BaseException) -> str:
