@@ -4,8 +4,10 @@ import asyncio
 import contextlib
 import os
 import re
+import statistics
 import subprocess
 import sys
+import time
 from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -137,7 +139,8 @@ def _compare(name: str, works: list[Work]) -> Iterator[Row]:
             "CLI": lambda work: _command(*work.words, *(["--screenshot", "shot.png"] if work.acts else [])),
         }
         for work in works:
-            times = {way: median_time(lambda: do(work), _ROUNDS) for way, do in ways.items()}  # noqa: B023
+            rounds = [{way: _timed(do, work) for way, do in ways.items()} for _ in range(1 + _ROUNDS)]
+            times = {way: statistics.median(each[way] for each in rounds[1:]) for way in ways}
             python = times.pop("Python")
             yield Row(
                 f"{work.name}, {name}",
@@ -147,6 +150,12 @@ def _compare(name: str, works: list[Work]) -> Iterator[Row]:
                 ", ".join(f"+{seconds * 1000:.0f}" for seconds in _ALLOWED.values()) + " ms",
                 all(times[way] - python <= allowed for way, allowed in _ALLOWED.items()),
             )
+
+
+def _timed(do: Callable[[Work], None], work: Work) -> float:
+    began = time.perf_counter()
+    do(work)
+    return time.perf_counter() - began
 
 
 async def _awaited(call: Any) -> Any:
