@@ -16,9 +16,12 @@ _SHORTEST_CUT_NAME = 30  # characters that the list is taken to show of a long n
 
 class GtkFileDialog(FileDialog):
     def is_recognised(self) -> bool:
-        """GTK 2 gives it no role of its own, so there it is known by the English names of its lists."""
-        tables = {each.name for each in self.widgets if each.role == "table"}
-        return tables >= {"Places", "Files"} or super().is_recognised()
+        return self._is_gtk2 or super().is_recognised()
+
+    @property
+    def _is_gtk2(self) -> bool:
+        """GTK 2 gives it no role of its own, so it is known by the English names of its lists."""
+        return {each.name for each in self.widgets if each.role == "table"} >= {"Places", "Files"}
 
     def passes_on_missing_files(self) -> bool:
         """Only a dialog for saving has a field with a label."""
@@ -32,8 +35,9 @@ class GtkFileDialog(FileDialog):
         controls.press("ctrl+l", "slash")
 
     def choose(self, controls: Controls, path: str) -> None:
-        if os.path.isdir(path):
-            controls.press("alt+Home")  # among the recent files, GTK 3 leaves its button off for a folder
+        # Among the recent files, GTK 2 has no field, and GTK 3 leaves its button off for a folder.
+        if self._is_gtk2 or os.path.isdir(path):
+            controls.press("alt+Home")
             controls.settle()
         self.focus_field(controls)
         controls.put(path)

@@ -92,6 +92,8 @@ class QuickFileDialog(FileDialog):
             raise self.takes_no(path)
         super().choose(controls, path)
         super().choose(controls, os.path.dirname(path))
+        if fields(controls.widgets()):  # the field may come back, and keeps the button off
+            controls.press("Escape")
         controls.click(accept.bounds.center)
 
 

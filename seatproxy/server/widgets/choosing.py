@@ -201,7 +201,10 @@ class _Controls:
 
     def close_completions(self) -> None:
         self._seat.settle()
-        if any(place.is_menu for place in self._seat.call(Describe()).places):
+        scene = self._seat.call(Describe())
+        if any(
+            each.is_popup and each.window_id == self._window.id for each in (*scene.places, *scene.floats)
+        ):
             area = self.place.in_frame  # Escape may close the field too
             self._perform(Click(area.center[0], area.y + 2))
             self._seat.settle()
