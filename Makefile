@@ -88,7 +88,7 @@ suites: .venv/.dev apps
 	tests/support/offline $(BIN)/python -m tests.suites build/suites $(PARTS)
 
 bench: .venv/.dev
-	$(call install,$(BENCH_PACKAGES))
+	$(call install,$(BENCH_PACKAGES) $(OSWORLD_PACKAGES))
 	$(BIN)/pip install --quiet --no-deps pyautogui==0.9.54  # its python3-Xlib would overwrite our python-xlib
 	$(BIN)/pip install --quiet --no-deps --upgrade --target build/dogtail dogtail==2.1.2  # for the system's Python
 	tests/support/offline $(BIN)/python -m benchmarks

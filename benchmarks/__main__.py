@@ -10,6 +10,7 @@ from . import (
     fronts,
     keystrokes,
     locators,
+    osworld,
     pixels,
     recording,
     running,
@@ -47,6 +48,7 @@ GROUPS = {
     "first-look": sight.first_look,
     "resets": episodes.resets,
     "episodes": episodes.rows,
+    "osworld": osworld.rows,
 }
 
 

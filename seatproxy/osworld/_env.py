@@ -4,6 +4,7 @@ import functools
 import importlib
 import json
 import os
+import re
 import time
 from collections.abc import Callable
 from typing import Any
@@ -14,6 +15,8 @@ from ._guest import Guest
 
 # An app writes its settings this long after they were changed, and gives no sign meanwhile.
 _SECONDS_TO_WRITE_SETTINGS = {"chrome": 11.0, "": 2.5}
+# The second is how OSWorld fails as it words that error.
+_FAILED_DOWNLOAD = re.compile(r"Failed to download|history_setup - .*local variable 'e'")
 _READ_NO_SETTINGS = {"vm_file", "vm_terminal_output", "accessibility_tree", "active_url_from_accessTree"}
 
 
@@ -129,6 +132,10 @@ def on_seats(network: bool, trace: str | os.PathLike[str] | None) -> Any:
             guest = self._guest
             try:
                 return call(*arguments, **options)
+            except Exception as error:
+                if _FAILED_DOWNLOAD.search(str(error)):
+                    raise _needs.Unsupported("The task needs a file that could not be downloaded.") from error
+                raise
             finally:
                 guest.raise_faults()
 

@@ -34,7 +34,11 @@ def answers(task, cache):
             each if isinstance(each, list) else [each] for each in (result["path"], answer["dest"])
         )
         pairs |= {path: Path(cache, task["id"], name) for path, name in zip(paths, names, strict=False)}
-    return pairs
+    given = {file.read_bytes() for file in Path(cache, task["id"]).glob("*-*-*-*-*_*")}
+    is_the_start = any(
+        file.read_bytes() in given for file in pairs.values()
+    )  # from which a change is measured
+    return {} if is_the_start and "examine" in str(task["evaluator"].get("options")) else pairs
 
 
 @contextlib.contextmanager

@@ -21,9 +21,9 @@ def test_generic_code_may_import_the_base_and_no_toolkit(tmp_path, imported, ver
     files = {
         "pyproject.toml": settings,
         **{f"seatproxy/{folder}__init__.py": "" for folder in ("", "server/", "server/toolkits/")},
-        **{f"seatproxy/server/toolkits/{name}.py": "" for name in ("base", "gtk")},
+        **{f"seatproxy/server/toolkits/{name}.py": "" for name in ("base", "file_dialog", "gtk")},
         "seatproxy/server/toolkits/detector.py": "from . import base, gtk",
-        "seatproxy/server/generic.py": f"from .toolkits import base, detector, {imported}",
+        "seatproxy/server/generic.py": f"from .toolkits import base, detector, file_dialog, {imported}",
     }
     for name, content in files.items():
         (tmp_path / name).parent.mkdir(parents=True, exist_ok=True)
