@@ -12,12 +12,13 @@ import contextlib
 import inspect
 import os
 import subprocess
+import sys
 import time
 from collections.abc import AsyncIterator, Callable, Coroutine, Generator
 from pathlib import Path
 from typing import Any, Self, Unpack
 
-from .client import app, attaching, named
+from .client import app, attaching, named, notes
 from .client import launch as launching
 from .client.app import AppCalls
 from .client.commands import CommandOptions, ProcessCalls, StartOptions
@@ -73,15 +74,19 @@ class Poll(PollCalls[Coroutine[Any, Any, None]]):
     """Assertions about what a function returns, which may be async. `expect.poll` makes one."""
 
     async def _until(self, claim: str, holds: Callable[[Any], object]) -> None:
+        began = time.time()
         for _ in self._tries():
             try:
                 last = self._function()
                 if holds(last := await last if inspect.isawaitable(last) else last):
-                    return
+                    failure = None
+                    break
             except Exception as error:
                 last = error
             await in_thread(lambda: time.sleep(POLL_SECONDS))
-        raise self._failure(claim, last)
+        else:
+            failure = self._failure(claim, last)
+        await in_thread(lambda: self._conclude(claim, began, failure))
 
 
 @with_poll(Poll)
@@ -95,10 +100,19 @@ class _Stoppable(Handle):
         return self
 
     async def __aexit__(self, *exception: object) -> None:
-        await in_thread(self._client.leave, cancellable=False)
+        await self._end(self._client.leave, exception[1] if exception else None)
 
     async def stop(self) -> None:
-        await in_thread(self._client.stop, cancellable=False)
+        await self._end(self._client.stop, sys.exception())
+
+    async def _end(self, end: Callable[[], None], error: object) -> None:
+        def note_and_end() -> None:
+            try:
+                notes.ends_with(self._client, error)
+            finally:
+                end()
+
+        await in_thread(note_and_end, cancellable=False)
 
 
 class App(AppCalls[Window, Locator, Notification, TrayItem], _Stoppable, Awaited):

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import contextlib
 import os
+import sys
 import time
 from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
@@ -19,6 +20,7 @@ from ..protocol.messages import Quit
 from ..protocol.requests import AppInfo, Capture, Perform
 from ..protocol.widgets import ChooseFiles, Menu, MenuItems, Tree
 from ..protocol.windows import Describe, WaitForWindow, WindowInfo
+from . import notes
 from .client import Client
 from .config import Command, LaunchConfig, Transport, check_timeout
 from .connection import undo_if_cancelled
@@ -46,6 +48,7 @@ class AppCalls(Handle, Generic[W, L, N, T]):
         self._client = client
         client.timeout = info.timeout
         client.trace = Path(os.fsdecode(info.trace)) if info.trace else None
+        notes.follow(client)
 
     @property
     def trace_path(self) -> Path | None:
@@ -347,14 +350,20 @@ class App(AppCalls[Window, Locator, Notification, TrayItem]):
 
     def __exit__(self, *exception: object) -> None:
         """Stops an app that this process launched, and only leaves one that it connected to."""
-        self._client.leave()
+        try:
+            notes.ends_with(self._client, sys.exception())
+        finally:
+            self._client.leave()
 
     def stop(self) -> None:
         """End the app and all it started, and remove the seat. Does nothing the second time.
 
         An app that is at work, such as on a save, may finish first. It is not asked to save.
         """
-        self._client.stop()
+        try:
+            notes.ends_with(self._client, sys.exception())  # as in a `finally` block
+        finally:
+            self._client.stop()
 
     def record_video(self, path: str | os.PathLike[str]) -> contextlib.AbstractContextManager[None]:
         """Film the app as WebM for the length of a `with` block. Needs the av extra."""

@@ -42,6 +42,14 @@ class Client:
         """Pickle a copy that drives the same seat but, like a forked child, cannot end it."""
         return vars(self) | {"_end_seat": None, "_owner": None}
 
+    @property
+    def is_open(self) -> bool:
+        return not self._connections.closed
+
+    @property
+    def owns_seat(self) -> bool:
+        return self._owner == os.getpid()
+
     def call(self, request: Request[T], files: Sequence[int] = ()) -> T:
         with self._sending(request) as (connection, packed):
             return connection.call(request, packed, files)
@@ -68,19 +76,32 @@ class Client:
 
     def blame(self, kind: str, details: dict[str, Any], error: BaseException, **more: Any) -> None:
         """Put in the trace a failure that the server knows nothing of. `more` are the fields of a Note."""
+        self.note(kind, details, error, **more)
+
+    def note(
+        self, kind: str, details: dict[str, Any], error: BaseException | None = None, **more: Any
+    ) -> None:
+        """Add to the trace a step that this client took by itself. It raises none of our errors."""
         if not self.trace:
             return
-        note = Note(kind, details, records.Failure.of(error), calls=tuple(callers.of(error)), **more)
+        failure, calls = (records.Failure.of(error), callers.of(error)) if error else (None, callers.here())
+        note = Note(kind, details, failure, calls=tuple(calls), **more)
         try:
             with self._connections.borrow() as connection:
                 connection.call(note, messages.pack_request(note))
         except SeatClosed:
-            self._blame_in_file(note, error)
-        except Error:  # the failure itself says more
+            if error:
+                self._blame_in_file(note, error)
+        except Error:  # the caller's own result says more
             pass
 
+    def mask(self, text: str) -> str:
+        """Return the text without the secrets that the trace knows of."""
+        secrets = _ask_briefly(self.path, GetSecrets()) if self.trace and self.is_open else self._secrets
+        return secrets.mask(text) if secrets else text
+
     def leave(self) -> None:
-        if self._owner == os.getpid():
+        if self.owns_seat:
             self.stop()
         self._connections.close()
 
@@ -123,8 +144,12 @@ class Client:
         elif not isinstance(error, SeatClosed):
             failure.message = "Its message is left out, since the seat died with the list of secrets."
         mask = self._secrets.mask if self._secrets else None
-        calls = source.vetted(note.calls, msgspec.json.encode(note.details), mask)
-        step = records.Step(note.began or time.time(), records.new_id(), note.step, note.details, calls=calls)
+        details = {
+            name: mask(value) if mask and isinstance(value, str) else value
+            for name, value in note.details.items()
+        }
+        calls = source.vetted(note.calls, msgspec.json.encode(details), mask)
+        step = records.Step(note.began or time.time(), records.new_id(), note.step, details, calls=calls)
         outcome = records.Outcome(
             time.time(), step.id, error=failure, log=note.log, screenshot=note.screenshot
         )

@@ -9,6 +9,7 @@ from typing import Any, Generic, NoReturn, Protocol, TypeVar, cast
 from ..errors import ExpectationFailed, UsageError
 from ..protocol.locators import Steps, Words
 from ..protocol.widgets import Claim, Expect, StateName
+from . import notes
 from .client import Client
 from .config import check_timeout
 from .handles import blocking, client_of
@@ -191,11 +192,21 @@ class PollCalls(Generic[R]):
             yield
         yield
 
+    @property
+    def _name(self) -> str:
+        return str(getattr(self._function, "__name__", "function"))
+
+    def _conclude(self, claim: str, began: float, failure: ExpectationFailed | None) -> None:
+        """Add the poll to the traces, and raise its failure. The value is left out: it may be a secret."""
+        to = claim if claim == "be true" else claim.partition(" ")[0]
+        notes.add_to_all("poll", {"function": self._name, "to": to}, failure, began)
+        if failure:
+            raise failure
+
     def _failure(self, claim: str, last: object) -> ExpectationFailed:
-        name = getattr(self._function, "__name__", "function")
         did = "raised" if isinstance(last, Exception) else "gave"
         return ExpectationFailed(
-            f"Expected {name}() to {claim}. After {self._timeout:g} s it {did} {last!r:.2000}."
+            f"Expected {self._name}() to {claim}. After {self._timeout:g} s it {did} {last!r:.2000}."
         )
 
 
@@ -203,14 +214,18 @@ class Poll(PollCalls[None]):
     """Made by `expect.poll`."""
 
     def _until(self, claim: str, holds: Callable[[Any], object]) -> None:
+        began = time.time()
         for _ in self._tries():
             try:
                 if holds(last := self._function()):
-                    return
+                    failure = None
+                    break
             except Exception as error:
                 last = error
             time.sleep(POLL_SECONDS)
-        raise self._failure(claim, last)
+        else:
+            failure = self._failure(claim, last)
+        self._conclude(claim, began, failure)
 
 
 L = TypeVar("L", contravariant=True)

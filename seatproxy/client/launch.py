@@ -3,6 +3,7 @@
 import contextlib
 import os
 import subprocess
+import sys
 from collections.abc import Iterator
 from pathlib import Path
 from typing import Self, Unpack
@@ -11,7 +12,7 @@ from ..errors import UsageError
 from ..linux import directory
 from ..protocol.commands import WaitForScreen
 from ..protocol.requests import StartTrace, WaitForApp
-from . import commands
+from . import commands, notes
 from .app import App
 from .client import Client
 from .commands import CommandOptions, Process, StartOptions
@@ -48,6 +49,7 @@ def starting(process: SeatProcess, config: SeatConfig) -> Iterator[Client]:
         if config.trace is not None:
             run = client.call(StartTrace(os.fsencode(os.path.abspath(config.trace))))
             client.trace = Path(os.fsdecode(run))
+            notes.follow(client)
         if isinstance(config, EmptySeatConfig) and config.x11_screen:
             client.call(WaitForScreen())
         yield client
@@ -102,4 +104,7 @@ class Seat(Handle):
 
     def stop(self) -> None:
         """Remove the seat, and end the processes that were started on it or with its `env`."""
-        self._client.stop()
+        try:
+            notes.ends_with(self._client, sys.exception())
+        finally:
+            self._client.stop()

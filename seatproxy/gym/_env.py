@@ -12,6 +12,7 @@ from numpy.typing import NDArray
 
 from ..client.app import App
 from ..client.config import LaunchOptions, check_size
+from ..client.episodes import NO_ACTION
 from ..errors import AppExited, CompositorError, Error, Refused, SeatClosed, Timeout, UsageError
 from . import _spaces
 from ._actions import MAX_CODE_LENGTH, Reader
@@ -104,6 +105,7 @@ class AppEnv(gymnasium.Env[Observation, Any]):
         except BaseException:
             self.close()
             raise
+        episode.notes.begin(self.task.name, self.task.instruction)
         if self._prepares_next:
             thread = ThreadPoolExecutor(1)
             self._next = thread.submit(_settled_episode, self.task, self.size, self._options())
@@ -124,8 +126,7 @@ class AppEnv(gymnasium.Env[Observation, Any]):
         if not ended and self._steps >= self.max_steps:
             ended = "step limit"
         if ended:
-            with contextlib.suppress(Error):
-                episode.note("ended", {"by": ended, "reward": reward, "error": error})
+            episode.notes.end(ended, None if ended == "error" else reward, error)
             self._end_episode()
         truncated = ended in ("step limit", "error")
         terminated = bool(ended) and not truncated
@@ -174,12 +175,14 @@ class AppEnv(gymnasium.Env[Observation, Any]):
 
     def _play(self, episode: Episode, action: object) -> tuple[float, str | None, str | None]:
         """Do the action, and return its reward, ending and error. Raise what is not the agent's doing."""
-        ended = None
+        ended = error = None
         try:
             ended, error = self._act(episode, action)
             self._look(episode)
         except APP_FAILURES as cause:
             ended, error = "fail" if ended == "fail" else _ending(cause), str(cause)
+        finally:
+            episode.notes.turn(action, None if ended == "exited" else error)
         if ended not in ("done", "exited"):
             return 0.0, ended, error
         try:
@@ -192,10 +195,12 @@ class AppEnv(gymnasium.Env[Observation, Any]):
         try:
             steps, ending = self._reader.read(action, episode.input_state)
         except UsageError as error:
-            episode.note("refused", {}, error)
             return None, f"{error} Nothing was done."
         try:
-            episode.carry_out(steps)
+            if action is NO_ACTION:
+                episode.do_nothing()
+            else:
+                episode.carry_out(steps)
         except APP_FAILURES:
             if ending != "fail":  # which gives up the reward, even if the app has quit by then
                 raise

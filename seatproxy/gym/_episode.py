@@ -5,17 +5,17 @@ import functools
 import itertools
 import math
 import time
-from typing import Any
 
 from ..actions import Action, Wait
 from ..client.app import App
 from ..client.config import LaunchOptions, configure
+from ..client.episodes import EpisodeNotes
 from ..client.frame import Frame
 from ..client.launch import starting
 from ..client.process import SeatProcess
 from ..errors import AppExited, AppHung, Error, NoWindow, Timeout, UsageError
 from ..protocol.messages import Quit
-from ..protocol.requests import Capture, Check, Note, Perform, WaitForApp
+from ..protocol.requests import Capture, Check, Perform, WaitForApp, WaitIdle
 from . import _home
 from ._steps import Copy, InputState, Settle, Step
 from ._task import Task
@@ -53,6 +53,7 @@ class Episode:
         seat.release()
         with starting(seat, config) as self._client:
             self.app = _EpisodeApp(self._client, self._client.call(WaitForApp()))
+        self.notes = EpisodeNotes(self._client)
 
     def screenshot(self) -> Frame:
         """Return the screen once the app has a window on it. Raises AppExited if the app has ended."""
@@ -79,9 +80,9 @@ class Episode:
 
         The first wait is fixed, because a timer in the app shows no sign of work until it fires.
         """
-        self._perform([Wait(max(0, self._acted_at + _GRACE_SECONDS - time.monotonic()))])
+        self._wait(max(0, self._acted_at + _GRACE_SECONDS - time.monotonic()))
         with contextlib.suppress(Timeout):  # it may animate for ever
-            self.app.wait_idle(_FINISH_SECONDS)
+            self._client.call(WaitIdle(timeout=_FINISH_SECONDS, is_a_step=False))
 
     def judge(self) -> float:
         """Return the task's reward. Raise Error if the reward function fails, or gives no finite number."""
@@ -97,16 +98,18 @@ class Episode:
                 return number
         raise Error(f"The task's reward returned {reward!r:.80}. It must return a finite number or a bool.")
 
-    def note(self, kind: str, details: dict[str, Any], error: BaseException | None = None) -> None:
-        """Add a step to the trace, if there is one."""
-        if error:
-            self._client.blame(kind, details, error)
-        elif self._client.trace:
-            self._client.call(Note(kind, details))
+    def do_nothing(self) -> None:
+        """Take the turn of an agent that sent no action. It may have acted on the app itself."""
+        self._wait(0)
+        self._acted_at = time.monotonic()
 
-    def _perform(self, batch: list[Action]) -> None:
+    def _wait(self, seconds: float) -> None:
+        """Wait on the environment's own account, so that the trace does not show it as the agent's step."""
+        self._perform([Wait(seconds)], is_a_step=False)
+
+    def _perform(self, batch: list[Action], *, is_a_step: bool = True) -> None:
         try:
-            self._client.call(Perform(batch))
+            self._client.call(Perform(batch, is_a_step=is_a_step))
         except UsageError:
             raise
         except Error as error:  # the seat has let go of everything

@@ -35,6 +35,8 @@ class Task:
     """Further options of `launch`, such as `env`, `window` or `transport`."""
     solution: Sequence[str] = ()
     """Actions that earn the full reward on a screen of the default size, if any are known."""
+    name: str = ""
+    """What a trace calls the task."""
 
     def __post_init__(self) -> None:
         if not (isinstance(self.instruction, str) and len(self.instruction) <= MAX_INSTRUCTION_LENGTH):

@@ -38,6 +38,8 @@ class Request(Struct, Generic[T], tag=True, kw_only=True):
     protocol: int = VERSION
     calls: tuple[Call, ...] = ()
     """Where the caller's program made it, if the seat is traced."""
+    is_a_step: bool = True
+    """False keeps it out of the trace. That is for a wait that the caller's program did not ask for."""
 
     @property
     def kind(self) -> str:

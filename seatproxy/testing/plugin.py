@@ -73,8 +73,7 @@ def pytest_runtest_makereport(item: pytest.Item, call: pytest.CallInfo[None]) ->
         results.shorten(call.excinfo)
     outcome = yield
     if results and not outcome.excinfo:
-        if (report := outcome.get_result()).failed:
-            results.fail(report, call.excinfo.value if call.excinfo else None)
+        results.add(outcome.get_result(), call.excinfo.value if call.excinfo else None)
         if call.when == "teardown":
             _results_of.pop(item).finish()
 

@@ -2,11 +2,13 @@
 
 from __future__ import annotations
 
+import contextlib
 import functools
 import hashlib
 import re
 import shutil
 import tempfile
+import time
 from pathlib import Path
 from types import FrameType
 from typing import TYPE_CHECKING
@@ -16,7 +18,7 @@ import pytest
 from .. import trace
 from ..client.handles import client_of
 from ..errors import Error, UsageError
-from ..trace.records import LOG
+from ..trace import files, records
 
 if TYPE_CHECKING:
     from ..client.app import App
@@ -44,6 +46,7 @@ class Results:
         self._test = test
         self._output = config.invocation_params.dir / chosen if chosen else config.rootpath / "test-results"
         self._failed = False
+        self._outcome = "passed"
 
     @functools.cached_property
     def folder(self) -> Path:
@@ -64,11 +67,21 @@ class Results:
                 last = inner
             last.tb_next = None
 
-    def fail(self, report: pytest.TestReport, error: BaseException | None) -> None:
+    def add(self, report: pytest.TestReport, error: BaseException | None) -> None:
+        """Take the report of the test's setup, call or teardown. The first failure decides the outcome."""
+        if report.skipped and not self._failed:
+            self._outcome = "xfailed" if hasattr(report, "wasxfail") else "skipped"
+        if report.failed:
+            if not self._failed:
+                self._outcome = "failed" if report.when == "call" else f"error in {report.when}"
+            self._fail(report, error)
+
+    def _fail(self, report: pytest.TestReport, error: BaseException | None) -> None:
         self._failed = True
         for app in self.apps:
             if error:
-                client_of(app).blame("test", {"name": self._test.nodeid}, error)
+                client_of(app).blame("test", {"name": self._test.nodeid, "phase": report.when}, error)
+        self._write_outcome()
         if pages := self._render():
             # A JUnit report reads those of the teardown's report, which starts with a copy of the test's.
             known = self._test.user_properties
@@ -80,16 +93,30 @@ class Results:
                 report.sections.append(("seatproxy trace", "\n".join(pages)))
 
     def finish(self) -> None:
+        self._write_outcome()
         if self._failed or self.traces == "all":
             self._render()  # now with the last of the apps' output
         elif "folder" in vars(self):
             shutil.rmtree(self.folder, ignore_errors=True)
 
+    def _runs(self) -> list[Path]:
+        """Return the traces in the test's folder, also those of launches that failed."""
+        logs = self.folder.glob(f"*/{records.LOG}") if "folder" in vars(self) else []
+        return sorted(log.parent for log in logs)
+
+    def _write_outcome(self) -> None:
+        name = self._test.nodeid.encode(errors="backslashreplace").decode()
+        for app in self.apps:
+            name = client_of(app).mask(name)  # a parameter may be a password
+        for run in {*self._runs(), *filter(None, (app.trace_path for app in self.apps))}:
+            with contextlib.suppress(OSError), contextlib.closing(files.Log(run)) as log:
+                log.append(records.Test(time.time(), name, self._outcome))
+
     def _render(self) -> list[str]:
         pages = []
-        for log in sorted(self.folder.glob(f"*/{LOG}")) if "folder" in vars(self) else []:
+        for run in self._runs():
             try:
-                pages.append(str(trace.render(log.parent)))
+                pages.append(str(trace.render(run)))
             except Error as error:  # raised from a hook, it would end the whole session
-                pages.append(f"{log.parent} ({error})")
+                pages.append(f"{run} ({error})")
         return pages

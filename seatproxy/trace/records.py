@@ -77,6 +77,7 @@ class Outcome(_Record):
     log: list[tuple[float, str]] = []
     calls: list[Call] = []  # the step's, if more of their text has proved to be no secret
     screenshot: dict[str, View] = {}  # expected, actual and difference
+    failure: View | None = None  # at the moment of the error, if the step then undid what it had begun
 
 
 class Revealed(_Record):
@@ -129,6 +130,19 @@ class Notice(_Record):
     actions: list[str] = []
 
 
+class Window(_Record):
+    """The app has opened a window."""
+
+    title: str
+
+
+class Test(_Record):
+    """The pytest test that the run belongs to. It may be written twice, and the last one counts."""
+
+    name: str
+    outcome: str  # passed, failed, skipped, xfailed, "error in setup" or "error in teardown"
+
+
 class Exit(_Record):
     """The app, or something that it needs, ended before the seat was stopped."""
 
@@ -139,7 +153,7 @@ class End(_Record):
     error: Failure | None = None
 
 
-Record = Run | Step | Outcome | Revealed | Frame | Tree | Output | Notice | Exit | End
+Record = Run | Step | Outcome | Revealed | Frame | Tree | Output | Notice | Window | Test | Exit | End
 
 
 def new_id() -> str:

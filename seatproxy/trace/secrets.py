@@ -23,6 +23,13 @@ def lines_of(text: str) -> list[str]:
     return list(filter(None, _encodable(text).replace("\t", "\n").splitlines()))
 
 
+class Exact:
+    """Text that is kept as it is, but for known secrets. What is only suspected of being one stays in it."""
+
+    def __init__(self, text: str) -> None:
+        self.text = text
+
+
 class Censor:
     """Masks secrets, and learns them from what it scrubs. One thread may scrub while others mask."""
 
@@ -65,6 +72,8 @@ class Censor:
                 return value
             case str():
                 return self.mask(value)
+            case Exact():
+                return _masked(value.text, self._spans(value.text, self._marked))
             case list() | tuple():
                 return [self.scrub(item) for item in value]
             case msgspec.Struct():
@@ -80,14 +89,14 @@ class Censor:
 
     def mask(self, text: str) -> str:
         text = _encodable(text)
-        return _masked(text, self._spans(text)) if self.has_secrets else text
+        return _masked(text, self._spans(text, self._spellings)) if self.has_secrets else text
 
     def mask_message(self, text: str) -> str:
         """Mask an error's message, in which a traceback or pytest's diff may quote any part of a secret."""
         text, size = _encodable(text), _PART_IN_A_MESSAGE
         parts = {each[at : at + size] for each in self._spellings for at in range(len(each) - size + 1)}
         spans = [(at, at + size) for at in range(len(text) if parts else 0) if text[at : at + size] in parts]
-        return _masked(text, [*spans, *self._spans(text)])
+        return _masked(text, [*spans, *self._spans(text, self._spellings)])
 
     def mask_field(self, text: str) -> str:
         """Mask a field's value, which may be only a part of a secret, or have another case."""
@@ -103,10 +112,11 @@ class Censor:
             secrets.lengths[secrets.digest(spelling[:_PROBE])] = len(spelling)
         return secrets
 
-    def _spans(self, text: str) -> Iterator[tuple[int, int]]:
+    @staticmethod
+    def _spans(text: str, spellings: Iterable[str]) -> Iterator[tuple[int, int]]:
         """Yield where each secret stands in the text, whole or cut short by an ellipsis."""
         ellipses = [found.span() for found in _ELLIPSIS.finditer(text)]
-        for spelling in self._spellings:
+        for spelling in spellings:
             start, probe = -1, spelling[:_PROBE]
             while (start := text.find(probe, start + 1)) >= 0:
                 yield start, start + len(spelling)

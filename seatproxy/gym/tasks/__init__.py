@@ -25,6 +25,7 @@ def _zero_if_unreadable(reward: Callable[[Path, App], float], home: Path, app: A
 TASKS: Mapping[str, Task] = {
     name: dataclasses.replace(
         task,
+        name=name,
         reward=functools.partial(_zero_if_unreadable, task.reward),
         options={**_IN_ENGLISH, **task.options},
     )

@@ -1,4 +1,4 @@
-"""Puts the app's output and notices in the trace as they come, and then its exit."""
+"""Puts the app's output, notices and new windows in the trace as they come, and then its exit."""
 
 import time
 
@@ -22,11 +22,11 @@ class PrintedText:
         self._lifetime, self._waits = lifetime, waits
         self._writer = writer
         self._chunks: list[tuple[float, Stream, bytes, int]] = []
-        self._notices: list[records.Notice] = []
+        self._notices: list[records.Notice | records.Window] = []
         self._allowance = KEPT_BYTES
         waits.nursery.start_soon(self._follow)
 
-    def add_notice(self, notice: records.Notice) -> None:
+    def add_notice(self, notice: records.Notice | records.Window) -> None:
         self._notices.append(notice)
         self._write_unless_unvetted()
 
@@ -78,7 +78,10 @@ class PrintedText:
         """Write what has been taken, unless it may repeat typed text that is yet to be judged."""
         if not self._writer.unvetted_steps:
             for notice in self._notices:
-                self._writer.notice(notice)
+                if isinstance(notice, records.Window):
+                    self._writer.window(notice)
+                else:
+                    self._writer.notice(notice)
             self._notices.clear()
             for chunk in self._chunks:
                 self._writer.output(*chunk, last=False)

@@ -22,7 +22,7 @@ from ...protocol.messages import Request
 from ...protocol.requests import GetSecrets, Note, Release, StartTrace
 from ...trace import records
 from ...trace.records import Failure
-from ...trace.secrets import MASK, Secrets
+from ...trace.secrets import MASK, Exact, Secrets
 from ...wayland.input.keynames import character_of
 from ..capture.repaint import Repaint
 from ..core import call_log
@@ -37,6 +37,16 @@ if TYPE_CHECKING:
 
 TimedTree = tuple[float, Iterable[records.Widget]]
 
+_CANCELLED = Failure("Cancelled", "The caller gave up on this call, as at Ctrl+C, or the seat was stopped.")
+
+
+class _Moment(NamedTuple):
+    """How the app was when an error was raised."""
+
+    error: BaseException
+    view: records.View | None
+    tree: TimedTree | None
+
 
 @dataclass
 class Step:
@@ -50,6 +60,7 @@ class Step:
     target: records.Bounds | None = None
     last_tree: TimedTree | None = None
     targets_tree: TimedTree | None = None
+    failed_at: _Moment | None = None
     is_unvetted: bool = False  # whether its text is a password shows only at its end
 
 
@@ -62,6 +73,7 @@ class _Trace(NamedTuple):
 
 _open_step: contextvars.ContextVar[Step | None] = contextvars.ContextVar("step", default=None)
 _calls: contextvars.ContextVar[Sequence[records.Call]] = contextvars.ContextVar("calls", default=())
+_is_a_step = contextvars.ContextVar("is_a_step", default=True)
 
 
 class Tracer:
@@ -74,6 +86,7 @@ class Tracer:
         self._trace: _Trace | None = None
         self._started_at = 0.0
         self._ended = False
+        self._window_ids: set[int] = set()
         self._early_notices: deque[records.Notice] = deque(maxlen=100)
         router.serve(StartTrace, self._start, needs_app=False)
         router.serve(Note, self._note, needs_app=False)
@@ -93,6 +106,7 @@ class Tracer:
         """Note that a client has called, and from which lines. `request` is None if it could not be read."""
         if self._trace:
             _calls.set(request.calls if request else ())
+            _is_a_step.set(request.is_a_step if request else True)
             self._trace.observer.note_a_call()
 
     @contextlib.asynccontextmanager
@@ -101,7 +115,7 @@ class Tracer:
 
         A mapping in `details` whose "secret" is true never has its "text" written.
         """
-        if not self._trace or _open_step.get():
+        if not self._trace or _open_step.get() or not _is_a_step.get():
             step = _open_step.get() or Step()
             step.inner_details.append(details)
             self._session.check_running()
@@ -119,7 +133,7 @@ class Tracer:
             if step.is_unvetted:
                 await typed.judge()
         except BaseException as error:
-            failure = Failure.of(error)
+            failure = Failure.of(error) if isinstance(error, Exception) else _CANCELLED
             raise
         finally:
             _open_step.reset(tokens[0])
@@ -178,6 +192,13 @@ class Tracer:
             step.target, step.targets_tree = bounds, tree
             observer.step_acts()
 
+    def fails(self, error: BaseException) -> None:
+        """Keep the picture and tree of an error, before the step is undone. It is called from a thread."""
+        step = _open_step.get()
+        if self._trace and step and not (step.failed_at and step.failed_at.error is error):
+            view = trio.from_thread.run_sync(self._trace.observer.capture)
+            step.failed_at = _Moment(error, view, step.last_tree)
+
     def notice(self, notice: records.Notice) -> None:
         """Record something that the app has handed to the desktop."""
         if not self._trace:  # the app starts a moment before its trace does
@@ -235,7 +256,15 @@ class Tracer:
         )
         while self._early_notices:
             self.notice(self._early_notices.popleft())
+        session.on_scene_change.append(self._note_new_windows)
+        self._note_new_windows()
         return os.fsencode(writer.run)
+
+    def _note_new_windows(self) -> None:
+        for window in self._session.scene.windows:
+            if window.id not in self._window_ids and self._trace and not self._ended:
+                self._window_ids.add(window.id)
+                self._trace.printed.add_notice(records.Window(time.time(), window.title))
 
     async def _secrets(self, request: GetSecrets) -> Secrets:
         if not self._trace:
@@ -249,7 +278,8 @@ class Tracer:
             if note.failure:
                 await self._trace.typed.judge()
                 await self._trace.observer.catch_up(with_tree=True)
-            record = await self._begin(note.step, note.details, note.began or time.time(), taken=True)
+            details = {"sent": Exact(note.details["sent"])} if note.step == "turn" else note.details
+            record = await self._begin(note.step, details, note.began or time.time(), taken=True)
             await self._conclude(record, Step(log=note.log), note.failure, note.screenshot)
 
     async def _begin(
@@ -298,6 +328,8 @@ class Tracer:
         outcome = records.Outcome(time.time(), record.id, after, failure, step.points, step.result)
         outcome.action = None if step.action is record.before else step.action
         outcome.target, outcome.log, outcome.screenshot = step.target, step.log, dict(screenshot)
+        if failure and step.failed_at:
+            outcome.failure, step.last_tree = step.failed_at.view, step.failed_at.tree
         writer.conclude(record, outcome, step.inner_details)
         writer.unvetted_steps -= step.is_unvetted
         tree = step.targets_tree or step.last_tree

@@ -33,6 +33,8 @@ from .writer import Writer
 
 Details = Mapping[str, Any]
 
+_NOT_SENT = "[not sent]"
+
 
 @dataclass
 class _Typing:
@@ -71,6 +73,8 @@ class TypedText:
             typing = None
         if not (lines_of(text) or any(map(_is_a_character, actions))):
             return record
+        if self._session.waits.failure:  # the app has ended, so nothing can show if the text is a password
+            return _without_text(record, _NOT_SENT, "unknown")
         focus_may_move = "key" in details or bool(re.search("[\t\n].", text))
         if not typing:
             window = self._session.scene.active
@@ -81,11 +85,7 @@ class TypedText:
             return record
         self._writer.censor.suspect(typing.text + text, in_place_of=typing.text)
         typing.text += text
-        if "key" in details:
-            record = replace(record, details={**details, "key": MASK})
-        else:
-            hidden = [_hidden(action, typing.answer) for action in actions]
-            record = replace(record, details={**details, "actions": hidden})
+        record = _without_text(record, MASK, typing.answer)
         typing.hidden_steps.append((record, details))
         return record
 
@@ -159,7 +159,15 @@ def _is_a_character(action: Action) -> bool:
     return isinstance(action, Key) and bool(character_of(action.key))
 
 
-def _hidden(action: Action, answer: PasswordAnswer) -> Action:
+def _without_text(record: records.Step, stand_in: str, answer: PasswordAnswer) -> records.Step:
+    details = record.details
+    if "key" in details:
+        return replace(record, details={**details, "key": stand_in})
+    hidden = [_hidden(action, stand_in, answer) for action in details["actions"]]
+    return replace(record, details={**details, "actions": hidden})
+
+
+def _hidden(action: Action, stand_in: str, answer: PasswordAnswer) -> Action:
     if isinstance(action, Text) and not action.secret:
-        return Text(action.text, secret=True) if answer == "yes" else Text(MASK)
-    return Key(MASK, action.state) if isinstance(action, Key) and _is_a_character(action) else action
+        return Text(action.text, secret=True) if answer == "yes" else Text(stand_in)
+    return Key(stand_in, action.state) if isinstance(action, Key) and _is_a_character(action) else action

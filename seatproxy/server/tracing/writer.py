@@ -189,6 +189,9 @@ class Writer:
 
         self._lines.add(write)
 
+    def window(self, window: records.Window) -> None:
+        self._lines.add(lambda: self._log.append(replace(window, title=self.censor.mask(window.title))))
+
     def exit(self, cause: records.Failure) -> None:
         at = time.time()
         self._lines.add(
@@ -224,6 +227,7 @@ class Writer:
             outcome,
             after=self._masked(outcome.after),
             action=self._masked(outcome.action),
+            failure=self._masked(outcome.failure),
             error=error,
             result=result,
             log=[(at, censor.mask(text)) for at, text in outcome.log],

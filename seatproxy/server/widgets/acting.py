@@ -68,7 +68,9 @@ def action(search: Search, policy: Policy) -> Iterator["Actor"]:
     seat, undo = search.reader.seat, list[Callable[[], object]]()
     try:
         yield Actor(search, policy, undo)
-    except BaseException:
+    except BaseException as error:
+        if undo and seat.tracer:
+            seat.tracer.fails(error)
         with seat.cleaning_up():
             for step in reversed(undo):
                 with contextlib.suppress(Error):

@@ -20,6 +20,7 @@ from seatproxy.gym import AppEnv, Task
 from seatproxy.gym._home import write_files
 from seatproxy.gym.tasks import TASKS
 from seatproxy.linux import processes
+from tests.fronts.trace.reading import steps
 from tests.support.leftovers import eventually
 from tests.support.pixels import find
 
@@ -124,6 +125,11 @@ def test_a_bad_action_does_nothing_at_all_and_the_episode_goes_on(probe_env, tmp
     assert outcome(env.step("DONE")) == (1, True, False, "done")
     trace = (Path(info["trace"]) / "trace.jsonl").read_text()
     assert "900x640 screen" in trace and re.search(r'"reward": ?1.0', trace)
+    taken = steps(Path(info["trace"]))
+    turns = [step for step in taken if step["kind"] == "turn"]
+    assert [bool(turn.get("error")) for turn in turns] == [False, *[True] * 5, False]
+    assert turns[1]["details"]["sent"] == start + "pyautogui.click(900, 5)"
+    assert [step["kind"] for step in taken[-3:]] == ["turn", "turn", "ended"], "a wait of ours is a step"
 
 
 def test_only_done_or_a_clean_exit_earns_the_reward():

@@ -70,7 +70,13 @@ def test_under_xdist_apps_get_throwaway_homes_and_only_failures_leave_a_trace(pr
     assert [step["kind"] for step in steps(run)] == ["launch", "text", "test"]
     assert "my own words" in steps(run)[-1]["error"]["message"]
     assert steps(run)[-1]["after"]["title"] == "foot"
-    assert lines(run)[-1]["record"] == "end"
+    assert lines(run, "end")
+    outcomes = {name: lines(page.parent, "test")[-1]["outcome"] for name, page in pages.items()}
+    assert outcomes == {
+        "test_fails": "failed",
+        "test_cannot_launch": "failed",
+        "test_fails_in_teardown": "error in teardown",
+    }
 
 
 def test_flags_show_the_app_on_the_desktop_and_choose_the_traces_kept(project):

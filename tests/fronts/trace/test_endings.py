@@ -1,0 +1,73 @@
+"""What a trace says of how a run went wrong."""
+
+import os
+import signal
+import subprocess
+import sys
+import threading
+
+import pytest
+
+import seatproxy
+from seatproxy import expect
+from seatproxy.client.episodes import EpisodeNotes
+from seatproxy.client.handles import client_of
+from tests.fronts.trace.reading import PARROT, everything_in, lines, steps
+from tests.support.leftovers import eventually
+
+
+@pytest.mark.parametrize(
+    "script",
+    [
+        "app = launch()\napp.locator('button').text(timeout=0.1)",
+        "with launch() as app:\n  app.locator('button').text(timeout=0.1)",
+    ],
+    ids=["left running", "with"],
+)
+def test_the_error_that_a_script_dies_of_is_its_last_step_with_a_picture(tmp_path, script):
+    start = "import seatproxy\nlaunch = lambda: seatproxy.launch(['foot', 'cat'], trace='.')\n"
+    (tmp_path / "it.py").write_text(start + script)
+    done = subprocess.run([sys.executable, "it.py"], cwd=tmp_path, capture_output=True, text=True)
+    (log,) = tmp_path.glob("*/trace.jsonl")
+    _, last = steps(log.parent)
+    assert last["kind"] == "raised" and last["error"]["message"] in done.stderr
+    assert last["after"]["title"] == "foot" and last["calls"][0]["line"] == 4
+
+
+def test_polls_windows_turns_ctrl_c_and_text_after_a_crash_are_told_truly(tmp_path):
+    try:
+        raise ValueError("from before the launch")
+    except ValueError:
+        with seatproxy.launch(PARROT, trace=tmp_path) as app:
+            run = app.trace_path
+            app.wait_for_window("ready")
+            expect.poll(lambda: "a-password").to_equal("a-password")
+            with pytest.raises(seatproxy.ExpectationFailed):
+                expect.poll(list, timeout=0.01).to_be_truthy()
+
+            notes = EpisodeNotes(client_of(app))
+            app.type_text("unproven\n")
+            app.type_text("marked-password\n", secret=True)
+            notes.turn("write('unproven'); write('marked-password')", None)
+            notes.turn([{"type": "text", "txet": "misspelt-password", "secret": True}], "Refused.")
+
+            def interrupt():
+                assert eventually(lambda: steps(run)[-1]["details"] == {"title": "never"})
+                os.kill(os.getpid(), signal.SIGINT)
+
+            threading.Thread(target=interrupt).start()
+            with pytest.raises(KeyboardInterrupt):
+                app.wait_for_window("never")
+            with pytest.raises(seatproxy.AppExited):
+                app.type_text("q\n")
+                app.wait_for_window("gone")
+            with pytest.raises(seatproxy.AppExited):
+                app.type_text("late-password")
+    _, _, passed, failed, _, _, turn, _, cancelled, *_, late = steps(run)
+    assert passed["details"] == {"function": "<lambda>", "to": "equal"} and "error" not in passed
+    assert failed["kind"] == "poll" and failed["error"]["type"] == "ExpectationFailed"
+    assert turn["details"] == {"sent": "write('unproven'); write('[secret]')"}
+    assert "Ctrl+C" in cancelled["error"]["message"]
+    assert late["details"]["actions"][0]["text"] == "[not sent]"
+    assert len(lines(run, "window")) == 1
+    assert b"-password" not in everything_in(run)
