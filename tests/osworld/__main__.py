@@ -84,7 +84,7 @@ def main():
     parser.add_argument("patterns", nargs="*", default=["*"])
     parser.add_argument("--jobs", type=int, default=2)
     parser.add_argument("--only-solutions", action="store_true")
-    given, report, verdicts = parser.parse_args(), sys.stdout, []
+    given, report, verdicts = parser.parse_intermixed_args(), sys.stdout, []
     (folder := Folder(given.folder)).allow_imports()
     names = [name for name in folder.names() if any(fnmatch.fnmatch(name, each) for each in given.patterns)]
     PICTURES.mkdir(parents=True, exist_ok=True)
