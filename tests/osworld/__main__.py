@@ -34,11 +34,8 @@ def answers(task, cache):
             each if isinstance(each, list) else [each] for each in (result["path"], answer["dest"])
         )
         pairs |= {path: Path(cache, task["id"], name) for path, name in zip(paths, names, strict=False)}
-    given = {file.read_bytes() for file in Path(cache, task["id"]).glob("*-*-*-*-*_*")}
-    is_the_start = any(
-        file.read_bytes() in given for file in pairs.values()
-    )  # from which a change is measured
-    return {} if is_the_start and "examine" in str(task["evaluator"].get("options")) else pairs
+    # With this option, the file shows where a title was before, and is no answer.
+    return {} if "examine_title_bottom_position" in str(task["evaluator"].get("options")) else pairs
 
 
 @contextlib.contextmanager
