@@ -55,6 +55,8 @@ class StartRecording(Request[Script]):
     path: bytes | None = None
     """Absolute. The file is rewritten after each step. Without one the script is only kept in memory."""
     overwrite: bool = False
+    scratch: bytes | None = None
+    """pytest's base temporary folder. The test gets `tmp_path` in place of each folder in it."""
 
 
 class ReadRecording(Request[Script | None]):

@@ -116,7 +116,8 @@ class Context:
         }
         fresh = self.fresh
         for node, reading, _ in candidates.values():
-            if (reading is fresh or not is_vague(node)) and _is_drawn_alike(node, reading, spot):
+            is_telling = reading is fresh or not (is_vague(node) or reading.is_undrawn)
+            if is_telling and _is_drawn_alike(node, reading, spot):
                 return Found(node, reading)
         before, after = (
             candidates.get(readings[0]) if readings else None for readings in (self.before, self.later)

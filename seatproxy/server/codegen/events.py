@@ -41,6 +41,7 @@ class Snapshot:
     picture: Picture
     panes: tuple[Pane, ...]  # bottom to top
     windows: tuple[int, ...]  # also those that are not in the frame, oldest first
+    titles: tuple[str, ...] = ()  # of those windows
 
     @property
     def menus(self) -> list[Pane]:
@@ -76,6 +77,7 @@ class Reading:
     snapshots: tuple[Snapshot, Snapshot]  # at those two times
     nodes: list[Node]
     spans_inputs: bool = False  # several inputs came during it, so even equal snapshots prove nothing
+    is_undrawn: bool = False  # the app had drawn nothing since its last input, so its widgets may be newer
 
     def find(self, node: Node) -> Node | None:
         """Return the same widget as it is in this reading, or None if it is not there."""

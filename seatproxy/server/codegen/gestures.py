@@ -76,10 +76,15 @@ class Close(Located):
 
 
 @dataclass(eq=False)
-class ReadySteps(Gesture):
-    """Steps that go into the test as they are: an assertion, or a warning."""
+class Assertion(Located):
+    """A claim about what is at the spot. Like input, it needs its window in front and its menu open."""
 
     steps: list[Step]
+
+
+@dataclass(eq=False)
+class Remark(Gesture):
+    warning: str
 
 
 class Gestures:
@@ -119,16 +124,13 @@ class Gestures:
             case events.ClipboardRead() if isinstance(last, Click) and last.button != "right":
                 if not last.opened_menu:  # a menu may look, to know whether to offer Paste
                     self.warn(event.time, PASTED)
-            case events.Delivered() if last:
+            case events.Delivered() if last and not isinstance(last, Assertion):
                 last.ended = event.time
             case events.Unrecordable():
                 self.warn(event.time, event.what)
 
-    def add_steps(self, time: float, steps: list[Step]) -> None:
-        self.pending.append(ReadySteps(time, time, steps))
-
     def warn(self, time: float, warning: str) -> None:
-        self.add_steps(time, [Step(warning=warning)])
+        self.pending.append(Remark(time, time, warning))
 
     def abandon_drag(self, time: float) -> None:
         """End a drag whose release never came, as when it was cancelled or dropped outside the app."""

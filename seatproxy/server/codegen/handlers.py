@@ -15,8 +15,9 @@ from ...protocol.windows import ActivateWindow
 from ..core.router import Caller, Router
 from ..session import Session
 from ..widgets.requests import WidgetRequests
-from . import script, targets
+from . import masks, script, targets
 from .events import Reading
+from .opening import opening
 from .recording import Recording
 from .snapshots import Snapshots, WidgetReader
 from .steps import App, Call, Step, on_app
@@ -35,18 +36,26 @@ class Handlers:
             requests if session.setup.plan.bus == "private" else None, self._snapshots
         )
 
-    async def start(self, request: StartRecording) -> Script:
+    async def start(self, request: StartRecording, *, is_in_use: bool) -> Script:
         if self.recording and not self.recording.done.is_set():
             raise UsageError("This seat is being recorded already. Stop that recording first.")
         file = TestFile(Path(os.fsdecode(request.path)), request.overwrite) if request.path else None
-        self.recording = Recording(self._session, self._snapshots, self._read_widgets, self._ocr, file)
+        setup, scratch = self._session.setup, os.fsdecode(request.scratch) if request.scratch else None
+        start = opening(
+            setup.plan,
+            setup.env.get("HOME"),
+            file.path if file else None,
+            scratch=scratch,
+            is_in_use=is_in_use,
+        )
+        self.recording = Recording(self._session, self._snapshots, self._read_widgets, self._ocr, file, start)
         if self._session.scene.active:
             with trio.move_on_after(self._session.setup.plan.timeout):
                 await self.recording.has_read.wait()
         return self.recording.script
 
     async def pick(self, subject: PointOrRef) -> Picked:
-        target = await self._target(subject)
+        target = await self._target(subject, to_assert=False)
         assert target.locator
         ref = self._refs.assign([target.node])[target.node] if target.node else None
         return Picked(
@@ -58,7 +67,7 @@ class Handlers:
         if not recording or recording.done.is_set():
             raise UsageError("Nothing is being recorded. Start a recording first.")
         await self._router.call(Capture())
-        target = await self._target(request.subject)
+        target = await self._target(request.subject, to_assert=True)
         assert target.locator
         expected = Call(None, "expect", (target.locator,))
         if request.claim == "screenshot":
@@ -70,7 +79,7 @@ class Handlers:
         else:
             text = await self._router.call(ReadText(target.locator.steps))
             steps = [target.step(Call(expected, "to_have_text", (text,)))]
-        recording.add_steps(steps)
+        recording.add_assertion(target.spot, steps)
         await self._read_widgets()
         await recording.catch_up()
         return recording.script
@@ -93,24 +102,27 @@ class Handlers:
         await call(Perform([Move(0, 0)]))
         area = await call(Bounds(target.locator.steps))
         await call(Capture())
+        hidden = masks.for_paths(await self._read_widgets(), area, recording.opening.folders)
+        if area in hidden:
+            raise UsageError(
+                "That shows a folder whose path is another in each run. Assert its text instead."
+            )
         picture = png.encode(Caller.current.get().canvas.crop(area), area.width, area.height)
         stem = target.node.role if target.node else "words"
         name = await trio.to_thread.run_sync(
             recording.file.add_baseline, recording.opening.name, stem, picture
         )
-        region = {"region": Call(target.locator, "bounds")}
+        options: dict[str, object] = {"region": Call(target.locator, "bounds")}
+        options |= {"masks": [tuple(each) for each in hidden]} if hidden else {}
+        note = "The masks hide a folder's path, which is another in each run." if hidden else ""
         return [
-            Step(
-                on_app("move", 0, 0),
-                needs_size_of=targets.sizes_of(snapshot, snapshot.panes),
-                menus_open=bool(snapshot.menus),
-            ),
-            Step(Call(None, "assert_screenshot", (App(), name), dict(region))),
+            Step(on_app("move", 0, 0), needs_size_of=targets.sizes_of(snapshot, snapshot.panes)),
+            Step(Call(None, "assert_screenshot", (App(), name), options), note),
         ]
 
-    async def _target(self, subject: PointOrRef) -> Target:
+    async def _target(self, subject: PointOrRef, *, to_assert: bool) -> Target:
         reading = await self._read_widgets()
-        return await trio.to_thread.run_sync(targets.pick, self._ocr, self._refs, reading, subject)
+        return await trio.to_thread.run_sync(targets.pick, self._ocr, self._refs, reading, subject, to_assert)
 
     async def _read_widgets(self) -> Reading:
         """Read the widgets, once the app has taken in all the input so far."""

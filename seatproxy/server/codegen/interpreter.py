@@ -1,22 +1,26 @@
 """Turns gestures, one after another, into the steps of a test."""
 
 import copy
+from collections.abc import Sequence
 from dataclasses import replace
 from typing import Self
 
-from . import locators, pointer_steps, secrecy, steps, targets
+from . import file_dialogs, locators, pointer_steps, secrecy, steps, targets
 from .context import Context
 from .events import Snapshot, Spot
-from .gestures import Click, Close, Drag, Hover, Keys, Located, ReadySteps, Scroll
+from .gestures import Assertion, Click, Close, Drag, Hover, Keys, Located, Remark, Scroll
 from .keyboard_steps import KeyboardSteps
-from .steps import Call, Code, Locator, Step, on_app
+from .steps import Call, Code, Step, on_app
 from .targets import Target
 
 
 class Interpreter:
-    def __init__(self, ocr: locators.Ocr) -> None:
+    def __init__(self, ocr: locators.Ocr, folders: Sequence[str] = ()) -> None:
+        """`folders` are those in which a file dialog may start."""
         self.steps: list[Step] = []
-        self._ocr = ocr
+        self.start: Snapshot | None = None  # the frame as the recording began
+        self._ocr, self._folders = ocr, folders
+        self._answer: file_dialogs.Answer | None = None
         self._keyboard = KeyboardSteps(ocr)
         self._clicked: Target | None = None
         self._last_spot: Spot | None = None
@@ -37,11 +41,13 @@ class Interpreter:
         if isinstance(gesture, Located) and made:
             made = [replace(step, menus_open=bool(gesture.spot.snapshot.menus)) for step in made]
             self.await_closing(gesture.spot.snapshot)
-            if not isinstance(gesture, Close):
-                made[:0] = self._steps_to_reach(gesture.spot, made[0])
+            made[:0] = self._steps_to_reach(gesture, made[0])
             self._last_spot = gesture.spot
         for step in made:
             steps.append(self.steps, step)
+        if made:
+            may_answer = isinstance(gesture, Click | Keys) and self.steps
+            self._answer = file_dialogs.answer_in(context, self.steps) if may_answer else None
 
     def await_closing(self, snapshot: Snapshot) -> None:
         """Add a wait for the last step's window to close, if the snapshot shows that it has.
@@ -49,31 +55,37 @@ class Interpreter:
         A dialog may take its time, and its work is done only once it has gone.
         """
         last = self._last_spot
-        if (
-            last
-            and last.pane.window not in snapshot.windows
-            and set(snapshot.windows) < set(last.snapshot.windows)
-        ):
-            poll = Call(Code("expect"), "poll", (Code("lambda: len(app.windows)"),))
-            self.steps.append(Step(Call(poll, "to_equal", (len(snapshot.windows),))))
+        if not last or last.pane.window in snapshot.windows:
+            return
+        if self._answer and (chosen := file_dialogs.step_for(self._answer, self._folders)):
+            self.steps[-self._answer.step_count :] = [chosen]  # which waits by itself
+        elif set(snapshot.windows) < set(last.snapshot.windows):
+            self.steps.append(_wait_for_count(snapshot))
 
-    def _steps_to_reach(self, spot: Spot, first: Step) -> list[Step]:
-        """Return the step that activates or waits for the spot's window, if `first` needs one.
+    def _steps_to_reach(self, gesture: Located, first: Step) -> list[Step]:
+        """Return the steps that wait for the gesture's window and activate it, if `first` needs them.
 
         A locator waits for its own widget, but keys and coordinates would go to the earlier window.
         """
-        if not self._last_spot:
+        now, last = gesture.spot.snapshot, self._last_spot.snapshot if self._last_spot else self.start
+        if not last:
             return []
-        last, head = self._last_spot.snapshot, spot.snapshot.panes[0]
-        pane = next(each for each in spot.snapshot.panes if each.window == spot.pane.window)
-        if head.window in last.windows and head.window != last.panes[0].window:
-            return [Step(Call(targets.window_of(spot.snapshot, head), "activate"))]
-        on = first.call.on if first.call else None
-        waits = isinstance(on, Locator) and not getattr(on.steps[0], "by_sight", False) and pane != head
-        title = locators.stable_prefix(pane.title)
-        if pane.window in last.windows or waits or not title:
+        pane = next(each for each in now.panes if each.window == gesture.spot.pane.window)
+        window, head = targets.window_of(now, pane), now.panes[0].window
+        framed, opened = {each.window for each in now.panes}, set(now.windows) - set(last.windows)
+        alone = window if len(framed) == 1 else None
+        if isinstance(gesture, Close):
+            return [_wait_for_count(now)] if opened else []
+        if opened - framed:  # a window has opened that takes the front, and the person has left it
+            return [_wait_for_count(now), Step(Call(window, "activate"), reaches=alone)]
+        if head in last.windows and head != last.panes[0].window and set(now.windows) - framed:
+            return [Step(Call(window, "activate"), reaches=alone)]
+        waits_by_itself = first.call and steps.is_by_tree(first.call.on) and pane.window != head
+        if pane.window not in opened or waits_by_itself:
             return []
-        return [Step(on_app("wait_for_window", title))]
+        if not (window.title and window.place):
+            return [_wait_for_count(now)]
+        return [Step(on_app("wait_for_window", window.title), reaches=alone)]
 
     def _steps_of(self, context: Context) -> list[Step]:
         gesture, clicked, self._clicked = context.gesture, self._clicked, None
@@ -98,8 +110,15 @@ class Interpreter:
                 return self._keyboard.steps(gesture, context, clicked)
             case Close():
                 return [Step(Call(targets.window_of(gesture.spot.snapshot, gesture.spot.pane), "close"))]
-        assert isinstance(gesture, ReadySteps)
-        return gesture.steps
+            case Assertion():
+                return [replace(step, asserts=True) for step in gesture.steps]
+        assert isinstance(gesture, Remark)
+        return [Step(warning=gesture.warning)]
+
+
+def _wait_for_count(snapshot: Snapshot) -> Step:
+    poll = Call(Code("expect"), "poll", (Code("lambda: len(app.windows)"),))
+    return Step(Call(poll, "to_equal", (len(snapshot.windows),)))
 
 
 def _is_outside_a_menu(click: Click) -> bool:

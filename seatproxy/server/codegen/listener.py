@@ -49,11 +49,13 @@ class InputListener(InputObserver):
         self._layout_of(self._seat.person.keymap)
 
     def attach(self) -> None:
-        self._seat.observer = self
+        self._usual_observer, self._seat.observer = self._seat.observer, self
         self._session.after_traffic.append(self.catch_up)
 
     def detach(self) -> None:
-        self._seat.observer = InputObserver()
+        self._seat.observer = self._usual_observer
+        if self._last_event:
+            self._usual_observer.bypassed()  # it has missed this input
         self._session.after_traffic.remove(self.catch_up)
 
     def catch_up(self) -> None:

@@ -10,8 +10,8 @@ from typing import NamedTuple, Protocol
 
 from ...actions import Point
 from ...geometry import Rect
-from ...protocol.locators import Cell, Nth, Query, Steps, Words
-from ..widgets import query
+from ...protocol.locators import Beside, Cell, Nth, Query, Side, Steps, Words
+from ..widgets import beside, query
 from ..widgets.atspi import roles
 from ..widgets.atspi.node import Node
 from ..widgets.sight import Picture, Sighting
@@ -29,6 +29,7 @@ _PHRASE = re.compile(".+")
 _WORDY = re.compile(r"[A-Za-z]{2}|\d")  # an icon reads as a stray letter or sign
 _MOST_OCR_WORDS = 5
 _NEAREST_LABELS = 4
+_SIDES: tuple[Side, ...] = ("right_of", "left_of", "below")
 
 
 def widget_at(nodes: list[Node], pane: Pane, point: Point) -> Node | None:
@@ -52,8 +53,10 @@ def _is_in(node: Node, pane: Pane) -> bool:
 
 
 def locator_of(node: Node, nodes: list[Node]) -> Steps:
-    """Return a locator for the widget: by name if it can, else as a table's cell, else by number."""
-    return _named(node, nodes) or _as_cell(node, nodes) or _numbered(node, nodes)
+    """Return a locator for the widget: by name, as a table's cell, by its neighbour, or else by number."""
+    return (
+        _named(node, nodes) or _as_cell(node, nodes) or _by_neighbour(node, nodes) or _numbered(node, nodes)
+    )
 
 
 def matches(steps: Steps, nodes: list[Node]) -> list[Node]:
@@ -101,6 +104,32 @@ def _as_cell(node: Node, nodes: list[Node]) -> Steps | None:
         above and _is_stable(above[0].name) and sum(each.name == above[0].name for each in headers) == 1
     )
     return (*locator_of(table, nodes), Cell(row, above[0].name if is_named else column))
+
+
+def _by_neighbour(node: Node, nodes: list[Node]) -> Steps | None:
+    """Return a locator by the nearest text that has only this widget of its kind beside it, or None."""
+    own = next(_queries(node), Query(node.role))
+    alike = matches((own,), nodes)
+    if len(alike) == 1 or any(each.bounds != each.whole or each.bounds.empty for each in alike):
+        return None
+    texts = [each for each in node.window.descendants() if each.role in ("text", "heading", "link")]
+    for side in _SIDES:
+        placed = ((beside.placing(side, each.bounds, node.bounds), each) for each in texts)
+        in_line = [(at.distance, each) for at, each in placed if at and at.is_in_line]
+        if not in_line:
+            continue
+        _, text = min(in_line, key=lambda each: each[0])
+        anchor = (Query(text.role, Words(text.name)),)
+        is_named = _is_stable(text.name) and matches(anchor, nodes) == [text]
+        if is_named and _nearest(side, text, alike) == [node]:
+            return (own, Beside(side, anchor))
+    return None
+
+
+def _nearest(side: Side, anchor: Node, nodes: list[Node]) -> list[Node]:
+    placed = {each: at for each in nodes if (at := beside.placing(side, anchor.bounds, each.bounds))}
+    reach = beside.reach(list(placed.values()), anchor.projection.scale)
+    return [each for each, at in placed.items() if at.distance <= reach]
 
 
 def _numbered(node: Node, nodes: list[Node]) -> Steps:

@@ -6,22 +6,31 @@ from pathlib import Path
 
 from ...protocol.recording import names_a_file
 from ...protocol.startup import Plan, SandboxPlan
+from .masks import random_name_of
 from .script import Opening, literal
 from .steps import Call, Code
 
 
-def opening(plan: Plan, home: str | None, path: Path | None) -> Opening:
-    """Return the start of the test. `home` is the app's HOME, and `path` is the test's file."""
+def opening(
+    plan: Plan, home: str | None, path: Path | None, *, scratch: str | None = None, is_in_use: bool = False
+) -> Opening:
+    """Return the start of the test. `home` is the app's HOME, and `path` is the test's file.
+
+    Each folder in `scratch` lasts only for one run of pytest. `is_in_use` says that the app has had input.
+    """
     command = plan.command or ["PROGRAM"]
-    is_throwaway = plan.home == "temporary" or bool(home and Path(home).name.startswith("seatproxy-home-"))
     cwd = os.path.abspath(plan.cwd or (plan.sandbox and home) or ".")
-    options: dict[str, object] = {}
-    if is_throwaway and cwd == home:
-        options |= {"home": Code("tmp_path"), "cwd": Code("tmp_path")}
-    elif plan.cwd or (not plan.sandbox and names_a_file(command, cwd)):
+    shares = [*plan.sandbox["read_only"], *plan.sandbox["writable"]] if plan.sandbox else []
+    temporary = _folders_in(scratch, [home or "", cwd, *command, *shares]) if scratch else []
+    is_prepared = bool(_folders_in(scratch, command)) if scratch else False
+    is_ours = plan.home == "temporary" or bool(random_name_of(home or ""))
+    temporary += [home] if home and is_ours else []
+    has_own_home = bool(plan.home) and not (is_ours or _is_in(home, temporary))
+    options: dict[str, object] = {"home": plan.home} if has_own_home else {}
+    if not _is_in(cwd, temporary) and (plan.cwd or (not plan.sandbox and names_a_file(command, cwd))):
         options["cwd"] = _seen_from(path, cwd)
-    if plan.home and not is_throwaway:
-        options["home"] = plan.home
+    elif not has_own_home:  # so that what the app saves is not there in the next run
+        options |= {"home": Code("tmp_path"), "cwd": Code("tmp_path")}
     options |= {"window": plan.window} if plan.window else {}
     options |= {"transport": plan.transport} if plan.transport != "auto" else {}
     options |= {"screen": tuple(plan.screen)} if plan.screen else {}
@@ -39,11 +48,21 @@ def opening(plan: Plan, home: str | None, path: Path | None) -> Opening:
         ),
         "The app was given variables of its own. They are left out, as they may be secret.": plan.env,
         "The app was on the desktop's bus, where its widgets cannot be read.": plan.bus != "private",
+        "The app was already in use, and the test starts it afresh. Add the steps that led here.": is_in_use,
+        "The command names files in a test's temporary folder. Make them in tmp_path first.": is_prepared,
     }
     warnings = tuple(warning for warning, applies in differences.items() if applies)
-    return Opening(
-        name, Call(None, "launch", (list(command),), options), home if is_throwaway else None, warnings
-    )
+    launch = Call(None, "launch", (list(command),), options)
+    return Opening(name, launch, tuple(temporary), warnings, (home, cwd) if home else (cwd,))
+
+
+def _folders_in(scratch: str, words: list[str]) -> list[str]:
+    """Return the folders directly in `scratch` that the words have a path through."""
+    return [*dict.fromkeys(re.findall(f"{re.escape(scratch)}/[^/\0]+", "\0".join(words)))]
+
+
+def _is_in(path: str | None, folders: list[str]) -> bool:
+    return any(Path(path or "").is_relative_to(folder) for folder in folders)
 
 
 def _sandbox(plan: SandboxPlan, test: Path | None) -> Call | bool:

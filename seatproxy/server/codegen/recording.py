@@ -17,12 +17,11 @@ from ..core.waits import Deadline
 from ..session import Session
 from . import events, script
 from .context import Context, needed_readings
-from .events import Event, Reading, Snapshot
-from .gestures import Gesture, Gestures, Keys
+from .events import Event, Reading, Snapshot, Spot
+from .gestures import Assertion, Gesture, Gestures, Keys
 from .interpreter import Interpreter
 from .listener import InputListener
 from .locators import Ocr
-from .opening import opening
 from .snapshots import Lag, Snapshots
 from .steps import Step
 from .testfile import TestFile
@@ -40,12 +39,14 @@ class Recording:
         read_widgets: Callable[[], Awaitable[Reading]],
         ocr: Ocr,
         file: TestFile | None,
+        opening: script.Opening,
     ) -> None:
         """`read_widgets` must pass each reading to `keep`."""
         self.file = file
         self._id = os.urandom(8).hex()
-        self.interpreter = Interpreter(ocr)
-        self.opening = opening(session.setup.plan, session.setup.env.get("HOME"), file.path if file else None)
+        self.interpreter = Interpreter(ocr, opening.folders)
+        self.interpreter.start = snapshots.now()
+        self.opening = opening
         self.has_read, self.done = trio.Event(), trio.Event()
         self._session, self._read_widgets = session, read_widgets
         self._gestures = Gestures()
@@ -61,7 +62,8 @@ class Recording:
         self._lag = Lag(session)
         self._listener = InputListener(session, snapshots, self._add_event)
         self._listener.attach()
-        self.add_steps([Step(warning=each) for each in self.opening.warnings])
+        for warning in opening.warnings:
+            self._gestures.warn(session.services.now(), warning)
         session.waits.nursery.start_soon(self._run)
 
     @property
@@ -70,9 +72,9 @@ class Recording:
         is_recording = not self.done.is_set()
         return Script(self._source, self._warnings.copy(), self._step_count, path, is_recording, self._id)
 
-    def add_steps(self, steps: list[Step]) -> None:
-        if steps:
-            self._gestures.add_steps(self._session.services.now(), steps)
+    def add_assertion(self, spot: Spot, steps: list[Step]) -> None:
+        now = self._session.services.now()
+        self._gestures.pending.append(Assertion(now, now, spot, steps))
 
     async def stop(self) -> None:
         if not self._is_stopping:
@@ -83,7 +85,9 @@ class Recording:
 
     def keep(self, reading: Reading) -> None:
         reading = replace(
-            reading, spans_inputs=sum(reading.began <= at <= reading.ended for at in self._commands) > 1
+            reading,
+            spans_inputs=sum(reading.began <= at <= reading.ended for at in self._commands) > 1,
+            is_undrawn=not self._lag.had_drawn_by(reading.ended),
         )
         readings = sorted([*self._readings, reading], key=lambda each: each.ended)
         self._readings = needed_readings(readings, self._gestures.pending)
@@ -96,7 +100,9 @@ class Recording:
     def _add_event(self, event: Event) -> None:
         if isinstance(event, events.Press | events.KeyPress) and self._lag.is_behind:
             event = replace(event, spot=event.spot._replace(is_ahead=True))
-        if isinstance(event, events.Release | events.KeyPress | events.Wheel | events.Delivered):
+        if isinstance(
+            event, events.Press | events.Release | events.KeyPress | events.Wheel | events.Delivered
+        ):
             self._lag.note_input()
         self._gestures.add(event)
         is_typing = isinstance(event, events.KeyPress) and bool(event.stroke.text)
@@ -118,7 +124,8 @@ class Recording:
             self._gestures.abandon_drag(self._session.services.now())
             failure = self._session.waits.failure
             if isinstance(failure, AppExited) and failure.returncode:
-                self.add_steps([Step(warning=f"Here the app ended with the status {failure.returncode}.")])
+                ending = f"Here the app ended with the status {failure.returncode}."
+                self._gestures.warn(self._session.services.now(), ending)
             await self._write(is_last=True)
         except Exception as error:  # which must not end the seat, and the person's app with it
             traceback.print_tb(error.__traceback__)

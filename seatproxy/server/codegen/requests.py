@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING
 
 import trio
 
+from ...actions import Action, Move, Wait
 from ...errors import UsageError
 from ...protocol.recording import (
     AddAssertion,
@@ -16,6 +17,7 @@ from ...protocol.recording import (
     StartRecording,
     StopRecording,
 )
+from ...wayland.input.observer import InputObserver
 from ..core.router import Router
 from ..session import Session
 from ..widgets.requests import WidgetRequests
@@ -26,11 +28,26 @@ if TYPE_CHECKING:
 _LAST_SECONDS = 4  # well within the owner's patience
 
 
+class _Use(InputObserver):
+    """Notes whether the app has had any input that could have changed it."""
+
+    has_begun = False
+
+    def _begin(self, *_: object, **__: object) -> None:
+        self.has_begun = True
+
+    button = key = composed = dropped = closed = bypassed = _begin
+
+    def agent_begins(self, action: Action) -> None:
+        self.has_begun |= not isinstance(action, Move | Wait)
+
+
 class RecorderRequests:
     def __init__(self, router: Router, session: Session, widgets: WidgetRequests) -> None:
         self._parts = router, session, widgets
         self._handlers: Handlers | None = None
         self._loading = trio.Lock()
+        self._use = session.seat.observer = _Use()
         router.serve(Pick, self._pick)
         router.serve(StartRecording, self._start)
         router.serve(AddAssertion, self._add_assertion)
@@ -47,7 +64,7 @@ class RecorderRequests:
         return await (await self._loaded()).pick(request.subject)
 
     async def _start(self, request: StartRecording) -> Script:
-        return await (await self._loaded()).start(request)
+        return await (await self._loaded()).start(request, is_in_use=self._use.has_begun)
 
     async def _add_assertion(self, request: AddAssertion) -> Script:
         return await (await self._loaded()).add_assertion(request)

@@ -1,18 +1,33 @@
 """Writes steps as Python source. Text from the app or the person only ever stands in a string literal."""
 
 import itertools
+import os
 import re
 import textwrap
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 
-from ...protocol.locators import Cell, Nth, Query, Steps, Words
-from .steps import App, Call, Center, Code, Locator, Secret, Step, Window, with_sizes
+from ...protocol.locators import Beside, Cell, Nth, Query, Steps, Words
+from .masks import random_name_of
+from .steps import (
+    App,
+    Call,
+    Center,
+    Code,
+    FilePath,
+    Locator,
+    Secret,
+    Step,
+    Window,
+    with_sizes,
+    with_window_locators,
+)
 
 _WIDTH = 100
 _FEWEST_IN_A_LOOP = 3
 _INDENT = " " * 4
 _SHORTEST_SECRET = 4  # to be looked for in other text
+_TMP_PATH = Code("tmp_path")
 
 
 @dataclass(frozen=True)
@@ -21,9 +36,11 @@ class Opening:
 
     name: str
     launch: Call
-    home: str | None = None
-    """The folder that `tmp_path` stands for."""
+    temporary: tuple[str, ...] = ()
+    """The folders that `tmp_path` stands for."""
     warnings: tuple[str, ...] = ()
+    folders: tuple[str, ...] = ()
+    """The app's home and working folder while it was recorded."""
 
 
 def literal(text: str) -> str:
@@ -33,19 +50,23 @@ def literal(text: str) -> str:
 
 
 def locator(steps: Steps) -> str:
-    return _Writer([], None).expression(Locator(steps))
+    return _Writer([]).expression(Locator(steps))
 
 
 def test_file(opening: Opening, steps: Sequence[Step]) -> str:
-    writer = _Writer(steps, opening.home)
+    given = opening.launch.options
+    sees_tmp_path = "sandbox" not in given or given.get("home", _TMP_PATH) == _TMP_PATH
+    writer = _Writer(steps, opening.temporary, moves_saved_files=sees_tmp_path)
     body = []
-    for _, alike in itertools.groupby(with_sizes(steps), key=lambda step: step.call):
+    for _, alike in itertools.groupby(with_window_locators(with_sizes(steps)), key=lambda step: step.call):
         body += writer.lines(list(alike))
-    options: dict[str, object] = {"home": Code("tmp_path")} if "tmp_path" in writer.needs else {}
+    options: dict[str, object] = (
+        {"home": _TMP_PATH} if "tmp_path" in writer.needs and "home" not in given else {}
+    )
     if "assert_screenshot" in writer.needs:  # only a real click moves the focus
         options["delivery"] = "seat"
-    writer.forget_substitutes()
-    body[:0] = writer.statement(replace(opening.launch, options=opening.launch.options | options), "app = ")
+    writer.forget_later_substitutes()
+    body[:0] = writer.statement(replace(opening.launch, options=given | options), "app = ")
     fixtures = ["launch", *(each for each in ("tmp_path", "assert_screenshot") if each in writer.needs)]
     ours = ", ".join(each for each in ("Sandbox", "expect") if each in writer.needs)
     imports = [
@@ -59,23 +80,30 @@ def test_file(opening: Opening, steps: Sequence[Step]) -> str:
 
 
 def warnings(steps: Sequence[Step]) -> list[str]:
-    writer = _Writer(steps, None)
+    writer = _Writer(steps)
     return [warning for step in steps if (warning := writer.warning(step))]
 
 
 class _Writer:
-    def __init__(self, steps: Sequence[Step], home: str | None) -> None:
+    def __init__(
+        self, steps: Sequence[Step], temporary: Sequence[str] = (), *, moves_saved_files: bool = False
+    ) -> None:
+        self._temporary, self._moves_saved_files = temporary, moves_saved_files
         self.needs: set[str] = set()
         self._variables: dict[str, str] = {}  # by their text. A name that the person was told of stays
         for secret in (each for step in steps for each in _secrets(step)):
             stem = "PASSWORD" if secret.is_password else "HIDDEN_TEXT"
             number = 1 + sum(name.startswith(stem) for name in self._variables.values())
             self._variables.setdefault(secret.text, stem if number == 1 else f"{stem}_{number}")
-        # The test's home is another folder each time.
-        self._substitutes: dict[str, object] = {home: Call(None, "str", (Code("tmp_path"),))} if home else {}
+        self._moved: dict[str, Code] = {}  # the files that the test saves in `tmp_path` instead
+        self.forget_later_substitutes()
 
-    def forget_substitutes(self) -> None:
-        self._substitutes.clear()
+    def forget_later_substitutes(self) -> None:
+        """Keep only the substitutes that hold from the start: those for the temporary folders."""
+        self._substitutes: dict[str, object] = {}
+        for folder in self._temporary:
+            self._substitutes[folder] = Call(None, "str", (_TMP_PATH,))
+            self._substitutes |= dict.fromkeys(random_name_of(folder), Code("tmp_path.name"))
 
     def warning(self, step: Step) -> str:
         said = [step.warning]
@@ -110,12 +138,14 @@ class _Writer:
         match value:
             case App():
                 return "app"
+            case Window() if value.place and value.title:
+                return f"app.wait_for_window({self._text(value.title)})"
             case Window():
-                return (
-                    "app.windows[0]" if value.is_first else f"app.wait_for_window({self._text(value.title)})"
-                )
+                return f"app.windows[{value.place}]"
             case Locator():
-                return ".".join(["app", *map(self._step, value.steps)])
+                return ".".join([self.expression(value.window or App()), *map(self._step, value.steps)])
+            case FilePath():
+                return self.expression(self._file(value))
             case Center():
                 return f"*{self.expression(value.of)}.bounds().center"
             case Secret():
@@ -142,6 +172,16 @@ class _Writer:
         assert value is None or isinstance(value, int | float)
         return repr(value)
 
+    def _file(self, file: FilePath) -> Code | str:
+        """Return the path that the test uses. It saves in `tmp_path`, where no earlier file is."""
+        for folder in self._temporary:
+            if file.path.startswith(f"{folder}/"):
+                return Code(f"tmp_path / {self._text(os.path.relpath(file.path, folder))}")
+        if file.is_saved and self._moves_saved_files:
+            self._moved[file.path] = moved = Code(f"tmp_path / {self._text(os.path.basename(file.path))}")
+            self._substitutes[file.path] = Call(None, "str", (moved,))
+        return self._moved.get(file.path, file.path)
+
     def _callee(self, call: Call) -> str:
         if call.on is None:
             self.needs.add(call.name)
@@ -163,6 +203,8 @@ class _Writer:
                 return "last"
             case Nth():
                 return f"nth({step.index})"
+            case Beside():
+                return f"{step.side}({self.expression(Locator(step.anchor))})"
             case Cell():
                 return f"cell({step.row}, {self.expression(step.column)})"
         assert isinstance(step, Query)

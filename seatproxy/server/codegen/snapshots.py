@@ -44,7 +44,9 @@ class Snapshots:
             self._canvas.update(layout)
             picture = Picture(self._canvas.crop(layout.bounds), layout.width, layout.height, layout.scale)
             panes = tuple(self.pane(layout, shell) for shell in layout.places)
-            self._last = layout, Snapshot(picture, panes, tuple(window.id for window in self._scene.windows))
+            ids = tuple(window.id for window in self._scene.windows)
+            titles = tuple(window.title for window in self._scene.windows)
+            self._last = layout, Snapshot(picture, panes, ids, titles)
         return self._last[1]
 
     def now(self) -> Snapshot | None:
@@ -78,6 +80,10 @@ class Lag:
         return (
             session.changed_at < self._read_at and session.services.now() < self._read_at + _DRAWING_SECONDS
         )
+
+    def had_drawn_by(self, time: float) -> bool:
+        """Whether the app is known to have drawn between reading the last input and that time."""
+        return self._read_at <= self._session.changed_at <= time
 
     def note_input(self) -> None:
         self._must_ask, self._read_at = True, math.inf

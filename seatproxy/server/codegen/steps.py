@@ -4,20 +4,19 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
-from typing import NamedTuple
+from typing import NamedTuple, TypeGuard
 
 from ...protocol.locators import Steps
 
 
 class Locator(NamedTuple):
     steps: Steps
+    window: Window | None = None  # the one that it is kept to
 
 
 @dataclass(frozen=True)
 class App:
     """Stands for the variable `app` in the test."""
-
-    pass
 
 
 @dataclass(frozen=True)
@@ -29,9 +28,14 @@ class Code:
 
 class Window(NamedTuple):
     id: int
-    title: str
-    is_first: bool
+    title: str  # a part of its title that tells it from the others, or empty if there is none
+    place: int  # in `app.windows`
     size: tuple[int, int]  # in logical pixels
+
+
+class FilePath(NamedTuple):
+    path: str  # absolute
+    is_saved: bool  # the app wrote it, and did not only open it
 
 
 class Secret(NamedTuple):
@@ -75,6 +79,8 @@ class Step:
     in_lines: bool = False  # it types into a text of several lines
     menus_open: bool = False  # whether a menu was open as it began
     needs_size_of: tuple[Window, ...] = ()  # the windows whose size its coordinates depend on
+    asserts: bool = False
+    reaches: Window | None = None  # it only brings that window to the front, where it is alone in the frame
 
     def does(self, name: str, *arguments: object) -> bool:
         return bool(self.call and self.call.name == name and arguments in ((), self.call.arguments))
@@ -86,7 +92,7 @@ def on_app(name: str, *arguments: object, **options: object) -> Call:
 
 def append(steps: list[Step], step: Step) -> None:
     """Add a step, and remove or merge the earlier ones that it makes needless."""
-    if not step.call:
+    if not step.call or (step.asserts and step.menus_open):
         return steps.append(step)
     if _close_menus(steps, step):
         return
@@ -120,6 +126,22 @@ def with_sizes(steps: Sequence[Step]) -> list[Step]:
     return sized
 
 
+def with_window_locators(steps: Sequence[Step]) -> list[Step]:
+    """Return the steps, with each change of window joined to the action after it, as `window.locator`."""
+    joined: list[Step] = []
+    for step in steps:
+        window, call = joined[-1].reaches if joined else None, step.call
+        if window and call and is_by_tree(call.on) and call.name != "drag_to":
+            joined[-1] = replace(step, call=replace(call, on=call.on._replace(window=window)))
+        else:
+            joined.append(step)
+    return joined
+
+
+def is_by_tree(subject: object) -> TypeGuard[Locator]:
+    return isinstance(subject, Locator) and not getattr(subject.steps[0], "by_sight", False)
+
+
 def _close_menus(steps: list[Step], step: Step) -> bool:
     """Remove the steps that opened menus from which nothing was chosen.
 
@@ -131,6 +153,8 @@ def _close_menus(steps: list[Step], step: Step) -> bool:
     is_after_a_box = last_hit and last_hit.role == "combobox"  # in whose list keys may choose
     if (step.menus_open or is_after_a_box) and not (step.hit or escapes):
         return False
+    if escapes and _is_held_open(steps):
+        return False
     before = len(steps)
     while steps and (hit := steps[-1].hit) and hit.opens and hit.depth >= depth:
         is_harmless = hit.role in ("menu", "menuitem", "combobox") or steps[-1].does("hover")
@@ -139,6 +163,12 @@ def _close_menus(steps: list[Step], step: Step) -> bool:
         steps.pop()
     still_open = bool(steps and steps[-1].hit and steps[-1].hit.opens)
     return escapes and step.menus_open and len(steps) < before and not still_open
+
+
+def _is_held_open(steps: list[Step]) -> bool:
+    """Whether the open menu was opened for an assertion, so that the steps which opened it must stay."""
+    last = next((each for each in reversed(steps) if each.call and not (each.hit and each.hit.opens)), Step())
+    return last.asserts and last.menus_open
 
 
 def _choice(steps: list[Step], step: Step, hit: Hit) -> Step:
@@ -161,6 +191,7 @@ def _choice(steps: list[Step], step: Step, hit: Hit) -> Step:
         path, depth = (opener.path[-1], *path), opener.depth
         doubt = steps.pop().warning or doubt
     last = steps[-1] if steps else Step()
+    is_whole &= not (depth and last.asserts)  # then it goes on from the menu that is open
     is_opened = (last.hit and last.hit.depth >= depth - 1) or (last.call and not last.hit)
     lost = "" if is_whole or not depth or is_opened else "It was not seen how this item's menu was opened."
     return Step(

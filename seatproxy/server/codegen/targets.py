@@ -75,7 +75,10 @@ def window_of(snapshot: Snapshot, pane: Pane) -> Window:
         round(pane.bounds.width / snapshot.picture.scale),
         round(pane.bounds.height / snapshot.picture.scale),
     )
-    return Window(pane.window, pane.title, pane.window == snapshot.windows[0], size)
+    place, title = snapshot.windows.index(pane.window), locators.stable_prefix(pane.title)
+    others = [each for at, each in enumerate(snapshot.titles) if at != place]
+    is_telling = title not in others and (title == pane.title or not any(title in each for each in others))
+    return Window(pane.window, title if is_telling else "", place, size)
 
 
 def sizes_of(snapshot: Snapshot, panes: Iterable[Pane]) -> tuple[Window, ...]:
@@ -150,19 +153,29 @@ def number_in(value: str | None, node: Node) -> float | None:
     return int(number) if number == number.to_integral_value() else float(number)
 
 
-def pick(ocr: locators.Ocr, known: refs.Refs, reading: Reading, subject: PointOrRef) -> Target:
-    """Return the target at a point, or the one that has a ref. It always has a locator."""
+def pick(
+    ocr: locators.Ocr, known: refs.Refs, reading: Reading, subject: PointOrRef, to_assert: bool
+) -> Target:
+    """Return the target at a point, or the one that has a ref. It always has a locator.
+
+    By sight, a field is found by its label. But what is asserted is the words in it.
+    """
     snapshot = reading.snapshots[1]
     if isinstance(subject, str):
         identity = known.known[subject].identity if subject in known.known else None
         if node := next((each for each in reading.nodes if refs.identity(each) == identity), None):
-            return target_of(Spot(snapshot, snapshot.panes[0]), Found(node, reading))
+            pane = next((each for each in snapshot.panes if each.shows(node)), snapshot.panes[0])
+            return target_of(Spot(snapshot, pane), Found(node, reading))
         raise StaleRef(f"No widget has the ref {subject!r} now. Take a new tree.")
     if not (panes := [pane for pane in snapshot.panes if pane.bounds.contains(*subject)]):
         raise NoMatch(f"No window is at {subject}.")
     spot, node = Spot(snapshot, panes[-1], subject), locators.widget_at(reading.nodes, panes[-1], subject)
     try:
-        seen = locators.words_at(ocr, spot) if not node or node.role == "canvas" else None
+        seen = (
+            locators.words_at(ocr, spot, may_be_content=not to_assert)
+            if not node or node.role == "canvas"
+            else None
+        )
     except MissingProgram:
         if not node:
             raise

@@ -29,7 +29,8 @@ def test_actions_and_assertions_make_a_file_that_passes_with_its_baseline(app, t
     name, key, box = (app.locator(label=each).bounds().center for each in ("Name", "Key", "Gift wrap"))
     picked = call(Pick(name))
     assert picked.source == 'app.locator(label="Name")' and call(Pick(picked.ref)) == picked
-    call(StartRecording(os.fsencode(file)))
+    app.move(*key)
+    assert "already in use" not in call(StartRecording(os.fsencode(file))).source
     app.click(*key)
     app.type_text(PASSWORD)
     with pytest.raises(seatproxy.Refused):
@@ -44,6 +45,7 @@ def test_actions_and_assertions_make_a_file_that_passes_with_its_baseline(app, t
     call(AddAssertion("visible", box))
     assert "assert_screenshot" in call(AddAssertion("screenshot", box)).source
     assert call(StopRecording()).source == file.read_text()
+    assert "already in use" in call(StartRecording()).source
     assert statements(file.read_text())[1:3] == [
         'app.locator(label="Name").fill("Zoë!")',
         'expect(app.locator(label="Name")).to_have_text("Zoë!")',

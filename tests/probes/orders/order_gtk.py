@@ -6,6 +6,7 @@ import sys
 import gi
 from ledger import ODD_LABEL, tell
 
+F7 = 0xFFC4
 GTK4 = sys.argv[1] == "4"
 gi.require_version("Gtk", f"{sys.argv[1]}.0")
 Gio, GLib, Gtk = (importlib.import_module(f"gi.repository.{name}") for name in ("Gio", "GLib", "Gtk"))
@@ -51,6 +52,11 @@ def rename():
     show(dialog)
 
 
+def open_slip():
+    stamp = button("Stamp", lambda: tell("Stamp", note.get_text()))
+    show(Gtk.Window(title="slip", child=grid([Gtk.Label(label="Note:"), note := Gtk.Entry()], [stamp])))
+
+
 def send():
     chosen = paper.get_selected_item().get_string() if GTK4 else paper.get_active_text()
     lines = notes.get_buffer().props.text
@@ -72,5 +78,10 @@ for page, label in {"Front": "Keep", "Back": "Burn"}.items():
 fields = {"Name:": name, "Key:": key, "Paper:": paper, "Notes:": notes}
 rows = [[menu_bar()], *([Gtk.Label(label=text), field] for text, field in fields.items())]
 window.set_property("child", grid(*rows, [gift], [pages], [button(ODD_LABEL), button("Send", send)]))
+keys = Gtk.EventControllerKey() if GTK4 else Gtk.EventControllerKey.new(window)
+keys.set_propagation_phase(Gtk.PropagationPhase.CAPTURE)
+keys.connect("key-pressed", lambda _, key, *__: key == F7 and open_slip())
+if GTK4:
+    window.add_controller(keys)
 show(window)
 GLib.MainLoop().run()

@@ -1,6 +1,7 @@
 """The order form in Qt 6. tests/support/recording.py says what it holds."""
 
 from ledger import ODD_LABEL, tell
+from PyQt6 import QtGui
 from PyQt6 import QtWidgets as Qt
 
 
@@ -14,6 +15,13 @@ def rename():
     title.returnPressed.connect(lambda: (tell("Title", title.text()), dialog.accept()))
     Qt.QFormLayout(dialog).addRow("Title:", title)
     dialog.exec()
+
+
+def open_slip():
+    rows = Qt.QFormLayout(slip)
+    rows.addRow("Note:", note := Qt.QLineEdit())
+    rows.addRow(button("Stamp", lambda: tell("Stamp", note.text())))
+    slip.show()
 
 
 def send():
@@ -37,6 +45,8 @@ for row in {"Name:": name, "Key:": key, "Paper:": paper, "Notes:": notes}.items(
 form.addRow(gift)
 form.addRow(pages)
 form.addRow(button(ODD_LABEL), button("Send", send))
+slip = Qt.QWidget(windowTitle="slip")
+QtGui.QShortcut(QtGui.QKeySequence("F7"), window, open_slip)
 window.resize(420, 360)
 window.show()
 app.exec()

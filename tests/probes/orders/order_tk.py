@@ -22,7 +22,15 @@ def rename():
     title.focus_set()
 
 
+def open_slip(_):
+    slip = tk.Toplevel(window)
+    slip.title("slip")
+    note = field(slip, 0, "Note:")
+    tk.Button(slip, text="Stamp", command=lambda: tell("Stamp", note.get())).grid(column=1)
+
+
 window = tk.Tk()
+window.bind("<F7>", open_slip)
 window.title("order")
 window.option_add("*Font", ("DejaVu Sans", -15))
 window.option_add("*tearOff", False)

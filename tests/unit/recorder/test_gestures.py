@@ -1,4 +1,5 @@
 import re
+from dataclasses import replace
 from types import SimpleNamespace
 
 import pytest
@@ -40,6 +41,18 @@ def test_a_click_on_what_was_never_read_is_not_given_to_the_widget_that_was_ther
     assert "Keep" not in sitting.source()
     assert "not read in time" in sitting.source() and "app.click(100, 15)" in sitting.lines()
     assert "app.windows[0].resize(300, 200)" in sitting.lines()
+
+
+def test_widgets_that_were_read_before_the_app_had_drawn_them_are_not_taken_for_what_was_clicked():
+    sitting = Sitting(widget("button", "Burn"), widget("button", "Turn", 1))
+    sitting.click(1)
+    sitting.shows(widget("button", "Keep"), widget("button", "Turn", 1), seen=False)
+    sitting.click(0)
+    sitting.click(1)
+    old_picture = sitting.snapshot
+    sitting.shows(widget("button", "Burn"), widget("button", "Turn", 1))
+    sitting.readings[-1] = replace(sitting.readings[-1], snapshots=(old_picture,) * 2, is_undrawn=True)
+    assert "Burn" not in sitting.source() and "not read in time" in sitting.source()
 
 
 def test_a_click_that_is_ahead_of_the_apps_drawing_is_doubted():

@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 from seatproxy.protocol.startup import Plan
 from seatproxy.server.codegen import locators, script
 from seatproxy.server.codegen.opening import opening
-from seatproxy.server.codegen.steps import Step, on_app
+from seatproxy.server.codegen.steps import FilePath, Step, on_app
 from tests.unit.recorder.sitting import OPENING, field, tree, widget
 
 
@@ -20,14 +20,14 @@ def test_text_from_the_app_stays_text(text):
 
 
 def test_the_home_of_the_recording_becomes_that_of_the_test():
-    opening = script.Opening("test_it", OPENING.launch, "/tmp/h")
+    opening = script.Opening("test_it", OPENING.launch, ("/tmp/h",))
     source = script.test_file(opening, [Step(on_app("type_text", "/tmp/h/a.txt"))])
     assert 'launch(["app"], home=tmp_path)' in source
     assert 'app.type_text(str(tmp_path) + "/a.txt")' in source
 
 
 def test_the_test_gets_the_sandbox_that_the_app_had():
-    shared = {"network": True, "read_only": ["/project/data", "/srv/app"], "writable": []}
+    shared = {"network": True, "read_only": ["/project/data", "/srv/app"], "writable": [], "home_at": None}
     given = {"command": ["app"], "transport": "auto", "bus": "private", "sandbox": shared}
     start = opening(
         Plan(**dict.fromkeys(Plan._fields) | given), "/tmp/seatproxy-home-1", Path("/project/t.py")
@@ -35,6 +35,44 @@ def test_the_test_gets_the_sandbox_that_the_app_had():
     source = script.test_file(start, [])
     assert "from seatproxy import Sandbox" in source and "cwd=tmp_path" in source and not start.warnings
     assert 'Sandbox(network=True, read_only=[Path(__file__).parent / "data", "/srv/app"])' in source
+
+
+def plan(**given):
+    usual = {"command": ["app"], "transport": "auto", "bus": "private"}
+    return Plan(**dict.fromkeys(Plan._fields) | usual | given)
+
+
+def test_no_folder_of_another_run_of_pytest_is_written():
+    home, document = "/tmp/pytest-1/home0", "/tmp/pytest-1/test_a0/a.txt"
+    start = opening(plan(command=["app", document], home=home), home, None, scratch="/tmp/pytest-1")
+    source = script.test_file(start, [Step(on_app("type_text", f"{home}/b"))])
+    assert "pytest-1" not in source and "Make them in tmp_path" in start.warnings[0]
+    assert 'launch(["app", str(tmp_path) + "/a.txt"], home=tmp_path, cwd=tmp_path)' in source
+
+
+def test_a_file_that_was_saved_elsewhere_is_saved_in_the_tests_own_folder():
+    steps = [
+        Step(on_app("choose_files", [FilePath("/data/old.txt", is_saved=False)])),
+        Step(on_app("choose_files", [FilePath("/data/new.txt", is_saved=True)])),
+        Step(on_app("wait_for_window", "/data/new.txt")),
+    ]
+    lines = script.test_file(opening(plan(home="/mine"), "/mine", None), steps).splitlines()
+    assert [line.strip() for line in lines[1:]] == [
+        'app = launch(["app"], home="/mine")',
+        'app.choose_files(["/data/old.txt"])',
+        'app.choose_files([tmp_path / "new.txt"])',
+        'app.wait_for_window(str(tmp_path / "new.txt"))',
+    ]
+
+
+def test_twins_are_told_apart_by_the_text_beside_them():
+    texts = [widget("text", name, row) for row, name in enumerate(("Al", "Bo"))]
+    buttons = [widget("button", "Edit", row) for row in range(2)]
+    for button in buttons:
+        button.extents = button.extents._replace(x=210, width=50)
+    assert script.locator(locators.locator_of(buttons[1], tree(*texts, *buttons))) == (
+        'app.locator(role="button", name="Edit").right_of(app.locator(role="text", name="Bo"))'
+    )
 
 
 def test_the_locator_is_the_shortest_that_is_unique_and_lasts():
