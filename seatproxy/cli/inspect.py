@@ -12,13 +12,14 @@ import click
 from ..errors import UsageError
 from .common import attach, complain, emit, seat_option
 from .launch_options import display_option, sandbox_options, size_option, window_option
-from .record import as_in_a_test
+from .record import as_in_a_test, no_replay_option
 
 
 @click.command(context_settings={"allow_interspersed_args": False})
 @seat_option
 @click.option("-o", "--output", metavar="FILE", help="Where a recording goes.  [default: test_recorded.py]")
 @click.option("--force", is_flag=True, help="Overwrite FILE if it exists, once a step is recorded.")
+@no_replay_option
 @click.option(
     "--port",
     type=click.IntRange(0, 65535),
@@ -31,7 +32,7 @@ from .record import as_in_a_test
 @click.option(
     "--home",
     metavar="DIR",
-    help="PROGRAM's own HOME; 'temporary' for an empty one, as with -o by default; or 'yours'.",
+    help="PROGRAM's HOME: a folder, 'yours', or 'temporary' to keep nothing.  [default: an empty one]",
 )
 @window_option(help="Start once PROGRAM has a window with this in its title.")
 @size_option
@@ -42,6 +43,7 @@ def inspect(
     command: tuple[str, ...],
     output: str | None,
     force: bool,
+    no_replay: bool,
     port: int,
     no_browser: bool,
     **options: Any,
@@ -74,12 +76,13 @@ def inspect(
     for number in (signal.SIGTERM, signal.SIGHUP):  # they too must let go of what the page holds
         if signal.getsignal(number) != signal.SIG_IGN:
             signal.signal(number, lambda *_: sys.exit())
-    is_as_in_a_test = command and options.get("home", "temporary" if output else None) == "temporary"
     with (
-        as_in_a_test(command, options) if is_as_in_a_test else contextlib.nullcontext(options) as chosen,
+        as_in_a_test(command, options) if command else contextlib.nullcontext(options) as chosen,
         launch(command, **chosen) if command else attach(seat) as app,
     ):
-        inspected = InspectedApp(app, Path(output or "test_recorded.py"), overwrite=force)
+        inspected = InspectedApp(
+            app, Path(output or "test_recorded.py"), overwrite=force, replays=not no_replay
+        )
         if command:
             inspected.client.call(StartedByThePerson())
         try:
@@ -89,7 +92,8 @@ def inspect(
             ):
                 emit({"url": url})
                 inspected.finished.wait()
+        except SystemExit:  # nobody is there to wait for a replay
+            inspected.cancel_replays()
+            raise
         finally:
-            for script in inspected.recorded.values():
-                if script.path and script.steps:
-                    complain(f"Recorded {os.fsdecode(script.path)}")
+            inspected.report(complain)

@@ -23,8 +23,11 @@ from .launch_options import sandbox_options, size_option, transport_option, wind
 if TYPE_CHECKING:
     from ..client.client import Client
     from ..protocol.recording import Script
+    from ..replay import Verdict
 
 _POLL_SECONDS = 0.2
+
+no_replay_option = click.option("--no-replay", is_flag=True, help="Do not run a recorded test to check it.")
 
 
 @click.command(context_settings={"allow_interspersed_args": False})
@@ -37,6 +40,7 @@ _POLL_SECONDS = 0.2
     help="The test to write.",
 )
 @click.option("--force", is_flag=True, help="Overwrite FILE if it exists, once a step is recorded.")
+@no_replay_option
 @click.option("--home", metavar="DIR", help="The app's HOME, here and in the test.  [default: an empty one]")
 @window_option(help="The test starts once a window has this text in its title.")
 @transport_option
@@ -44,7 +48,9 @@ _POLL_SECONDS = 0.2
 @seconds_option("--timeout", default=30, help="How long to wait for the first window.  [default: 30]")
 @sandbox_options
 @click.argument("command", nargs=-1, required=True, metavar="-- PROGRAM [ARGUMENT]...")
-def record(output: Path, force: bool, home: str | None, command: tuple[str, ...], **options: Any) -> None:
+def record(
+    output: Path, force: bool, no_replay: bool, home: str | None, command: tuple[str, ...], **options: Any
+) -> None:
     """Write what you do in an app as a pytest test.
 
     It opens on this desktop. Recording ends at Ctrl+C, or when the app exits. What you type into a password
@@ -78,7 +84,11 @@ def record(output: Path, force: bool, home: str | None, command: tuple[str, ...]
         sys.exit(1)
     written = Path(os.fsdecode(script.path))
     file = output if written == output.resolve() else written
-    emit({"file": str(file), "steps": script.steps, "warnings": script.warnings})
+    result = {"file": str(file), "steps": script.steps, "warnings": script.warnings}
+    if not no_replay and set(received) <= {signal.SIGINT}:
+        verdict = _replay(script, received)
+        result["replay"] = {"outcome": verdict.outcome, "message": verdict.message}
+    emit(result)
     if signal.SIGINT in received:
         sys.exit(signals.INTERRUPTED)
 
@@ -103,6 +113,20 @@ def as_in_a_test(command: tuple[str, ...], options: dict[str, Any]) -> Iterator[
             shutil.rmtree(home, ignore_errors=True)
         else:
             complain(f"What the app saved in its home is kept in {home}")
+
+
+def _replay(script: Script, received: list[int]) -> Verdict:
+    """Run the new test, unless one more signal comes, and print how that went."""
+    from ..replay import Replay
+
+    earlier, replay = len(received), Replay(script)
+    if not replay.wait(_POLL_SECONDS):
+        complain(f"{replay.verdict.message} Ctrl+C skips that.")
+    while not replay.wait(_POLL_SECONDS):
+        if len(received) > earlier:
+            replay.cancel()
+    complain(replay.verdict.message)
+    return replay.verdict
 
 
 def _wait_for_script(client: Client, received: list[int]) -> Script:

@@ -136,6 +136,11 @@ class Connection:
         return taken
 
 
+def is_frozen(error: Error) -> bool:
+    """Return whether the call failed because the seat process gave no answer. It may do so again later."""
+    return isinstance(error, SeatClosed) and isinstance(error.__context__, TimeoutError)
+
+
 class Connections:
     """A pool of connections to one seat, which lends one to each call."""
 

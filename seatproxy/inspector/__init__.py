@@ -13,6 +13,8 @@ from collections.abc import Iterator
 from concurrent.futures import Future
 from pathlib import Path
 
+from websockets.asyncio.server import ServerConnection
+
 from . import site
 from .calls import PageConnection
 from .inspected import InspectedApp
@@ -28,12 +30,21 @@ def inspecting(inspected: InspectedApp, port: int = 0) -> Iterator[str]:
     """
     address: Future[str] = Future()
     ended: Future[None] = Future()
+    pages: set[PageConnection] = set()
+
+    async def serve_page(socket: ServerConnection) -> None:
+        pages.add(page := PageConnection(inspected, socket))
+        try:
+            await page.run()
+        finally:
+            pages.remove(page)
 
     async def serve() -> None:
         try:
-            async with site.serving(lambda page: PageConnection(inspected, page).run(), port) as url:
+            async with site.serving(serve_page, port) as url:
                 address.set_result(url)
                 await asyncio.wrap_future(ended)
+                await asyncio.gather(*(page.say_goodbye() for page in pages))
         except Exception as error:
             address.set_exception(error)
 
@@ -42,9 +53,11 @@ def inspecting(inspected: InspectedApp, port: int = 0) -> Iterator[str]:
     try:
         yield address.result()
     finally:
-        ended.set_result(None)
-        thread.join()
-        inspected.leave()
+        try:
+            inspected.leave()
+        finally:
+            ended.set_result(None)
+            thread.join()
 
 
 @contextlib.contextmanager

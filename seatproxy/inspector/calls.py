@@ -2,11 +2,10 @@
 
 import asyncio
 import contextlib
-import os
 from typing import Literal, assert_never
 
 import msgspec
-from msgspec import Struct, structs
+from msgspec import Struct
 from websockets.asyncio.server import ServerConnection
 from websockets.exceptions import ConnectionClosed
 
@@ -14,11 +13,13 @@ from .. import actions
 from ..client.handles import in_thread
 from ..errors import Error
 from ..protocol import recording
-from ..protocol.listing import ListMatches, ListWidgets
+from ..protocol.listing import ListMatches
 from ..protocol.requests import Perform, Release
 from ..protocol.windows import ActivateWindow
 from .inspected import InspectedApp
 from .parsing import parse
+
+_GOODBYE_SECONDS = 5
 
 
 class _Call(Struct, tag=str.lower):
@@ -101,6 +102,13 @@ class PageConnection:
                 with contextlib.suppress(Error):
                     await in_thread(lambda: self._client.call(Release()), cancellable=False)
 
+    async def say_goodbye(self) -> None:
+        """Tell the page that the inspector ends on purpose, and give it the test with its last steps."""
+        goodbye = {"goodbye": {"script": self._inspected.shown_script(is_final=True)}}
+        with contextlib.suppress(ConnectionClosed, TimeoutError):
+            async with asyncio.timeout(_GOODBYE_SECONDS):  # a page that is asleep reads nothing
+                await self._page.send(msgspec.json.encode(goodbye), text=True)
+
     async def _reply(self, message: _Message) -> None:
         reply: dict[str, object] = {"id": message.id}
         try:
@@ -130,12 +138,11 @@ class PageConnection:
             case Activate():
                 ask(ActivateWindow(call.window))
             case Record():
-                inspected.start_recording() if call.on else ask(recording.StopRecording())
+                inspected.start_recording() if call.on else inspected.stop_recording()
             case Assert():
                 ask(recording.AddAssertion(call.claim, call.subject))
             case Script():
-                if script := inspected.script():
-                    return structs.asdict(script) | {"path": _encodable(os.fsdecode(script.path or b""))}
+                return inspected.shown_script()
             case Finish():
                 inspected.finished.set()
             case _:
@@ -145,7 +152,7 @@ class PageConnection:
     def _changed_tree(self) -> object:
         """Return the tree, or None if the page has it. After an error, the page has no tree."""
         known, self._tree = self._tree, None
-        tree = self._tree = self._client.call(ListWidgets())
+        tree = self._tree = self._inspected.tree()
         return None if tree == known else tree
 
     def _act(self, action: actions.Action) -> None:

@@ -24,8 +24,9 @@ let timer; // for whichever of those two, or a hover, is to be sent
 let wheel = { dx: 0, dy: 0 };
 const queue = [];
 let sending = null;
+let mayLeave = false; // Ctrl and Alt are down, and nothing was pressed with them
 
-export const on = { error() {} };
+export const on = { error() {}, leave() {} };
 
 export function enable(wanted) {
   enabled = wanted;
@@ -146,7 +147,16 @@ listen(picture, "wheel", (event) => {
   send({ type: "scroll", ...pointOf(event), dx, dy, modifiers: modifiersOf(event) });
 });
 
+// Tab and Escape are the app's. Ctrl and Alt alone never reach it, so they free the keyboard, as in a VM.
+listen(keys, "keyup", () => {
+  if (mayLeave) on.leave();
+  mayLeave = false;
+});
+for (const type of ["pointerdown", "wheel"]) listen(picture, type, () => (mayLeave = false));
+
 listen(keys, "keydown", (event) => {
+  const isModifier = ["Control", "Alt"].includes(event.key);
+  mayLeave = isModifier && (event.repeat ? mayLeave : event.ctrlKey && event.altKey);
   if (event.isComposing || NO_KEYS.test(event.key)) return;
   if (event.repeat && queue.length) return event.preventDefault(); // or a slow app would go on after the release
   const isCharacter = [...event.key].length === 1;

@@ -21,6 +21,8 @@ let mode;
 let layers = [];
 let pointer = null; // where it is on the picture
 let hasEnded = false;
+let isFrozen = false;
+let holdsTests = false;
 let wakeTree = () => {};
 
 function setMode(wanted) {
@@ -42,7 +44,11 @@ function showTab(id) {
 }
 
 function showStatus() {
-  if (!hasEnded) setStatus(...(recording.isOn() ? ["Recording", "bad"] : ["Live", "good"]));
+  if (hasEnded) return;
+  if (isFrozen) setStatus("Not responding", "warn");
+  else setStatus(...(recording.isOn() ? ["Recording", "bad"] : ["Live", "good"]));
+  if (isFrozen) announce($("ending"), "The seat's process is frozen. The page goes on once it answers again.");
+  else $("ending").hidden = true;
 }
 
 function setStatus(textContent, colour) {
@@ -69,11 +75,12 @@ async function attempt(type, fields) {
   return call(type, fields).then(() => true, complain);
 }
 
-function end(status, explanation) {
+function end(status, explanation, colour = "warn") {
   if (!hasEnded) {
     hasEnded = true;
     document.body.classList.add("ended");
-    setStatus(status, "warn");
+    setStatus(status, colour);
+    $("ending").className = `banner ${colour}`;
     announce($("ending"), explanation);
     for (const control of all("[data-live]")) control.disabled = true;
     $("problem").hidden = true;
@@ -128,10 +135,11 @@ async function followFrames() {
     try {
       const view = await call("snapshot", { after });
       if (view.png && view.png !== png) await stage.showFrame(view.png);
-      if (!view.png) stage.showNothing("No window", "The app is running, and shows none just now.");
+      if (!view.png && !view.is_frozen) stage.showNothing("No window", "The app is running, and shows none just now.");
       if (view.png !== png) wakeTree();
-      ({ version: after, png, layers } = view);
+      ({ version: after, png, layers, is_frozen: isFrozen } = view);
       showWindows(view.windows);
+      if (view.tree) tree.show(view.tree);
       if (view.ending) return end("App has exited", view.ending);
       showStatus();
     } catch (error) {
@@ -186,6 +194,7 @@ tree.on.choose = choose;
 locating.on.hover = (widget) => hover(widget, { reveal: true });
 locating.on.use = () => showTab("matches");
 driving.on.error = complain;
+driving.on.leave = () => document.querySelector("[data-mode=drive]").focus();
 recording.on.change = () => {
   setMode(mode);
   showStatus();
@@ -216,20 +225,27 @@ $("record").onclick = async () => {
 };
 $("finish").onclick = async () => {
   await driving.delivered();
+  $("finish").disabled = true;
   call("finish");
 };
 addEventListener("resize", () => hover());
 $("stage").onscroll = () => hover();
 addEventListener("keydown", ({ key }) => key === "Escape" && CLAIMS.includes(mode) && setMode("drive"));
-closed.then(() => {
+closed.then((goodbye) => {
   $("finish").disabled = true;
-  end("Disconnected", "The inspector has ended, or cannot be reached. This is what it showed last.");
+  if (!goodbye) return end("Disconnected", "The inspector cannot be reached. This is what it showed last.");
+  if (recording.isOn()) showTab("recording");
+  recording.showLast(goodbye.script);
+  $("failure").hidden = true;
+  hasEnded = false; // if the app exited first, this is the newer news
+  end("Finished", `${holdsTests ? "pytest has gone on" : "The inspector has ended"}. You can close this page.`, "dim");
 });
 
 setMode("pick");
 tree.showNothing("Loading", "Reading the app's widgets.", "loading");
 call("hello").then(({ failure }) => {
   if (!failure) return;
+  holdsTests = true;
   announce($("failure"), failure);
   Object.assign($("finish"), { textContent: "Resume tests", className: "primary", title: "" });
 });

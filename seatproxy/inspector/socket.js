@@ -1,11 +1,13 @@
-// Calls to the inspector's process. They are declared in visit.py.
+// Calls to the inspector's process. They are declared in calls.py.
 
 const socket = new WebSocket(new URL("socket", location.href.replace(/^http/, "ws")));
 const opened = new Promise((resolve) => socket.addEventListener("open", resolve));
 const waiting = new Map();
 let lastId = 0;
+let goodbye;
 
-export const closed = new Promise((resolve) => socket.addEventListener("close", resolve));
+// Resolves with the inspector's last message if it ended on purpose, and otherwise with nothing.
+export const closed = new Promise((resolve) => socket.addEventListener("close", () => resolve(goodbye)));
 
 // Once the socket has closed, a call never returns.
 export async function call(type, fields = {}) {
@@ -21,6 +23,8 @@ export async function call(type, fields = {}) {
 
 socket.addEventListener("message", ({ data }) => {
   const reply = JSON.parse(data);
+  if (reply.goodbye) goodbye = reply.goodbye;
+  if (goodbye) return; // a late answer would undo what that message says
   waiting.get(reply.id)(reply);
   waiting.delete(reply.id);
 });

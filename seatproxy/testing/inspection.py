@@ -2,6 +2,7 @@
 
 import contextlib
 import threading
+from pathlib import Path
 
 import pytest
 
@@ -20,30 +21,56 @@ def inspect(test: pytest.Item, results: Results | None, failure: pytest.Exceptio
 
     The apps are those of `launch`, and any that a fixture gave.
     """
-    given = [*(results.apps if results else []), *(getattr(test, "funcargs", None) or {}).values()]
-    apps = dict.fromkeys(each for each in given if isinstance(each, App))
+    fixtures = getattr(test, "funcargs", None) or {}
+    apps = dict.fromkeys(results.apps if results else [], "")
+    apps |= {value: f", the fixture {name}" for name, value in fixtures.items() if isinstance(value, App)}
     if not apps:
         return
     say, finished = test.config.get_terminal_writer(), threading.Event()
     told = f"{test.nodeid} failed: {failure.exconly().removeprefix('seatproxy.errors.'):.{_LONGEST_FAILURE}}"
     say.line()
     say.sep("-", "seatproxy inspector")
-    if not (running := [app for app in apps if _is_running(app)]):
+    names = {
+        app: f"App {number}{fixture}: {name}"
+        for number, (app, fixture) in enumerate(apps.items(), 1)
+        if (name := _name_of(app))
+    }
+    if not names:
         return say.line(f"{test.nodeid} failed, and has no running app to inspect.")
-    output = (results or Results(test)).folder / "recorded.py"
-    with contextlib.ExitStack() as pages:
-        say.line(f"{test.nodeid} failed. Press Resume in the page to go on, or Ctrl+C to end the run.")
-        for app in running:
-            url = pages.enter_context(inspecting(InspectedApp(app, output, failure=told, finished=finished)))
-            pages.enter_context(opened_in_browser(url))
-            say.line(url)
+    output, scratch = (results or Results(test)).folder / "recorded.py", _scratch_of(test.config)
+    inspected = [InspectedApp(app, output, failure=told, finished=finished, scratch=scratch) for app in names]
+
+    def tell(line: str) -> None:
+        say.line(line)
         say.flush()
-        finished.wait()
 
-
-def _is_running(app: App) -> bool:
     try:
-        client_of(app).call(Describe())
+        with contextlib.ExitStack() as pages:
+            tell(f"{test.nodeid} failed. Press Resume in the page to go on, or Ctrl+C to end the run.")
+            for each in inspected:
+                url = pages.enter_context(inspecting(each))
+                pages.enter_context(opened_in_browser(url))
+                tell(f"{names[each.app]}\n{url}")
+            finished.wait()
+    except BaseException:
+        for each in inspected:
+            each.cancel_replays()
+        raise
+    finally:
+        for each in inspected:
+            each.report(tell)
+
+
+def _name_of(app: App) -> str | None:
+    """Return words that tell the app from the test's others, or None if it has ended."""
+    try:
+        windows = client_of(app).call(Describe()).windows
     except Error:
-        return False
-    return True
+        return None
+    return next((f"the window {each.title!r:.200}" for each in windows if each.active), "no window")
+
+
+def _scratch_of(config: pytest.Config) -> Path | None:
+    """Return the folder of this run's `tmp_path`s. Outside a fixture, pytest has no public way to it."""
+    factory: pytest.TempPathFactory | None = getattr(config, "_tmp_path_factory", None)
+    return factory.getbasetemp() if factory else None

@@ -106,18 +106,20 @@ def test_a_test_that_is_recorded_from_the_page_passes(chromium, shell):
         expect(inspector.recording).to_contain_text("F9")
         expect(inspector.status).to_have_text("App has exited")
         expect(inspector.row("menubar")).to_be_visible()
+        page.reload()
+        expect(inspector.row("menubar")).to_be_visible()
         expect(page.get_by_role("button", name="Record", exact=True)).to_be_disabled()
         inspector.press("Copy test")
         copied = page.evaluate("navigator.clipboard.readText()")
         inspector.press("Quit")
-        assert "test_recorded_2.py" in finish(process).stderr
+        assert "test_recorded_2.py: The test passed" in finish(process).stderr
     assert (mine.read_text(), (shell.home / "test_recorded_2.py").read_text()) == ("mine", copied)
-    replay = subprocess.run([sys.executable, "-m", "pytest", "test_recorded_2.py"], cwd=shell.home)
-    assert replay.returncode == 0, copied
 
 
 def test_a_program_that_is_launched_for_a_recording_saves_where_its_test_will(chromium, shell):
-    process = shell.start("inspect", "-o", "test_it.py", "--sandbox", "--", "/usr/bin/python3", "-c", SAVING)
+    process = shell.start(
+        "inspect", "-o", "test_it.py", "--no-replay", "--sandbox", "--", "/usr/bin/python3", "-c", SAVING
+    )
     with opened(chromium, address(process)) as inspector:
         expect(inspector.frame).to_be_visible()
         inspector.press("Record")

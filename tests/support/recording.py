@@ -3,7 +3,8 @@
 The order forms in tests/probes/orders have the fields Name and Key (which hides its text), the box Gift wrap,
 and the menu File with Rename (a dialog with the field Title) and Export > As PDF. Send tells the ledger what
 they hold. All but Tk's also have the list Paper, the text Notes, a button with an odd label, and the tabs
-Front and Back, whose buttons Keep and Burn are in the same place.
+Front and Back, whose buttons Keep and Burn are in the same place. F7 opens a second window, "slip", with
+the field Note and the button Stamp.
 """
 
 import ast
@@ -91,7 +92,8 @@ def sit_at(desk, process, file):
 
 @contextlib.contextmanager
 def recording(desk, file, command, *options, env=None):
-    arguments = [sys.executable, "-m", "seatproxy", "record", "-o", file, *options, "--", *command]
+    arguments = [sys.executable, "-m", "seatproxy", "record", "--no-replay", "-o", file, *options]
+    arguments += ["--", *command]
     own = {"LEDGER": str(file.with_name("recorded.jsonl")), "TMPDIR": str(file.parent)}
     env = desk.env | own | (env or {})
     pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE, "text": True}

@@ -110,9 +110,10 @@ def test_what_a_person_records_does_what_the_sample_does(reader, blocks):
         expect(app.locator(label="Name")).to_have_text("note.txt")
         person.click(app.locator("button", "Save"))
         app.wait_for_window("note.txt")
-        recorded, _ = person.end()
-    assert 'app.menu("File", "Save As...")' in set(statements(recorded)) & set(statements(sample.text))
+        recorded, said = person.end()
+    assert statements(recorded)[-2:] == statements(sample.text)[-2:]
+    assert "The test passed when it was replayed" in said
     check = f'    expect.poll((tmp_path / "note.txt").read_text).to_equal({letter!r})\n'
     for source in (recorded, sample.text):
-        file.write_text(source + check)
+        file.write_text("from seatproxy import expect\n" + source + check)
         assert "1 passed" in reader.shell(replay)

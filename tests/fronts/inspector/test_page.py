@@ -162,7 +162,7 @@ def test_an_inspector_that_is_ended_leaves_nothing_held_and_the_seat_running(chr
         result = finish(process)
         assert (result.status, result.stderr) == (0, "")
         assert_both_are_let_go(seat)
-        expect(inspector.status).to_have_text("Disconnected")
+        expect(inspector.status).to_have_text("Finished")
     assert seat.app.windows
 
 
