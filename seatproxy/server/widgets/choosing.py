@@ -178,7 +178,7 @@ class _Controls:
     def put(self, text: str) -> None:
         """Paste the text. Typed, each part of it would be completed, and be a shortcut outside a field."""
         self._focused_field()
-        self.press(*_SELECT_ALL, "BackSpace")
+        self.press(*_SELECT_ALL)  # and not empty it: that can make a dialog lose one of several files
         self._seat.call(Paste(text))
         if not _is_same_path(held := self.text(), text) and held.startswith(text):
             # The dialog has completed the name, to that of a file which begins with it.
