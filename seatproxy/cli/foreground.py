@@ -39,6 +39,13 @@ def adopting() -> Iterator[None]:
         processes.end(lambda: processes.families([os.getpid()]))
 
 
+def fill_closed_stdio() -> None:
+    """Put /dev/null in the place of a closed stream, or a socket of ours would be given to the command."""
+    while (lowest := os.open(os.devnull, os.O_RDWR)) <= 2:
+        os.set_inheritable(lowest, True)
+    os.close(lowest)
+
+
 def exit_if_signalled() -> None:
     """Exit if a signal has come that would have ended us, since there is no command to pass it to yet."""
     for number in signal.sigpending() & _PASSED_ON:

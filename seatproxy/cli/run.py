@@ -123,6 +123,7 @@ def run(
     from ..protocol.requests import WaitForApp
     from . import foreground
 
+    foreground.fill_closed_stdio()
     if sandbox and auth_file:
         raise click.UsageError("Nothing outside a sandbox can reach its display. Leave out -f or --sandbox.")
     if server_num is not None:

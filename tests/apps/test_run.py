@@ -40,6 +40,11 @@ def test_stdio_and_status_pass_through_and_the_screen_is_ready(flags):
     assert (done.returncode, done.stdout, done.stderr) == (3, "in\n1280 800\n1\n", "said\n")
 
 
+def test_a_closed_stdin_gives_a_sandbox_nothing_of_the_seats():
+    command = ["sh", "-c", '"$@" <&-', "sh", *SEATPROXY, "run", "--sandbox", "readlink", "/proc/self/fd/0"]
+    assert subprocess.check_output(command) == b"/dev/null\n"
+
+
 @both_ways
 def test_a_signal_reaches_the_command(flags):
     with running(*flags, "sh", "-c", "trap 'echo got' USR1; echo ready; while :; do sleep 0.05; done") as (
@@ -138,16 +143,19 @@ def test_a_trace_and_a_video_show_what_a_tool_did(tmp_path):
     script = """xterm -T inside -bg red -geometry 80x24+0+0 -e cat &
         xdotool search --sync --onlyvisible --name inside
         xdotool mousemove 70 80 click 1 mousemove 300 200 type hunter2
-        until grep -q xtest_keys "$0"/traces/*/trace.jsonl; do sleep 0.05; done; exit 4"""
+        for step in xtest_keys window_opened; do
+            until grep -q $step "$0"/traces/*/trace.jsonl; do sleep 0.05; done
+        done; exit 4"""
     done = run("--trace", tmp_path / "traces", "--video", tmp_path / "run.webm", "sh", "-c", script, tmp_path)
     assert done.returncode == 4
     (trace,) = tmp_path.glob("traces/*/trace.jsonl")
     records = [json.loads(line) for line in trace.read_text().splitlines()]
     assert "ended with status 4" in trace.read_text() and str(trace.parent) in done.stderr
-    click, keys, *_ = [each for each in records if each["record"] == "step"]
-    assert (click["kind"], click["details"]) == ("xtest_click", {"x": 70, "y": 80, "button": "left"})
-    assert (keys["kind"], keys["details"]) == ("xtest_keys", {})
-    assert next(each["points"] for each in records if each["record"] == "outcome") == [[70, 80]]
+    steps = {each["kind"]: each for each in records if each["record"] == "step"}
+    click, keys = steps["xtest_click"], steps["xtest_keys"]
+    assert steps["window_opened"]["details"] == {"title": "inside"}
+    assert (click["details"], keys["details"]) == ({"x": 70, "y": 80, "button": "left"}, {})
+    assert next(each["points"] for each in records if each.get("points")) == [[70, 80]]
     with av.open(str(tmp_path / "run.webm")) as video:
         *_, last = video.decode()
     red, green, _ = last.to_image().getpixel((200, 200))

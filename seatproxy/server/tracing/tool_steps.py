@@ -1,4 +1,7 @@
-"""Writes the input that X11 tools send, such as xdotool and pyautogui, as steps of the trace."""
+"""Writes the input that X11 tools send, such as xdotool and pyautogui, as steps of the trace.
+
+A window that opens is a step too, or the trace of a suite that sends no input would have no picture.
+"""
 
 import contextlib
 import math
@@ -10,6 +13,7 @@ from xwayland import tool_input
 from xwayland.tool_input import ToolInput
 
 from ...errors import Error
+from ...wayland.scene.windows import Window
 from ..core.router import Caller
 from ..core.waits import Deadline, deadline
 from ..session import Session
@@ -27,8 +31,9 @@ class ToolSteps:
     def __init__(self, session: Session, tracer: Tracer) -> None:
         self._session = session
         self._tracer = tracer
-        self._waiting: deque[ToolInput] = deque(maxlen=_MOST_WAITING)
+        self._waiting: deque[ToolInput | Window] = deque(maxlen=_MOST_WAITING)
         self._pressed_at: dict[int, Point] = {}
+        self._windows: list[Window] = []
         self._last_step: object = None
         self._last_step_at = -math.inf
 
@@ -39,7 +44,13 @@ class ToolSteps:
             display, waits.for_any_thread(started.set), waits.for_any_thread(self._waiting.append)
         )
         await waits.until(started.is_set, deadline().remaining)
+        self._session.on_scene_change.append(self._note_new_windows)
         waits.nursery.start_soon(self._write_all)
+
+    def _note_new_windows(self) -> None:
+        if (windows := self._session.scene.windows) != self._windows:
+            self._waiting.extend(each for each in windows if each not in self._windows)
+            self._windows = windows.copy()
 
     async def _write_all(self) -> None:
         Caller.current.set(Caller())
@@ -47,7 +58,9 @@ class ToolSteps:
             while await self._session.waits.until(lambda: self._waiting):
                 await self._write(self._waiting.popleft())
 
-    async def _write(self, event: ToolInput) -> None:
+    async def _write(self, event: ToolInput | Window) -> None:
+        if isinstance(event, Window):
+            return await self._step("window_opened", {"title": event.title}, [])
         button, (x, y) = event.button, event.point
         if button is None:
             if event.is_press:
