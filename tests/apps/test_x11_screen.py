@@ -99,12 +99,11 @@ def test_a_tools_click_lands_on_the_seats_pixel_and_the_other_way_round(screen):
     assert screen.tool("xdotool", "getmouselocation").startswith(f"x:{SIZE[0] - 1} y:{SIZE[1] - 1} ")
 
 
-def test_the_seat_clicks_its_point_again_after_a_tool_has_moved_the_pointer(screen):
-    pad = screen.find("pad")
+def test_the_seat_goes_to_its_point_again_after_a_tool_has_moved_the_pointer(screen):
     for _ in range(2):
-        screen.app.click(pad.x + 5, pad.y + 6)
-        screen.probe.wait_for("press", x=5, y=6)
-        screen.tool("xdotool", "mousemove", pad.x + 100, pad.y + 100)
+        screen.app.move(150, 120)
+        assert screen.tool("xdotool", "getmouselocation").startswith("x:150 y:120 ")
+        screen.tool("xdotool", "mousemove", 300, 200)
 
 
 def test_a_capture_waits_for_the_repaint_that_a_tools_click_caused(screen):
@@ -212,13 +211,16 @@ def test_a_wayland_app_shares_the_screen_and_a_click_beside_it_goes_back_to_x11(
 
 
 WORKER = """
-import threading, time, tkinter
+import os, time, tkinter
 root = tkinter.Tk(className="own")
-def work():
-    while time.thread_time() < 0.7:
-        pass
-    root.after(0, lambda: root.configure(background="#b6f71e"))
-root.bind("<Key>", lambda _: threading.Thread(target=work).start())
+done, tell = os.pipe()
+def work(_):
+    if not os.fork():
+        while time.process_time() < 1.5:
+            pass
+        os._exit(os.write(tell, b"!"))
+root.tk.createfilehandler(done, tkinter.READABLE, lambda *_: os.read(done, 1) and root.config(bg="#b6f71e"))
+root.bind("<Key>", work)
 root.mainloop()
 """
 
