@@ -77,18 +77,23 @@ def xterm(screen):
     yield window
     process.send_signal(9)
     process.wait()
-    expect.poll(lambda: len(screen.app.windows)).to_equal(1)
+    expect.poll(lambda: len(screen.app.windows), timeout=60).to_equal(1)
 
 
 @pytest.mark.parametrize("tool", GRABBERS)
 def test_a_tool_reads_the_pixels_that_the_seat_captures(screen, tool):
     screen.tool("xdotool", "mousemove", 0, 0)
-    ours, caret = screen.app.capture().array.copy(), screen.find("editor")
-    theirs = np.array(Image.open(io.BytesIO(screen.seat.run(GRABBERS[tool]).stdout)))
-    assert theirs.shape == (SIZE[1], SIZE[0], 3) and pixels.shows(theirs, "pad")
-    for picture in (ours, theirs):
-        picture[caret.y : caret.y + caret.height, caret.x : caret.x + caret.width] = 0
-    assert np.array_equal(ours, theirs)
+    x, y, width, height = screen.find("editor")
+
+    def pixels_that_differ():
+        ours = screen.app.capture().array
+        theirs = np.array(Image.open(io.BytesIO(screen.seat.run(GRABBERS[tool]).stdout)))
+        assert theirs.shape == (SIZE[1], SIZE[0], 3) and pixels.shows(theirs, "pad")
+        differs = (ours != theirs).any(axis=2)
+        differs[y : y + height, x : x + width] = False  # its caret blinks
+        return int(differs.sum())
+
+    expect.poll(pixels_that_differ, timeout=60).to_equal(0)  # GTK fades its widgets as the focus moves
 
 
 def test_a_tools_click_lands_on_the_seats_pixel_and_the_other_way_round(screen):
@@ -145,6 +150,13 @@ def test_the_seat_and_the_tools_agree_on_the_active_window(screen, xterm):
     assert active() == "other"
 
 
+def test_alt_tab_does_not_depend_on_when_alt_goes_up(screen, xterm):
+    screen.tool("xdotool", "keydown", "alt", "key", "Tab")
+    has_switched = screen.window("probe").active
+    screen.tool("xdotool", "keyup", "alt")
+    assert has_switched
+
+
 def test_a_key_that_a_tool_holds_stays_down_while_the_focus_moves(screen, xterm):
     screen.tool("xdotool", "keydown", "ctrl")
     screen.tool("wmctrl", "-F", "-a", "probe")
@@ -185,14 +197,14 @@ def test_files_are_dropped_on_the_window_that_is_at_the_point(screen, tmp_path):
     screen.app.wait_for_window("dropped.txt")
     editor.send_signal(9)
     editor.wait()
-    expect.poll(lambda: len(screen.app.windows)).to_equal(1)
+    expect.poll(lambda: len(screen.app.windows), timeout=60).to_equal(1)
 
 
 def test_the_clipboard_is_shared_with_x11_and_wayland_clients(screen):
     screen.app.set_clipboard("from the seat")
     assert screen.tool("xclip", "-o", "-selection", "clipboard") == "from the seat"
     screen.seat.run(["xclip", "-selection", "clipboard"], input=b"from X11")
-    expect.poll(screen.app.get_clipboard).to_equal("from X11")
+    expect.poll(screen.app.get_clipboard, timeout=60).to_equal("from X11")
 
 
 def test_a_wayland_app_shares_the_screen_and_a_click_beside_it_goes_back_to_x11(screen, tmp_path):

@@ -10,6 +10,7 @@ from ...linux import packages
 from .setup import Setup
 
 # Its usual settings take many keys from the apps, and start programs. These bind what every desktop does.
+# Alt+Tab acts at once: the usual switcher stays open, and takes all keys, if a tool lets go of Alt quickly.
 _SETTINGS = """\
 <openbox_config xmlns="http://openbox.org/3.4/rc">
   <theme><titleLayout>LIMC</titleLayout><animateIconify>no</animateIconify></theme>
@@ -17,8 +18,8 @@ _SETTINGS = """\
   <resize><popupShow>Never</popupShow></resize>
   <keyboard>
     <keybind key="A-F4"><action name="Close"/></keybind>
-    <keybind key="A-Tab"><action name="NextWindow"/></keybind>
-    <keybind key="A-S-Tab"><action name="PreviousWindow"/></keybind>
+    <keybind key="A-Tab"><action name="NextWindow"><interactive>no</interactive></action></keybind>
+    <keybind key="A-S-Tab"><action name="PreviousWindow"><interactive>no</interactive></action></keybind>
   </keyboard>
   <mouse>
     <context name="Client Titlebar Desktop">
