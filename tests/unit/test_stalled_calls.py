@@ -10,6 +10,7 @@ from seatproxy.errors import AppHung
 from seatproxy.server.widgets.atspi import bus as bus_module
 from seatproxy.server.widgets.atspi import methods
 from seatproxy.server.widgets.atspi.bus import Address, Bus, Connection
+from seatproxy.server.widgets.atspi.shortcuts import Shortcuts
 
 GOOD, MUTE, PAGE = Address(":1.1", "/good"), Address(":1.1", "/mute"), Address(":1.2", "/mute")
 
@@ -61,3 +62,15 @@ def test_calls_go_through_the_bus_once_an_app_has_closed_its_own_socket(bus, mon
     bus.shortcuts[GOOD.owner] = Connection("", 0.3)
     app.close()
     assert (roles_of(bus, GOOD), bus.shortcuts) == ([7], {})
+
+
+def test_the_socket_of_an_app_that_has_gone_is_not_kept(bus, monkeypatch):
+    ours, app = socket.socketpair()
+    monkeypatch.setattr(bus_module.dbus, "authenticated", lambda *_: ours)
+    with (shortcuts := Shortcuts()).lent_to(bus):
+        bus.shortcuts[PAGE.owner] = Connection("", 0.3)
+    with shortcuts.lent_to(bus):
+        assert list(bus.shortcuts) == [PAGE.owner]
+    app.close()
+    with shortcuts.lent_to(bus):
+        assert (bus.shortcuts, ours.fileno()) == ({}, -1)

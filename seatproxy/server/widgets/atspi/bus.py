@@ -33,6 +33,11 @@ class Connection:
     def close(self) -> None:
         self.socket.close()
 
+    @property
+    def has_hung_up(self) -> bool:
+        (poll := select.poll()).register(self.socket, select.POLLHUP)
+        return bool(poll.poll(0))
+
     def receive(self) -> dict[int, Any]:
         """Return the answers that have come, each by the serial of its call."""
         if not (chunk := self.socket.recv(1 << 18)):

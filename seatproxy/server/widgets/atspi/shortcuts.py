@@ -56,8 +56,10 @@ class Shortcuts:
 
     @contextlib.contextmanager
     def lent_to(self, bus: Bus) -> Iterator[None]:
-        """Have the bus use those that no other reading has."""
+        """Have the bus use those that no other reading has. Those of apps that have gone are closed."""
         bus.shortcuts = {n: each for n in list(self._idle) if (each := self._idle.pop(n, None))}
+        for owner in [owner for owner, each in bus.shortcuts.items() if each.has_hung_up]:
+            bus.drop_shortcut(owner)
         try:
             yield
         finally:
