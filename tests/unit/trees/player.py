@@ -167,7 +167,7 @@ class _Seat(SeatAccess):
         plan = SimpleNamespace(bus="private", delivery="auto")
         setup = SimpleNamespace(plan=plan, env=player.env, bus_address="recorded", packages=mock.Mock())
         session = SimpleNamespace(setup=setup, services=SimpleNamespace(now=time.monotonic), changed_at=0.0)
-        tracer = SimpleNamespace(run=None, open_step=None, mark=lambda *_: None)
+        tracer = SimpleNamespace(run=None, open_step=None, mark=lambda *_: None, fails=lambda _: None)
         super().__init__(None, session, tracer)
         self._player = player
 
