@@ -19,6 +19,7 @@ from .screen import Screen
 GONE = AppExited, SeatClosed
 Reporter = Callable[[Screen, Result], None]
 
+_SEAT_ENDED = "The app has exited, and its seat with it."
 _NEXT_WINDOW_SECONDS = 2  # an app may close one window before it opens the next, or live on with none
 _TREE_SECONDS = 10  # an app in a menu's own loop may take input and not answer for its tree
 _MOST_PASSED = 8
@@ -91,8 +92,11 @@ def _add(screen: Screen, result: Result, reporters: list[Reporter], *, picture: 
             result.picture = screen.show(result.frame)
         for reporter in reporters:
             reporter(screen, result)
-    except GONE as error:
-        result.add(str(error), exited=str(error))
+    except SeatClosed:
+        result.add(_SEAT_ENDED, exited=_SEAT_ENDED)
+    except AppExited as error:
+        said = str(error).partition("\n")[0] if error.returncode == 0 else str(error)
+        result.add(said, exited=said)
     except Error as error:
         result.add(f"What came of it is not known: {error}", no_report=str(error))
 

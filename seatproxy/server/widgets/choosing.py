@@ -257,8 +257,12 @@ def _wait_until_closed(reader: Reader, controls: _Controls, paths: Sequence[str]
     snapshot = reader.look(Depth.CONTROLS)
     if controls.is_open():
         given = repr(paths[0]) if len(paths) == 1 else f"the {len(paths)} files"
-        why = _objection(snapshot, controls.dialog) or _likely_cause(paths[0])
-        raise NotDelivered(f"The dialog {controls.dialog.window.title!r} did not take {given:.200}. {why}")
+        title = controls.dialog.window.title
+        if objection := _objection(snapshot, controls.dialog):  # which may only ask how to save
+            raise NotDelivered(
+                f"The dialog {title!r} was given {given:.200}, and has not closed yet. {objection}"
+            )
+        raise NotDelivered(f"The dialog {title!r} did not take {given:.200}. {_likely_cause(paths[0])}")
 
 
 def _objection(snapshot: Snapshot, dialog: FileDialog) -> str | None:

@@ -150,7 +150,15 @@ def set_expanded(actor: Actor, expanded: bool) -> Outcome:
 
 def _spot_of(actor: Actor, node: Node) -> Rect:
     spot = aiming.spot_of(node)
+    if node.role in ("text", "heading") and node.name:
+        return _words_in(actor, spot.intersection(node.bounds)) or spot
     return _drawn_end(actor, node, spot) if node.role in (*roles.TOGGLES, "button") else spot
+
+
+def _words_in(actor: Actor, area: Rect) -> Rect | None:
+    """Return where the words are, if not at the area's middle. The blank beside them may take no click."""
+    words = Ink(actor.seat.picture()).box_within(area.grown(-_FRAME))
+    return None if words.empty or words.contains(*area.center) else words
 
 
 def _drawn_end(actor: Actor, node: Node, spot: Rect) -> Rect:

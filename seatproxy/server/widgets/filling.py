@@ -231,9 +231,12 @@ class _Field:
             return True
         if self._has_sections:
             return _parts(self._node.words) == _parts(text)
-        if not self._is_spinner or (wanted := numbers.parse(text, self._sign)) is None:
+        if not self._is_spinner:
             return False
-        return wanted == numbers.find(self._node.value or "", decimal_sign(self._actor, self._node))
+        shown = self._node.value or ""
+        if (wanted := numbers.parse(text, self._sign)) is None and numbers.unit(text) == numbers.unit(shown):
+            wanted = numbers.find(text, self._sign)
+        return wanted is not None and wanted == numbers.find(shown, decimal_sign(self._actor, self._node))
 
 
 def _fill_cell(actor: Actor, found: Found, cell: Node, text: str) -> Outcome:

@@ -41,6 +41,11 @@ def find(text: str, sign: str) -> Decimal | None:
     return _find(text, _other(sign)) if number is None else number
 
 
+def unit(text: str) -> str:
+    """Return what stands beside the number in a text such as "12 px"."""
+    return _CANDIDATE.sub("", text.translate(_MINUS)).strip()
+
+
 def write(value: float, sign: str) -> str:
     """Return the number as a person would type it: with that decimal sign, no groups and no exponent."""
     return f"{Decimal(repr(value)).normalize():f}".replace(".", sign)
