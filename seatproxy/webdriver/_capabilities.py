@@ -11,7 +11,7 @@ from typing import Annotated, Any
 import msgspec
 from msgspec import Meta, Struct, field
 
-from ..agents.mcp._programs import Programs
+from ..agents._programs import Programs
 from ..client.config import LaunchConfig, LaunchOptions, configure
 from ..errors import MissingProgram, UsageError
 from ._errors import Failure

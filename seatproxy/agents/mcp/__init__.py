@@ -30,7 +30,7 @@ def serve(
     each app that the model launches, and the model cannot change it. The other options are as for `launch`.
     `attach` has the titles of the open windows that the model may attach to.
     """
-    from ._programs import Programs
+    from .._programs import Programs
 
     if isinstance(seats, str):
         raise UsageError(f"seats must be a list of names, such as [{seats!r}].")

@@ -11,7 +11,7 @@ from ...commands.report import GONE
 from ...commands.screen import Screen
 from ...errors import UsageError
 from ...protocol.windows import Describe
-from ._programs import Programs
+from .._programs import Programs
 
 MAX_APPS = 8
 

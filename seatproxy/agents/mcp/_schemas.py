@@ -9,8 +9,8 @@ from ...commands import target
 from ...commands.base import Command
 from ...commands.batch import Batch
 from ...commands.catalog import COMMANDS
+from .._programs import Programs
 from ._calls import Options, Tool, options_of
-from ._programs import Programs
 from ._tools import TOOLS
 
 # The server checks these, and its error says what they are.

@@ -18,9 +18,9 @@ from mcp.server.stdio import stdio_server
 from ...client.config import LaunchOptions
 from ...client.handles import in_thread
 from ...errors import Error
+from .._programs import Programs
 from ._apps import Apps
 from ._calls import Reply, call
-from ._programs import Programs
 from ._schemas import describe
 from ._tools import TOOLS
 

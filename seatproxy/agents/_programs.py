@@ -1,4 +1,4 @@
-"""Decides which programs a model may launch.
+"""Decides which programs a model or a WebDriver session may launch.
 
 It chooses among whole command lines. Arguments, the environment and the working directory are never
 its to set, since each of them can make an allowed program run another.
@@ -9,7 +9,7 @@ import shlex
 import shutil
 from collections.abc import Sequence
 
-from ...errors import MissingProgram, UsageError
+from ..errors import MissingProgram, UsageError
 
 
 class Programs:
