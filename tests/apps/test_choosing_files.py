@@ -88,6 +88,11 @@ def test_a_dialog_takes_its_answer_or_the_call_raises(toolkit, folder):
             assert (folder / "a.txt").read_text() == "a.txt"
 
 
+def test_gtk_4_saves_under_the_name(folder):
+    with Chooser("gtk4", folder).running() as chooser:
+        chooser.takes("save", "new.txt")
+
+
 def test_several_files_are_found_in_a_long_list_that_gtk_4_does_not_describe(folder):
     for number in range(30):
         (folder / f"c{number}").touch()
