@@ -13,7 +13,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, Literal, cast
 
-from ..actions import Wait
+from ..client.episodes import NO_ACTION, EpisodeNotes
 from ..client.handles import client_of
 from ..errors import AppExited, AppHung, Error, UsageError
 from ..osworld import Unsupported
@@ -112,15 +112,17 @@ def _play(env: Environment, chosen: Any, result: Result, timeout: float) -> None
                 except (AppExited, AppHung):  # as it drove the app itself; the step tells how that ended
                     action = None
                 result.steps += 1
-                observation, result.reward, _, _, info = env.step([Wait(0)] if action is None else action)
+                observation, result.reward, _, _, info = env.step(NO_ACTION if action is None else action)
         result.ended, result.error = info["ended"], info["error"]
     except _OutOfTime:
         result.ended, result.error = "timeout", f"The episode took more than {timeout:g} s."
+        EpisodeNotes(client_of(app)).end("timeout", 0.0, result.error)
     except Unsupported:
         raise
     except (Exception, SystemExit) as error:
         result.error = format_error(error)
         client_of(app).blame("agent", {}, error)
+        EpisodeNotes(client_of(app)).end("error", None, f"{type(error).__name__}: {error}")
 
 
 def _reference(solution: Sequence[str]) -> Agent:

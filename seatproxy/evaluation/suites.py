@@ -4,12 +4,15 @@ Neither is imported before it is used, as OSWorld pins a Gymnasium that is too o
 """
 
 import contextlib
+import dataclasses
 import io
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any, Protocol
 
 from ..client.app import App
+from ..client.episodes import NO_ACTION, EpisodeNotes
+from ..client.handles import client_of
 from ..errors import UsageError
 from .code import Code
 
@@ -59,7 +62,7 @@ class GymTasks:
         from ..gym import AppEnv
 
         options: dict[str, Any] = {} if setting.sandbox else {"sandbox": False}
-        task, size = self._load()[name], setting.size
+        task, size = dataclasses.replace(self._load()[name], name=name), setting.size
         return AppEnv(task, size, tree=setting.tree, max_steps=setting.max_steps, trace=trace, **options)
 
     def _load(self) -> Mapping[str, Any]:
@@ -105,14 +108,14 @@ class OSWorldTasks:
         with folder.cache_for(task) as cache:
             env = desktop_env(network=self.network, trace=trace, cache_dir=cache, **options)
             with contextlib.closing(env):
-                yield _OSWorldEpisode(env, task, setting)
+                yield _OSWorldEpisode(env, name, task, setting)
 
 
 class _OSWorldEpisode:
     """OSWorld's environment, with the observations and endings of ours."""
 
-    def __init__(self, env: Any, task: Mapping[str, Any], setting: Setting) -> None:
-        self._env, self._task, self._setting = env, task, setting
+    def __init__(self, env: Any, name: str, task: Mapping[str, Any], setting: Setting) -> None:
+        self._env, self._name, self._task, self._setting = env, name, task, setting
         self._steps = 0
 
     @property
@@ -121,25 +124,34 @@ class _OSWorldEpisode:
         return app
 
     def reset(self) -> tuple[Observation, Info]:
-        return self._observation(self._env.reset(self._task)), {"ended": None, "error": None}
+        observation = self._observation(self._env.reset(self._task))
+        self._notes = EpisodeNotes(client_of(self.app))
+        self._notes.begin(self._name, observation["instruction"])
+        return observation, {"ended": None, "error": None}
 
     def step(self, action: Any) -> tuple[Observation, float, bool, bool, Info]:
         self._steps += 1
         error = None
-        for part in (action or ["WAIT"]) if isinstance(action, list | tuple) else [action]:
-            if not isinstance(part, str):  # one of our own actions
-                try:
-                    self.app.batch([part])
-                except UsageError as refusal:
-                    error = str(refusal)
-            code = part if isinstance(part, str) else "pass"
-            seen, _, is_over, _ = self._env.step(code, pause=_WAIT_SECONDS if code == "WAIT" else 0)
-            if is_over or error:
-                break
+        parts = (action or ["WAIT"]) if isinstance(action, list | tuple) else [action]
+        try:
+            for part in ["pass"] if action is NO_ACTION else parts:
+                if not isinstance(part, str):  # one of our own actions
+                    try:
+                        self.app.batch([part])
+                    except UsageError as refusal:
+                        error = str(refusal)
+                code = part if isinstance(part, str) else "pass"
+                seen, _, is_over, _ = self._env.step(code, pause=_WAIT_SECONDS if code == "WAIT" else 0)
+                if is_over or error:
+                    break
+        finally:
+            self._notes.turn(action, error)
         is_cut = not is_over and self._steps >= self._setting.max_steps
         ended = code.lower() if is_over else "step limit" if is_cut else None
         observation = self._observation(seen)
         reward = float(self._env.evaluate()) if ended else 0.0  # at the limit too, as OSWorld's runner does
+        if ended:
+            self._notes.end(ended, reward, error)
         return observation, reward, is_over, is_cut, {"ended": ended, "error": error}
 
     def _observation(self, seen: Observation) -> Observation:

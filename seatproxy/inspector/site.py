@@ -22,7 +22,7 @@ _SOCKET = "socket"
 _HERE = Path(__file__).parent
 _FILES = {
     "": _HERE / "page.html",
-    "look.css": _HERE.parent / "trace" / "look.css",
+    **{name: _HERE.parent / "trace" / name for name in ("look.css", "elements.js", "tree-view.js")},
     **{path.name: path for path in _HERE.iterdir() if path.suffix in (".css", ".js")},
 }
 _TYPES = {".html": "text/html", ".css": "text/css", ".js": "text/javascript"}

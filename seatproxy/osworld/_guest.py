@@ -16,6 +16,7 @@ from ..client.frame import Frame
 from ..client.handles import client_of
 from ..client.launch import Seat
 from ..errors import Error, Timeout
+from ..protocol.requests import WaitIdle
 from . import _image, _needs, _ports
 from ._needs import Unsupported
 
@@ -187,7 +188,7 @@ class Guest:
     def rest(self, seconds: float = _WORK_SECONDS) -> None:
         """Wait until the apps have stopped working and drawing, but no longer than that."""
         with contextlib.suppress(Timeout):
-            self.app.wait_idle(seconds)
+            client_of(self.app).call(WaitIdle(timeout=seconds, is_a_step=False))
 
     def _titles(self) -> set[tuple[int, str]]:
         return {(window.id, window.title) for window in self.app.windows if window.app_id.lower() != "tint2"}

@@ -1,36 +1,43 @@
 // Joins the panes: the list of steps chooses what the others show.
 
 let current;
-let listed = steps;
+let listed = items;
+let addressTimer;
 
-const list = new Rows(find("#steps"), 26, stepRow);
+const list = new Rows($("steps"), 26, stepRow);
 const timeline = new Timeline(select);
 const treePane = new TreePane((bounds) => stage.highlight(bounds));
 const outputPane = new OutputPane(select);
 const stage = new Stage(showTree, (point) => stage.highlight(treePane.hover(point)));
-const aboutTabs = new Tabs(find("#about [role=tablist]"), showAbout);
-const appTabs = new Tabs(find("#app [role=tablist]"), showApp);
+const aboutTabs = new Tabs(document.querySelector("#about [role=tablist]"), showAbout);
+const appTabs = new Tabs(document.querySelector("#app [role=tablist]"), showApp);
 
 function stepRow(step) {
-  const row = element(
+  const kinds = [step.kind === "turn" && "turn", step.turn && "in-turn", step.problem && "failed", step.wasCaught && "caught"];
+  const row = make(
     "div",
-    step.problem ? "row failed" : "row",
-    element("span", "number", `${step.index + 1}`),
-    element("b", "", step.name),
-    withAttributes(element("span", "dim clip grow", step.summary), { title: step.summary }),
-    element("span", "took", step.outcome ? lasted(step.until - step.time) : "…"),
+    ["row", ...kinds].filter(Boolean).join(" "),
+    step.number && make("span", "number", `${step.number}`),
+    make("b", "", step.name),
+    withAttributes(make("span", "dim clip grow", step.summary), { title: step.summary }),
+    make("span", "took", step.outcome ? lasted(step.until - step.time) : "…"),
   );
   row.onclick = () => select(step);
-  return withAttributes(row, { id: `step-${step.index}`, role: "option", "aria-selected": step === current });
+  return withAttributes(row, { id: `row-${step.place}`, role: "option", "aria-selected": step === current });
 }
+
+const linked = () => items.find((item) => item.link === location.hash);
 
 function select(step) {
   if (!step) return;
   const [from, to] = [current, step].map((each) => listed.indexOf(each));
+  // Not at once, since a browser refuses to change the address as fast as a key repeats.
+  clearTimeout(addressTimer);
+  if (current) addressTimer = setTimeout(() => history.replaceState(null, "", step.link), 100);
   current = step;
   list.redraw();
   list.reveal(to, { centred: from < 0 || Math.abs(to - from) > 1 });
-  find("#steps").setAttribute("aria-activedescendant", `step-${step.index}`);
+  $("steps").setAttribute("aria-activedescendant", `row-${step.place}`);
   timeline.show(step);
   stage.show(step);
   outputPane.show(step);
@@ -42,47 +49,48 @@ function showTree() {
 }
 
 function showTreeAge() {
-  find("#tree-age").hidden = appTabs.chosen !== "Tree" || !find("#tree-age").textContent;
+  $("tree-age").hidden = appTabs.chosen !== "Tree" || !$("tree-age").textContent;
 }
 
 function showAbout(name) {
-  find("#call").hidden = name !== "Call";
-  find("#source").hidden = name !== "Source";
+  $("call").hidden = name !== "Call";
+  $("source").hidden = name !== "Source";
   if (current && name === "Call") showCall(current, () => aboutTabs.choose("Source"));
   if (current && name === "Source") showSource(current, select);
 }
 
 function showApp(name) {
-  find("#tree").hidden = name !== "Tree";
-  find("#output").hidden = name !== "Output";
+  $("tree").hidden = name !== "Tree";
+  $("output").hidden = name !== "Output";
   showTreeAge();
   const pane = name === "Tree" ? treePane : outputPane;
-  pane.filter(find("#filter").value.toLowerCase());
+  pane.filter($("filter").value.toLowerCase());
   pane.reveal();
 }
 
 function search() {
-  const words = find("#search").value.toLowerCase().split(/\s+/).filter(Boolean);
-  const among = find("#only-failed").ariaPressed === "true" ? failures : steps;
-  listed = among.filter((step) =>
-    words.every((word) => (step.searchText ?? searchText(step)).includes(word)),
+  const words = $("search").value.toLowerCase().split(/\s+/).filter(Boolean);
+  const among = $("only-failed").ariaPressed === "true" ? failures : items;
+  const numbered = among.find((step) => words.join(" ").replace(/^(#|step )/, "") === `${step.number}`);
+  listed = among.filter(
+    (step) => step === numbered || words.every((word) => (step.searchText ??= searchText(step)).includes(word)),
   );
-  list.show(listed, emptyState(steps.length ? "No step matches" : "No steps"));
-  if (listed.includes(current)) list.reveal(listed.indexOf(current), { centred: true });
-  else select(listed[0]);
+  list.show(listed, empty(items.length ? "No step matches" : "No steps"));
+  if (!numbered && listed.includes(current)) list.reveal(listed.indexOf(current), { centred: true });
+  else select(numbered ?? listed[0]);
 }
 
 function move(by) {
   if (!current) return;
-  const at = listed.findIndex((step) => step.index >= current.index);
+  const at = listed.findIndex((step) => step.place >= current.place);
   const from = at < 0 ? listed.length : listed[at] !== current && by > 0 ? at - 1 : at;
   select(listed[clamp(from + by, 0, listed.length - 1)]);
 }
 
 function reset() {
-  find("#search").value = find("#filter").value = "";
-  find("#only-failed").ariaPressed = false;
-  find("#steps").focus();
+  $("search").value = $("filter").value = "";
+  $("only-failed").ariaPressed = false;
+  $("steps").focus();
   timeline.zoom();
   search();
   showApp(appTabs.chosen);
@@ -97,29 +105,38 @@ const KEYS = {
   PageUp: () => move(-20),
   End: () => move(Infinity),
   Home: () => move(-Infinity),
-  f: () => select(failures.find((step) => step.index > current.index) ?? failures[0]),
-  F: () => select(failures.findLast((step) => step.index < current.index) ?? failures.at(-1)),
+  f: () => select(failures.find((step) => step.place > current.place) ?? failures[0]),
+  F: () => select(failures.findLast((step) => step.place < current.place) ?? failures.at(-1)),
   ArrowRight: () => stage.move(1),
   ArrowLeft: () => stage.move(-1),
   z: () => stage.toggleSize(),
+  d: () => stage.toggleDifference(),
   c: () => aboutTabs.choose("Call"),
   s: () => aboutTabs.choose("Source"),
   t: () => appTabs.choose("Tree"),
   o: () => appTabs.choose("Output"),
-  "/": () => find("#search").select(),
-  "?": () => find("#keys").showModal(),
+  "/": () => $("search").select(),
+  "?": () => $("keys").showModal(),
 };
 
+/** Whether the key is one with which the browser scrolls the pane that has the focus. */
+function scrollsAPane({ key, target }) {
+  if (!target.matches(".scroll, .stage") || target === $("steps")) return false;
+  if (/^Arrow(Left|Right)$/.test(key)) return target.scrollWidth > target.clientWidth;
+  return /^(Arrow|Page|Home|End)/.test(key) && target.scrollHeight > target.clientHeight;
+}
+
 addEventListener("keydown", (event) => {
+  if (event.defaultPrevented || scrollsAPane(event)) return;
   const act = (event.target.matches("input") ? KEYS_IN_A_FIELD : KEYS)[event.key];
-  if (!act || event.ctrlKey || event.metaKey || event.altKey || find("#keys").open) return;
+  if (!act || event.ctrlKey || event.metaKey || event.altKey || $("keys").open) return;
   event.preventDefault();
   act();
 });
-find("#show-keys").onclick = KEYS["?"];
-find("#search").oninput = search;
-find("#filter").oninput = () => showApp(appTabs.chosen);
-find("#only-failed").onclick = ({ target }) => {
+$("show-keys").onclick = KEYS["?"];
+$("search").oninput = search;
+$("filter").oninput = () => showApp(appTabs.chosen);
+$("only-failed").onclick = ({ target }) => {
   target.ariaPressed = target.ariaPressed !== "true";
   search();
 };
@@ -131,54 +148,29 @@ for (const splitter of document.querySelectorAll(".splitter")) {
   };
   splitter.onpointermove = ({ pointerId, clientX, clientY }) => {
     if (!splitter.hasPointerCapture(pointerId)) return;
-    const { left, bottom, width, height } = find("main").getBoundingClientRect();
+    const { left, bottom, width, height } = document.querySelector("main").getBoundingClientRect();
     const name = splitter.dataset.size;
     const size =
       name === "--list" ? clamp(clientX - left, 160, width / 2) : clamp(bottom - clientY, 36, height - 120);
-    find("main").style.setProperty(name, `${size}px`);
+    document.querySelector("main").style.setProperty(name, `${size}px`);
   };
 }
 
-function showHeader() {
-  const command = trace.run.command.join(" ") || "A seat";
-  withAttributes(find("h1"), { title: command }).textContent = command;
-  document.title = `Trace of ${command}`;
-  const [verdict, tone] = causes.length
-    ? [`${causes.length} failed`, "bad"]
-    : trace.running
-      ? ["Running", "warn"]
-      : end
-        ? ["No step failed", "good"]
-        : ["Cut short", "warn"];
-  Object.assign(find("#verdict"), { textContent: verdict, className: `badge ${tone}` });
-  withAttributes(find("#summary"), { title: `Run ${trace.id}` }).textContent = [
-    `${count(steps.length, "step")} in ${lasted(ended - began)}`,
-    new Date(began * 1000).toLocaleString(),
-  ].join(" · ");
-  const unfinished = trace.running
-    ? "The run was still going when this page was made."
-    : "The run was not stopped, or its trace was cut short.";
-  const notices = [
-    exit && `The app has exited, at ${clock(exit.time)}: ${exit.cause.message.split("\n")[0]}`,
-    !end && unfinished,
-    trace.unreadable && `${count(trace.unreadable, "unreadable line")} left out.`,
-  ]
-    .filter(Boolean)
-    .join(" ");
-  if (notices)
-    find("#notices").append(withAttributes(element("p", "banner warn clip", notices), { title: notices }));
-}
+addEventListener("hashchange", () => {
+  reset();
+  select(linked());
+});
 
 showHeader();
 aboutTabs.offer(["Call", "Source"], "Call");
 appTabs.offer(["Tree", "Output"], !trees.length && output.length ? "Output" : "Tree", {
   Output: output.length || null,
 });
-list.show(steps, emptyState("No steps"));
-if (steps.length) select(causes.at(-1) ?? steps[0]);
+list.show(items, empty("No steps"));
+if (items.length) select(linked() ?? mostTelling());
 else {
   stage.showNothing("Nothing was done to the app", "Input, locator actions, assertions and waits are steps.");
-  find("#call").append(emptyState("No step to show"));
+  $("call").append(empty("No step to show"));
 }
-find("#opening").remove();
-find("#steps").focus();
+$("opening").remove();
+$("steps").focus();

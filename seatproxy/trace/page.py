@@ -3,6 +3,7 @@
 import base64
 import hashlib
 import json
+import re
 import string
 import zlib
 from collections.abc import Iterable, Iterator
@@ -16,7 +17,12 @@ from ..linux import atomic
 from . import patches, reader, records
 
 _STYLES = "look.css", "page.css"
-_SCRIPTS = "parts.js", "model.js", "pictures.js", "timeline.js", "stage.js", "panes.js", "page.js"
+_SCRIPTS = (
+    *("elements.js", "tree-view.js"),  # which the inspector loads as modules
+    *("tabs.js", "model.js", "pictures.js", "difference.js", "timeline.js", "stage.js", "panes.js"),
+    *("header.js", "page.js"),
+)
+_MODULE_SYNTAX = re.compile(r"^import .*|^export ", re.MULTILINE)
 _BLOCK_BYTES = 1 << 20
 _SMALL_FILE_BYTES = 4096  # listing its pieces would cost more than sharing them saves
 _SIGNATURE_BYTES, _CHUNK_FRAMING_BYTES = 8, 12
@@ -77,10 +83,12 @@ def _page(trace: reader.Trace) -> Iterator[bytes | bytearray]:
         "entries": msgspec.to_builtins(entries),
         "unreadable": trace.unreadable_lines,
         "running": trace.is_running and not any(isinstance(each, records.End) for each in entries),
+        "treeWords": _tree_words(trace),
         "files": archive.files,
         "pieces": archive.pieces,
     }
-    style, script = _resources(*_STYLES), _resources(*_SCRIPTS)
+    style = _resources(*_STYLES)
+    script = '"use strict";\n' + _MODULE_SYNTAX.sub("", _resources(*_SCRIPTS))
     head = string.Template(_resources("page.html")).substitute(
         data=json.dumps(data, separators=(",", ":")).replace("<", "\\u003c"),
         style=style,
@@ -103,6 +111,26 @@ def _archive(trace: reader.Trace, entries: list[records.Record]) -> _Archive:
         if isinstance(entry, records.Tree) and (widgets := trace.widgets(entry)):
             archive.add(entry.file, [zlib.compress(widgets, 3)])
     return archive
+
+
+def _tree_words(trace: reader.Trace) -> dict[str, str]:
+    """Return the text by which a search finds each tree: that of its dialogs, and what is new in it.
+
+    All of its text would make every step match, and would be most of a long run's page.
+    """
+    words, earlier = {}, set[str]()
+    for tree in (entry for entry in trace.entries if isinstance(entry, records.Tree)):
+        try:
+            widgets = msgspec.json.decode(trace.widgets(tree) or b"[]", type=list[records.Widget])
+        except (msgspec.DecodeError, UnicodeError):
+            continue
+        texts, in_dialogs, dialog_depth = set[str](), set[str](), None
+        for widget in widgets:
+            if dialog_depth is None or widget.depth <= dialog_depth:
+                dialog_depth = widget.depth if widget.role in ("dialog", "alert") else None
+            (texts if dialog_depth is None else in_dialogs).update((widget.name, widget.value))
+        words[tree.file], earlier = "\n".join(sorted(in_dialogs | (texts - earlier))), texts
+    return words
 
 
 def _add_picture(archive: _Archive, name: str, content: bytes) -> str | None:
@@ -138,7 +166,7 @@ def _views(entry: records.Record) -> list[records.View | None]:
         case records.Step():
             return [entry.before]
         case records.Outcome():
-            return [entry.after, entry.action, *entry.screenshot.values()]
+            return [entry.after, entry.action, entry.failure, *entry.screenshot.values()]
         case records.Frame():
             return [entry.view]
     return []

@@ -3,10 +3,10 @@
 const baseName = (file) => file.split("/").at(-1);
 
 function table(pairs) {
-  return element(
+  return make(
     "dl",
     "",
-    ...pairs.flatMap(([name, value]) => [element("dt", "", name), element("dd", "", value)]),
+    ...pairs.flatMap(([name, value]) => [make("dt", "", name), make("dd", "", value)]),
   );
 }
 
@@ -20,36 +20,43 @@ function showCall(step, onSource) {
   const rowsOf = (object) => fieldsOf(object).map(([name, value]) => [name, plain(value)]);
   const sent = Array.isArray(actions) ? actions : [];
   const given = [
-    ...(kind === "launch" ? [["command", step.summary]] : rowsOf(others)),
+    ...(kind === "launch" ? [["command", step.summary]] : kind === "turn" ? [] : rowsOf(others)),
     ...(kind === "batch"
       ? sent.map((action) => [String(action?.type), brief(action)])
       : sent.flatMap(rowsOf)),
   ];
   const ends = step.calls.filter((_, at) => at === 0 || at === step.calls.length - 1);
   const lines = ends.flatMap(({ file, line, text }) => [
-    element("span", "dim", `${baseName(file)}:${line}`),
-    element("pre", "", text),
+    make("span", "dim", `${baseName(file)}:${line}`),
+    make("pre", "", text),
   ]);
-  const called = lines.length && Object.assign(element("div", "called", ...lines), { onclick: onSource });
+  const isAnEpisodes = ["task", "turn", "ended"].includes(kind) || step.turn?.details.sent;
+  const called = lines.length && !isAnEpisodes && Object.assign(make("div", "called", ...lines), { onclick: onSource });
   const log = (outcome?.log ?? []).map(([time, text]) => [`+${lasted(Math.max(0, time - step.time))}`, text]);
   const section = (title, pairs, id = "") =>
-    pairs.length ? [element("h3", "", title), Object.assign(table(pairs), { id })] : [];
+    pairs.length ? [make("h3", "", title), Object.assign(table(pairs), { id })] : [];
   const when = `at ${clock(step.time)}, ${outcome ? `took ${lasted(step.until - step.time)}` : "under way"}`;
+  const link = withAttributes(make("a", "", step.title), { href: step.link, title: "A link to this step" });
+  const turn = kind === "turn" ? step : step.turn;
+  const code = turn?.details.sent;
   const parts = [
-    element("h2", "", `${step.index + 1}. ${step.name}`, element("span", "dim", when)),
+    make("h2", "", link, make("span", "dim", when)),
+    ...(code ? [make("h3", "", `The agent sent, in ${turn.title.toLowerCase()}`), make("pre", "sent", code)] : []),
     called,
-    step.problem && element("pre", "error", step.problem),
+    step.problem && make("pre", "error", step.problem),
+    step.wasCaught && make("p", "dim", "The program caught this error."),
+    ...section("New windows", (step.opened ?? []).map((title) => ["title", title])),
     ...section("Log", log, "log"),
     ...section("Arguments", given),
     ...section("Result", rowsOf(outcome?.result)),
   ];
-  find("#call").replaceChildren(...parts.filter(Boolean));
-  find("#call").scrollTop = 0;
+  $("call").replaceChildren(...parts.filter(Boolean));
+  $("call").scrollTop = 0;
 }
 
 /** A trace has only the lines that made a call, so a file is shown as those of all the steps. */
 const sourceFiles = new Map();
-for (const step of steps) {
+for (const step of items) {
   for (const { file, line, text } of step.calls) {
     if (!sourceFiles.has(file)) sourceFiles.set(file, new Map());
     const lines = sourceFiles.get(file);
@@ -65,57 +72,42 @@ function showSource(step, onStep) {
     const at = lines.findIndex(({ line }) => line === call.line);
     const rows = lines.slice(Math.max(0, at - around), at + around + 1).map(({ line, text, callers }) => {
       const isCurrent = line === call.line;
-      const code = element("pre", "", (isCurrent ? call.text : text) || "(the source could not be read)");
-      const row = element(
+      const code = make("pre", "", (isCurrent ? call.text : text) || "(the source could not be read)");
+      const row = make(
         "div",
         `code${isCurrent ? " current" : ""}${step.problem ? " failed" : ""}`,
-        element("span", "", `${line}`),
+        make("span", "", `${line}`),
         code,
       );
-      row.onclick = () => onStep(callers.find((each) => each.index > step.index) ?? callers[0]);
+      row.onclick = () => onStep(callers.find((each) => each.place > step.place) ?? callers[0]);
       return row;
     });
-    return [element("h3", "", element("b", "", call.function), ` in ${call.file}`), ...rows];
+    return [make("h3", "", make("b", "", call.function), ` in ${call.file}`), ...rows];
   });
   const why =
     trace.run.version > 1 ? "The step did not come from a Python program." : "This trace's version has none.";
-  find("#source").replaceChildren(...(parts.length ? parts : [emptyState("No source", why)]));
-  find("#source .current")?.scrollIntoView({ block: "center" });
-}
-
-/** The tree that tells most of the time before a step, or after it, and how far it can be trusted. */
-function treeFor(step, afterwards) {
-  const [previous, next] = [steps[step.index - 1], steps[step.index + 1]];
-  const earlier = trees[indexAt(trees, step.time)];
-  const later = trees[indexAt(trees, step.until) + 1];
-  const choices = [
-    step.tree && [step.tree, "As this step found it"],
-    earlier && earlier.time >= (previous?.until ?? 0) && [earlier, "As it was before this step"],
-    later &&
-      (later.time < (next?.time ?? Infinity) || later.owner === next) && [later, "As this step left it"],
-  ];
-  const other = earlier ?? later;
-  const stale = other && [
-    other,
-    `Read at step ${stepAt(other.time).index + 1}. It may have been different here`,
-  ];
-  return (afterwards && choices[2]) || choices.find(Boolean) || stale || [];
+  $("source").replaceChildren(...(parts.length ? parts : [empty("No source", why)]));
+  document.querySelector("#source .current")?.scrollIntoView({ block: "center" });
 }
 
 class TreePane {
-  #rows = new Rows(find("#tree"), 22, (widget) => this.#row(widget));
+  #view;
   #widgets = [];
-  #shown = [];
-  #filter = "";
   #tree;
   #pointer; // in the picture
-  #hovered;
-  #target;
+  #target = null;
   #turn = 0;
 
-  constructor(onHover) {
-    find("#tree").onpointerleave = () => onHover();
-    this.onHover = onHover;
+  /** `onBounds` gets the bounds of the widget to mark in the picture, or nothing. */
+  constructor(onBounds) {
+    const why =
+      trace.run.version > 1
+        ? "The app described no widgets, or was never idle for long enough."
+        : "This trace's version has none.";
+    const mark = (widget) => onBounds(widget && inView(widget) ? widget.bounds : undefined);
+    const listed = (widgets) => (widgets ? empty("No widget matches") : empty("No tree", why));
+    this.#view = new TreeView($("tree"), { hover: mark, choose: mark, listed });
+    this.onBounds = onBounds;
   }
 
   async show(step, afterwards) {
@@ -124,93 +116,38 @@ class TreePane {
     const widgets =
       tree === this.#tree ? this.#widgets : hasFile(tree?.file) ? await readTree(tree).catch(() => []) : [];
     if (turn !== this.#turn) return;
+    if (tree !== this.#tree) this.#view.unfoldAll();
     [this.#tree, this.#widgets] = [tree, widgets];
-    find("#tree-age").textContent = widgets.length ? age : "";
-    const point = step?.outcome?.points?.[0];
-    const pointed = point && tree?.time <= step.time && !age.startsWith("Read") && this.#widgetAt(point);
-    this.#target = tree?.owner === step ? widgets.find((widget) => widget.target) : pointed;
-    this.#list();
+    $("tree-age").textContent = widgets.length ? age : "";
+    this.#view.show(widgets.map((widget) => [widget.depth, widget.role ? widget : `… ${widget.name}`]));
+    const [x, y] = step?.outcome?.points?.[0] ?? [];
+    const pointed = tree?.time <= step?.time && !age.startsWith("Read") && this.#view.widgetAt({ x, y });
+    this.#target = (tree?.owner === step ? widgets.find((widget) => widget.target) : pointed)?.ref ?? null;
+    this.#view.markSelected(this.#target);
     this.reveal();
-    if (this.#pointer) this.onHover(this.hover(this.#pointer));
+    if (this.#pointer) this.onBounds(this.hover(this.#pointer));
   }
 
   filter(text) {
-    this.#filter = text;
-    this.#list();
+    this.#view.search(text);
   }
 
   reveal() {
-    this.#rows.reveal(this.#shown.indexOf(this.#target), { centred: true });
+    this.#view.reveal(this.#target, { centred: true });
   }
 
   /** Returns the bounds of the widget at that point of the picture. */
   hover(point) {
     this.#pointer = point;
-    const widget = point && this.#widgetAt(point);
-    if (widget !== this.#hovered) {
-      this.#hovered = widget;
-      this.#rows.reveal(this.#shown.indexOf(widget), { centred: true });
-      this.#rows.mark("hovered", widget);
-    }
+    const widget = point && this.#view.widgetAt(point);
+    this.#view.markHovered(widget?.ref ?? null, { reveal: true });
     return widget?.bounds;
-  }
-
-  /** A later one is inside an earlier one, or in front of it. */
-  #widgetAt([x, y]) {
-    const holds = ([left, top, width, height]) =>
-      x >= left && x < left + width && y >= top && y < top + height;
-    return this.#widgets.findLast(({ bounds }) => bounds && holds(bounds));
-  }
-
-  #list() {
-    let closedAt = Infinity;
-    const words = ({ role, name, value, states }) => [role, name, value, states].join(" ").toLowerCase();
-    this.#shown = this.#widgets.filter((widget) => {
-      if (this.#filter) return words(widget).includes(this.#filter);
-      if (widget.depth > closedAt) return false;
-      closedAt = widget.isClosed ? widget.depth : Infinity;
-      return true;
-    });
-    const why =
-      trace.run.version > 1
-        ? "The app described no widgets, or was never idle for long enough."
-        : "This trace's version has none.";
-    this.#rows.show(
-      this.#shown,
-      this.#widgets.length ? emptyState("No widget matches") : emptyState("No tree", why),
-    );
-  }
-
-  #row(widget) {
-    const { role, name, value, states = [], depth } = widget;
-    const twisty = element("span", "twisty");
-    const words = [
-      ["role", role],
-      role ? ["name", name && JSON.stringify(name)] : ["dim", `… ${name}`],
-      ["value", value && `= ${JSON.stringify(value)}`],
-      ["state", [states, role && !widget.bounds ? "offscreen" : []].flat().join(" ")],
-    ].map(([kind, text]) => text && element("span", kind, text));
-    const row = element("div", `row node${widget === this.#hovered ? " hovered" : ""}`, twisty, ...words);
-    row.style.setProperty("--depth", this.#filter ? 0 : depth);
-    row.onpointerenter = () => this.onHover(widget.bounds);
-    if (widget.isParent && !this.#filter) {
-      twisty.ariaExpanded = !widget.isClosed;
-      twisty.onclick = () => {
-        widget.isClosed = !widget.isClosed;
-        this.#list();
-      };
-    }
-    return withAttributes(row, {
-      role: "treeitem",
-      "aria-level": depth + 1,
-      "aria-selected": widget === this.#target,
-    });
   }
 }
 
 /** All of the run's output, with what was printed from the chosen step until the next one marked. */
 class OutputPane {
-  #rows = new Rows(find("#output"), 20, (line) => this.#row(line));
+  #rows = new Rows($("output"), 20, (line) => this.#row(line));
   #shown = output;
   #from = 0;
   #to = Infinity;
@@ -221,7 +158,7 @@ class OutputPane {
   }
 
   show(step) {
-    [this.#from, this.#to] = [step.index ? step.time : 0, steps[step.index + 1]?.time ?? Infinity];
+    [this.#from, this.#to] = [step.previous ? step.time : 0, step.next?.time ?? Infinity];
     this.#rows.redraw();
     this.reveal();
   }
@@ -230,7 +167,7 @@ class OutputPane {
     this.#shown = output.filter((line) => line.text.toLowerCase().includes(text));
     this.#rows.show(
       this.#shown,
-      output.length ? emptyState("No line matches") : emptyState("No output", "The app printed nothing."),
+      output.length ? empty("No line matches") : empty("No output", "The app printed nothing."),
     );
   }
 
@@ -242,11 +179,11 @@ class OutputPane {
   #row({ time, stream, text }) {
     const state = time >= this.#to ? "later" : time >= this.#from ? "current" : "";
     const plain = text.replace(/\x1b\[[0-9;]*[A-Za-z]/g, ""); // a terminal's colours
-    const row = element(
+    const row = make(
       "div",
       `row ${state}`,
-      element("span", "at", clock(time)),
-      element("span", stream, plain),
+      make("span", "at", clock(time)),
+      make("span", stream, plain),
     );
     row.onclick = () => steps.length && getSelection().isCollapsed && this.onStep(stepAt(time));
     return withAttributes(row, { role: "listitem" });

@@ -56,7 +56,7 @@ const penOf = (canvas) => canvas.getContext("2d", { willReadFrequently: true });
 
 function copyOf(image, scale = 1) {
   const [width, height] = [image.width, image.height].map((side) => Math.ceil(side * scale));
-  const canvas = withAttributes(element("canvas"), { width, height });
+  const canvas = withAttributes(make("canvas"), { width, height });
   Object.assign(penOf(canvas), { imageSmoothingQuality: "high" }).drawImage(image, 0, 0, width, height);
   return canvas;
 }

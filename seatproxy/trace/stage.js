@@ -1,41 +1,49 @@
 // The pictures of one step, with what was acted on marked in them.
 
 const COMPARED = { Expected: "expected", Actual: "actual", Difference: "difference" };
+const MOST_ZOOM = 6;
+const ZOOM_MARGIN = 60; // pixels of the picture that stay in view around a difference
 
 class Stage {
-  #node = find("#stage");
-  #tabs = new Tabs(find("#pictures [role=tablist]"), (name, byUser) => this.#choose(name, byUser));
+  #node = $("stage");
+  #tabs = new Tabs(document.querySelector("#pictures [role=tablist]"), (name, byUser) => this.#choose(name, byUser));
   #liked; // the tab that the user chose last, which stays chosen from step to step
   #step;
   #view;
+  #areas = []; // in which the picture on show differs from the other
+  #isFullSize = false;
+  #wantsDifference = false;
   #turn = 0;
 
   constructor(onChange, onPointer) {
     Object.assign(this, { onChange, onPointer });
-    find("#full-size").onclick = () => this.toggleSize();
+    $("full-size").onclick = () => this.toggleSize();
+    $("to-difference").onclick = () => this.toggleDifference();
+    new ResizeObserver(() => this.#zoom()).observe(this.#node, { box: "border-box" });
   }
 
   get showsResult() {
-    return !["Action", "Before"].includes(this.#tabs.chosen);
+    return !["Action", "Before", "Failure"].includes(this.#tabs.chosen);
   }
 
   show(step) {
     this.#step = step;
-    const { screenshot = {}, points, target } = step.outcome ?? {};
+    const { screenshot = {}, points, target, failure, after, error } = step.outcome ?? {};
     const compared = Object.keys(COMPARED).filter((name) => screenshot[COMPARED[name]]);
-    const names = compared.length
-      ? compared
-      : [...(points || target ? ["Action"] : []), "Before", "After", "Difference"];
-    const usual =
-      compared.at(-1) ??
-      (points || target ? "Action" : step.outcome?.after || !step.before ? "After" : "Before");
+    const own = [(points || target) && "Action", "Before", failure && "Failure", "After", "Difference"];
+    const names = compared.length ? compared : own.filter(Boolean);
+    const plain = points || target ? "Action" : after || !step.before ? "After" : "Before";
+    const usual = compared.at(-1) ?? (failure ? "Failure" : plain);
+    this.#wantsDifference = Boolean(error && screenshot.difference);
     this.#tabs.offer(names, names.includes(this.#liked) ? this.#liked : usual);
   }
 
   showNothing(headline, why) {
     this.#view = null;
-    find("#caption").textContent = "";
-    this.#node.replaceChildren(emptyState(headline, why));
+    $("caption").textContent = "";
+    this.#areas = [];
+    this.#node.replaceChildren(empty(headline, why));
+    this.#zoom();
   }
 
   move(by) {
@@ -43,7 +51,35 @@ class Stage {
   }
 
   toggleSize() {
-    find("#full-size").ariaPressed = this.#node.classList.toggle("full-size");
+    this.#isFullSize = !this.#node.classList.contains("zoomed");
+    this.#wantsDifference = false;
+    this.#zoom();
+  }
+
+  toggleDifference() {
+    this.#wantsDifference = !this.#wantsDifference;
+    this.#zoom();
+  }
+
+  /** Sizes the picture: to fit, at full size, or so that its differences fill the pane. */
+  #zoom() {
+    const node = this.#node;
+    const area = this.#wantsDifference && this.#areas.length > 0 && this.#areas.reduce(union);
+    const [x, y, width, height] = area || [];
+    const room = Math.min(node.offsetWidth / (width + 2 * ZOOM_MARGIN), node.offsetHeight / (height + 2 * ZOOM_MARGIN));
+    const scale = area ? Math.min(room > 1 ? Math.floor(room) : room, MOST_ZOOM) : 1;
+    node.style.setProperty("--zoom", scale);
+    node.classList.toggle("zoomed", Boolean(area) || this.#isFullSize);
+    node.classList.toggle("enlarged", scale > 1);
+    $("full-size").ariaPressed = this.#isFullSize && !area;
+    Object.assign($("to-difference"), { hidden: !this.#areas.length, ariaPressed: Boolean(area) });
+    const picture = node.querySelector(".picture");
+    if (!area || !picture) return;
+    const [inner, outer] = [picture, node].map((each) => each.getBoundingClientRect());
+    node.scrollBy(
+      inner.x + (x + width / 2) * scale - outer.x - node.clientWidth / 2,
+      inner.y + (y + height / 2) * scale - outer.y - node.clientHeight / 2,
+    );
   }
 
   /** Of a widget of the tree, or of none. */
@@ -59,31 +95,38 @@ class Stage {
     this.onChange();
     const { before, action, outcome = {} } = this.#step;
     const own = outcome.screenshot?.[COMPARED[name]];
-    const views = own ? [own] : { Action: [action], Before: [before], After: [outcome.after] }[name];
+    const views = own ? [own] : { Action: [action], Before: [before], Failure: [outcome.failure], After: [outcome.after] }[name];
     const wanted = views ?? [outcome.after, before];
     if (!wanted.every((view) => hasFile(view?.frame))) return this.#explainAbsence(wanted);
     const slow = setTimeout(
-      () => turn === this.#turn && this.#node.replaceChildren(element("div", "empty loading")),
+      () => turn === this.#turn && this.#node.replaceChildren(make("div", "empty loading")),
       200,
     );
     const images = await Promise.all(wanted.map((view) => decoded(view, name))).catch(() => null);
+    const compared = own && outcome.screenshot.difference;
+    if (compared) compared.areas ??= await decoded(compared, "").then(pixelsOf).then(redAreas).catch(() => []);
     clearTimeout(slow);
     if (turn !== this.#turn) return;
     if (!images) return this.showNothing("No picture", "Its file is damaged.");
     const [view] = wanted;
-    const { layers, says } = views ? { layers: images } : difference(...images);
-    const picture = element("div", "picture", ...layers, ...(name === "Action" ? marks(view, outcome) : []));
+    const { image, areas = [], says } = views ? { image: images[0], areas: compared?.areas } : difference(...images);
+    const outlines = areas.map((area) => box("changed", view, area));
+    const picture = make("div", "picture", image, ...outlines, ...(name === "Action" ? marks(view, outcome) : []));
     picture.style.setProperty("--width", view.width);
     picture.style.setProperty("--height", view.height);
     picture.onclick = () => this.toggleSize();
     picture.onpointerleave = () => this.onPointer();
     picture.onpointermove = ({ clientX, clientY }) => {
       const { left, top, width } = picture.getBoundingClientRect();
-      if (!own) this.onPointer([clientX - left, clientY - top].map((each) => (each * view.width) / width));
+      const [x, y] = [clientX - left, clientY - top].map((each) => (each * view.width) / width);
+      if (!own) this.onPointer({ x, y });
     };
     this.#view = own ? null : view;
+    this.#areas = areas;
     this.#node.replaceChildren(picture);
-    find("#caption").textContent = [says ?? view.title, `${view.width}×${view.height}`]
+    this.#zoom();
+    const late = this.#step.isAfterTheEnd && !own && "The last picture before the app was stopped";
+    $("caption").textContent = [late, says ?? view.title, `${view.width}×${view.height}`]
       .filter(Boolean)
       .join(" · ");
   }
@@ -92,7 +135,7 @@ class Stage {
     const step = this.#step;
     if (views.every(Boolean)) return this.showNothing("No picture", "Its file is not in the trace's folder.");
     if (!step.outcome && step.before) return this.showNothing("No picture", "The step had not ended.");
-    const hasExited = exit && exit.time <= (steps[step.index + 1]?.time ?? ended);
+    const hasExited = exit && exit.time <= (step.next?.time ?? ended);
     if (hasExited && !step.outcome?.after)
       return this.showNothing("The app has exited", exit.cause.message.split("\n")[0]);
     this.showNothing("No picture", "The app showed no window.");
@@ -113,12 +156,12 @@ function placed(node, view, sides) {
 }
 
 const box = (kind, view, [left, top, width, height]) =>
-  placed(element("div", `box ${kind}`), view, { left, top, width, height });
+  placed(make("div", `box ${kind}`), view, { left, top, width, height });
 
 function marks(view, { target, points = [] }) {
   const shape = (tag, attributes) =>
     withAttributes(document.createElementNS("http://www.w3.org/2000/svg", tag), attributes);
-  const dot = (kind, left, top) => placed(element("div", kind), view, { left, top });
+  const dot = (kind, left, top) => placed(make("div", kind), view, { left, top });
   const lines = shape("svg", { viewBox: `0 0 ${view.width} ${view.height}` });
   const dots = points.flatMap(([x1, y1, x2, y2], index) => {
     if (x2 === undefined) return [dot("point", x1, y1)];
@@ -128,45 +171,4 @@ function marks(view, { target, points = [] }) {
     return [starts && dot("point", x1, y1), ends && dot("point end", x2, y2)];
   });
   return [target && box("target", view, target), lines, ...dots];
-}
-
-/** The later picture in faint grey, with each pixel that differs from the earlier one in red. */
-function difference(later, earlier) {
-  const [width, height] = [later.naturalWidth, later.naturalHeight];
-  const canvas = withAttributes(element("canvas"), {
-    width,
-    height,
-    role: "img",
-    "aria-label": "Difference",
-  });
-  const pen = canvas.getContext("2d", { willReadFrequently: true });
-  const [then, now] = [earlier, later].map((image) => {
-    pen.drawImage(image, 0, 0);
-    return pen.getImageData(0, 0, width, height);
-  });
-  const [was, pixels] = [new Uint32Array(then.data.buffer), new Uint32Array(now.data.buffer)];
-  let [changed, left, top, right, bottom] = [0, width, height, 0, 0];
-  for (let y = 0, at = 0; y < height; y++) {
-    for (let x = 0; x < width; x++, at++) {
-      const pixel = pixels[at];
-      if (pixel === was[at]) {
-        const sum = (pixel & 255) + ((pixel >> 8) & 255) + ((pixel >> 16) & 255);
-        pixels[at] = 0xff000000 | ((170 + ((sum / 9) | 0)) * 0x010101);
-        continue;
-      }
-      pixels[at] = 0xff0000ff;
-      changed++;
-      left = Math.min(left, x);
-      top = Math.min(top, y);
-      right = Math.max(right, x + 1);
-      bottom = y + 1;
-    }
-  }
-  pen.putImageData(now, 0, 0);
-  const resized = earlier.naturalWidth !== width || earlier.naturalHeight !== height;
-  const what = changed ? `${count(changed, "pixel")} changed` : "No pixel changed";
-  return {
-    layers: [canvas, changed && box("changed", { width, height }, [left, top, right - left, bottom - top])],
-    says: what + (resized ? `, and it was ${earlier.naturalWidth}×${earlier.naturalHeight}` : ""),
-  };
 }

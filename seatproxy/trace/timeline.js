@@ -1,7 +1,7 @@
-// The ruler, a bar for each step, a tick for each line of output, and the filmstrip under them.
+// The ruler, a bar for each step, a tick for each line of output, a flag for each new window, and the filmstrip under them.
 
 class Timeline {
-  #node = find("#timeline");
+  #node = $("timeline");
   #from = began;
   #to = ended;
   #step;
@@ -17,26 +17,26 @@ class Timeline {
     };
     node.onpointermove = (event) => {
       const isSweeping = pressedAt !== null && Math.abs(event.clientX - pressedAt) > 4;
-      find("#sweep").hidden = !isSweeping;
-      if (isSweeping) this.#place(find("#sweep"), ...this.#timesBetween(pressedAt, event.clientX));
+      $("sweep").hidden = !isSweeping;
+      if (isSweeping) this.#place($("sweep"), ...this.#timesBetween(pressedAt, event.clientX));
       this.#preview(event.clientX);
     };
     node.onpointerup = (event) => {
       if (pressedAt === null) return;
-      if (!find("#sweep").hidden) this.zoom(...this.#timesBetween(pressedAt, event.clientX));
+      if (!$("sweep").hidden) this.zoom(...this.#timesBetween(pressedAt, event.clientX));
       else if (steps.length) onStep(this.#stepUnder(event.clientX));
-      find("#sweep").hidden = true;
+      $("sweep").hidden = true;
       pressedAt = null;
     };
-    node.onpointerleave = () => (find("#preview").hidden = true);
-    find("#whole-run").onclick = () => this.zoom();
+    node.onpointerleave = () => ($("preview").hidden = true);
+    $("whole-run").onclick = () => this.zoom();
     new ResizeObserver(() => this.#draw()).observe(node);
     matchMedia("(prefers-color-scheme: dark)").onchange = () => this.#draw();
   }
 
   zoom(from = began, to = ended) {
     [this.#from, this.#to] = [from, Math.max(to, from + 0.001)];
-    find("#whole-run").hidden = from === began && to === ended;
+    $("whole-run").hidden = from === began && to === ended;
     this.#draw();
   }
 
@@ -47,7 +47,7 @@ class Timeline {
       const from = clamp(step.time - length / 2, began, ended - length);
       this.zoom(from, from + length);
     }
-    this.#place(find("#span"), step.time, step.until);
+    this.#place($("span"), step.time, step.until);
   }
 
   #x = (time) => ((time - this.#from) / (this.#to - this.#from)) * this.#node.clientWidth;
@@ -66,12 +66,12 @@ class Timeline {
   }
 
   async #preview(x) {
-    const [time, preview] = [this.#time(x), find("#preview")];
+    const [time, preview] = [this.#time(x), $("preview")];
     const [view, step] = [film[indexAt(film, time)]?.view, steps.length && this.#stepUnder(x)];
     preview.hidden = false;
     preview.style.left = `${clamp(x - 170, 4, this.#node.clientWidth - 344)}px`;
     preview.lastChild.textContent =
-      clock(time) + (step ? ` · ${step.index + 1}. ${step.name} ${step.summary}` : "");
+      clock(time) + (step ? ` · ${step.title} ${step.summary}` : "");
     preview.firstChild.hidden = !hasFile(view?.frame);
     if (!preview.firstChild.hidden && this.previewed !== view) {
       this.previewed = view;
@@ -110,12 +110,20 @@ class Timeline {
     use("--accent");
     for (const step of steps) bar(step.time, step.until, 18, 8);
     use("--bad");
-    for (const step of failures) bar(step.time, step.until, 17, 10);
+    for (const step of failures.filter((each) => !each.wasCaught)) bar(step.time, step.until, 17, 10);
     use("--warn");
     for (const time of new Set(output.map((line) => line.time))) bar(time, time, 29, 4);
 
+    const flag = ({ time, title }) => {
+      const node = withAttributes(make("span"), { role: "img", title: `New window: ${title}` });
+      node.style.left = `${this.#x(time)}px`;
+      return node;
+    };
+    const shown = windows.filter(({ time }) => time >= this.#from && time <= this.#to);
+    $("new-windows").replaceChildren(...shown.map(flag));
+
     this.#drawFilm(width);
-    if (this.#step) this.#place(find("#span"), this.#step.time, this.#step.until);
+    if (this.#step) this.#place($("span"), this.#step.time, this.#step.until);
   }
 
   /** Each cell has what the app showed at that cell's end. */
@@ -124,14 +132,14 @@ class Timeline {
     const cells = shape ? Math.ceil(width / clamp((50 * shape.width) / shape.height, 50, 120)) : 0;
     const cell = (_, index) => {
       const view = film[indexAt(film, this.#time((width * (index + 1)) / cells - scrollX))]?.view;
-      if (!hasFile(view?.frame)) return element("span");
-      const image = withAttributes(element("img"), { alt: "", decoding: "async" });
+      if (!hasFile(view?.frame)) return make("span");
+      const image = withAttributes(make("img"), { alt: "", decoding: "async" });
       // One at a time, so that the step's own picture need not wait for them all.
       this.#filming = this.#filming
         .then(async () => image.isConnected && (image.src = await pictureAddress(view, 240)))
-        .catch(() => image.replaceWith(element("span")));
+        .catch(() => image.replaceWith(make("span")));
       return image;
     };
-    find("#film").replaceChildren(...Array.from({ length: cells }, cell));
+    $("film").replaceChildren(...Array.from({ length: cells }, cell));
   }
 }

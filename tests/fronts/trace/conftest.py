@@ -1,5 +1,6 @@
 import pytest
 
+from tests.fronts.trace.browsing import show, tab  # noqa: F401
 from tests.support.driven import drive
 
 

@@ -1,4 +1,3 @@
-import base64
 import io
 import json
 import os
@@ -9,11 +8,12 @@ from pathlib import Path
 import numpy as np
 import pytest
 from PIL import Image
-from playwright.sync_api import expect, sync_playwright
+from playwright.sync_api import expect
 
 import seatproxy
 from seatproxy.trace import render
 from tests.fronts.plugin.conftest import Project
+from tests.fronts.trace.browsing import MARKUP, chosen, marked, middle, shown
 from tests.fronts.trace.reading import PARROT, lines, picture, steps
 from tests.support import pixels
 from tests.unit.test_trace_pictures import Run, edited
@@ -21,39 +21,6 @@ from tests.unit.test_trace_pictures import Run, edited
 # Written by the first release. It must open in every later one, so it is never regenerated.
 VERSION_1 = Path(__file__).parent / "version_1"
 RELEASED = sorted(Path(__file__).parents[2].glob("packaging/released/*/trace"))
-MARKUP = "</script><!--<script><img src=x onerror=document.title='run'><b id=made>$style &amp;"
-
-
-@pytest.fixture(scope="module")
-def tab():
-    with sync_playwright() as playwright:
-        chromium = playwright.chromium.launch(
-            executable_path=shutil.which("chromium"), args=["--host-resolver-rules=MAP * ~NOTFOUND"]
-        )
-        yield chromium.new_page(offline=True)
-
-
-@pytest.fixture
-def show(tab, tmp_path):
-    """Opens a run's page, far from its folder. The page may raise no error and ask for no other file."""
-    alone, unexpected = tmp_path / "alone.html", []
-    listeners = {
-        "pageerror": lambda error: unexpected.append(error),
-        "console": lambda message: unexpected.append(message.text),
-        "request": lambda request: request.url == alone.as_uri() or unexpected.append(request.url),
-    }
-
-    def show(run, width=1280, height=720):
-        tab.set_viewport_size({"width": width, "height": height})
-        tab.goto(render(run, alone).as_uri())
-        return tab
-
-    for event, listener in listeners.items():
-        tab.on(event, listener)
-    yield show
-    for event, listener in listeners.items():
-        tab.remove_listener(event, listener)
-    assert unexpected == []
 
 
 @pytest.fixture
@@ -87,36 +54,11 @@ def failed_test(tmp_path_factory, pytestconfig):
     return log.parent
 
 
-def shown(page, name):
-    """The pixels of the picture under that tab."""
-    page.locator("#pictures").get_by_role("tab", name=name).click()
-    address = page.locator("#stage").get_by_alt_text(name).get_attribute("src")
-    return np.asarray(Image.open(io.BytesIO(base64.b64decode(address.partition(",")[2]))).convert("RGB"))
-
-
-def middle(box):
-    return box["x"] + box["width"] / 2, box["y"] + box["height"] / 2
-
-
-def marked(page, mark):
-    """Its box within the picture. Both are read at once, as the next picture may replace them."""
-    within = """selector => {
-        const mark = document.querySelector(`.picture ${selector}`);
-        if (!mark) return null;
-        const [inner, outer] = [mark, mark.closest(".picture")].map((each) => each.getBoundingClientRect());
-        return { x: inner.x - outer.x, y: inner.y - outer.y, width: inner.width, height: inner.height };
-    }"""
-    return page.wait_for_function(within, arg=mark).json_value()
-
-
-def chosen(page):
-    return page.locator("#steps [aria-selected=true]")
-
-
 def test_a_failed_screenshot_assertion_is_chosen_and_has_its_three_pictures(failed_test, show):
     page, results = show(failed_test), failed_test.parent
     expect(chosen(page)).to_contain_text("6assert_screenshot")
-    expect(page.locator("#verdict")).to_have_text("1 failed")
+    expect(page.locator("#verdict")).to_have_text("Failed")
+    expect(page.locator("h1")).to_have_text("test_it.py::test_form")
     expect(page.locator(".error")).to_contain_text("pixels differ")
     expect(page.locator(".called")).to_have_text("test_it.py:13assert_screenshot(app, timeout=0.1)")
     files = {
@@ -151,9 +93,9 @@ def test_the_tree_and_the_picture_point_at_each_other_and_the_source_leads_to_a_
     page.mouse.move(target["x"] + 3, target["y"] + 3)
     expect(page.locator("#tree .hovered")).to_contain_text('button"Save"')
     page.locator("#filter").fill("ada")
-    expect(page.get_by_role("treeitem")).to_contain_text(["<b id=made>Ada"])
+    expect(page.get_by_role("treeitem").last).to_contain_text("<b id=made>Ada")
     expect(page.locator("#made")).to_have_count(0)
-    row = page.get_by_role("treeitem").first.element_handle()
+    row = page.get_by_role("treeitem").last.element_handle()
     page.mouse.move(*middle(row.bounding_box()))
     assert row.evaluate("row => row.matches(':hover')"), "the row was replaced under the pointer"
     assert marked(page, ".hovered")["width"] not in (0, save["target"][2])
@@ -161,6 +103,7 @@ def test_the_tree_and_the_picture_point_at_each_other_and_the_source_leads_to_a_
 
 def test_the_page_fits_900_pixels_and_is_light_or_dark(failed_test, show):
     page = show(failed_test, 900, 600)
+    page.keyboard.press("d")  # or it is zoomed to the difference
     for part in ("#timeline", "#steps", "#stage .picture", "#call", "#tree", "#film img >> nth=0"):
         expect(page.locator(part)).to_be_in_viewport(ratio=0.99)
     assert page.evaluate("document.documentElement.scrollWidth") == 900
@@ -227,6 +170,9 @@ def test_a_long_trace_is_searched_and_walked_by_keys_with_its_output_in_step(sho
     for key, number in [("f", 700), ("ArrowDown", 701), ("PageUp", 681), ("End", 2000), ("Home", 1)]:
         page.keyboard.press(key)
         expect_step(number)
+    page.keyboard.type("/120")  # which is also a part of what step 1120 says
+    expect_step(120)
+    page.keyboard.press("Escape")
     page.keyboard.type("/heard 1234!")
     expect(page.get_by_role("option")).to_have_count(1)
     expect_step(1234)
