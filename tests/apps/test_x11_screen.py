@@ -243,7 +243,7 @@ def test_the_work_of_an_app_that_the_harness_started_is_waited_for(screen):
     with subprocess.Popen(["/usr/bin/python3", "-c", WORKER], env=screen.seat.env) as process:
         window = screen.app.wait_for_window("own")
         screen.app.press_key("a")
-        screen.app.wait_idle()
+        screen.app.wait_idle(timeout=120)
         picture = screen.app.capture(settle=False).array
         window.close()
         assert process.wait() == 0

@@ -19,7 +19,7 @@ from ...wayland.input.pointer import BUTTONS, VERTICAL
 from ...wayland.protocols.text_input import text_inputs
 from ...wayland.scene.layout import Layout
 from ...wayland.scene.surface import Surface
-from ...wayland.scene.windows import Popup, Window, window_of
+from ...wayland.scene.windows import Popup, Window, shell_at, window_of
 from ..session import Session
 from . import events, keys
 from .events import Event, Spot, Stroke
@@ -185,7 +185,7 @@ class InputListener(InputObserver):
         snapshot = self._snapshots.snapshot(layout)
         if menus := [pane for pane in snapshot.menus if pane.bounds.contains(*point)]:
             return Spot(snapshot, menus[-1], point)
-        shell = surface.root.shell
+        shell = shell_at(surface, *point)
         if shell in layout.places and layout.bounds.contains(*point):
             return Spot(snapshot, self._snapshots.pane(layout, shell), point)
         return None
