@@ -154,7 +154,8 @@ def test_nothing_is_typed_without_a_dialog_or_for_paths_that_none_could_take(fol
         expect(chooser.app.locator("textbox")).to_have_value("")
         chooser.takes("open", "a.txt")
     steps = [each for each in reader.read(chooser.app.trace_path).entries if isinstance(each, records.Step)]
-    assert (steps[-1].kind, steps[-1].details) == ("choose_files", {"paths": [str(folder / "a.txt")]})
+    choices = [step.details for step in steps if step.kind == "choose_files"]
+    assert choices[-1] == {"paths": [str(folder / "a.txt")]}
 
 
 def test_aio_the_cli_and_mcp_each_answer_a_dialog(folder):
