@@ -96,7 +96,8 @@ def command_line():
 
 
 def mcp():
-    from seatproxy.agents.mcp import _programs, _schemas
+    from seatproxy.agents import _programs
+    from seatproxy.agents.mcp import _schemas
 
     listing = {}
     for tool in _schemas.describe(_programs.Programs([], allow_any=True)):

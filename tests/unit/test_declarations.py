@@ -39,7 +39,8 @@ def test_a_command_on_a_widget_takes_every_field_of_a_locator(verb):
 
 
 def tools():
-    from seatproxy.agents.mcp import _programs, _schemas
+    from seatproxy.agents import _programs
+    from seatproxy.agents.mcp import _schemas
 
     described = _schemas.describe(_programs.Programs(["sh"], allow_any=False))
     return {tool.name: tool.model_dump(by_alias=True, exclude_none=True) for tool in described}

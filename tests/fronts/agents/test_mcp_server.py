@@ -12,7 +12,8 @@ import pytest
 from PIL import Image
 
 import seatproxy
-from seatproxy.agents.mcp import _apps, _programs
+from seatproxy.agents import _programs
+from seatproxy.agents.mcp import _apps
 from seatproxy.agents.mcp import serve as serve_here
 from seatproxy.linux import processes
 from tests.fronts.agents.mcp_client import FORM, serve
