@@ -17,6 +17,7 @@ _NON_ASCII_RUN = re.compile(r"([^\x00-\x7f]+)")
 _CHARACTERS_PER_COMMIT = 900  # at four bytes each, within a message
 _FIRST_BURST, _LARGEST_BURST = 16, 256
 _QUICK_SECONDS = 0.1
+_TICK_SECONDS = 0.002  # after which an event is sure to have a later time
 
 
 class Typist:
@@ -86,9 +87,13 @@ class Typist:
         while sent < len(keysyms):
             await self.ensure_keys(keysyms[sent : sent + 1], keysyms[sent : sent + 50 * LENT_SYMBOLS])
             burst = 1 if toolkit.one_key_at_a_time else self._burst
-            for keysym in keysyms[sent : sent + burst]:
+            for index, keysym in enumerate(keysyms[sent : sent + burst]):
                 if not self._agent.has_keys_for([keysym]):
                     break
+                if self._could_pass_for_a_repeat(text, sent):
+                    if index:
+                        break  # so that the first of the two is read
+                    await self._session.waits.pause(_TICK_SECONDS)
                 if toolkit.polls_input:  # text for any other app is not meant to be polled
                     await self._strike([keysym])
                 else:
@@ -101,6 +106,10 @@ class Typist:
             quick = now() - began < _QUICK_SECONDS
             self._burst = min(2 * burst, _LARGEST_BURST) if quick else max(1, burst // 2)
             await self._pacing.after_keys(text=True)
+
+    def _could_pass_for_a_repeat(self, text: str, index: int) -> bool:
+        link, is_doubled = self._session.focused, index > 0 and text[index].lower() == text[index - 1].lower()
+        return bool(is_doubled and link and link.tells_repeats_by_time)
 
     async def _commit(self, text: str) -> bool:
         seat = self._session.seat

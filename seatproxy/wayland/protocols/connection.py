@@ -70,6 +70,8 @@ class Connection(Link):
     """It stands between us and the app, and passes on events and drawing by timers that we cannot see."""
     needs_wheel_baseline = False
     """Its first wheel event after a move only sets the value from which the next is measured."""
+    tells_repeats_by_time = False
+    """The app may take a release and a press that have one time for the repeat of a held key."""
     hidden_globals: ClassVar[frozenset[str]] = frozenset()
     """Globals that other clients see, but this one does not."""
     extra_globals: ClassVar[dict[str, int]] = {}
