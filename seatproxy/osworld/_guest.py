@@ -34,6 +34,8 @@ _ENVIRONMENT = {
 _PROXY_PORT = 3128
 _PROXY = dict.fromkeys(("http_proxy", "https_proxy"), f"http://127.0.0.1:{_PROXY_PORT}")
 _BUS_OF_THE_VM = "unix:path=/run/user/1000/bus"
+# Tasks know windows by their titles and classes in the virtual machine, which differ from Debian's.
+_NAMES_IN_THE_VM = {"—": "-", "Chromium$": "Google Chrome", "(?<=thunderbird)-(default|esr)$": ""}
 _WITHOUT_A_WINDOW = {"socat"}
 _NOT_FOUND = re.compile(rb"([^\s:]+): (?:command )?not found$", re.MULTILINE)
 
@@ -160,7 +162,8 @@ class Guest:
 
     def find_window(self, name: str, *, strict: bool = False, by_class: bool = False) -> XWindow | None:
         def plain(text: str) -> str:
-            text = text.replace("—", "-")  # newer versions of some apps have that dash in their titles
+            for here, there in _NAMES_IN_THE_VM.items():
+                text = re.sub(here, there, text)
             return text if strict else text.lower()
 
         for line in self.execute(["wmctrl", "-lGx"]).stdout.decode(errors="replace").splitlines():

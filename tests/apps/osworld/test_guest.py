@@ -81,6 +81,25 @@ def test_pyautogui_opens_a_terminal_and_types_there(call):
     call.guest.raise_faults()
 
 
+def test_windows_are_found_by_their_names_in_the_virtual_machine(call):
+    show = """
+from Xlib.display import Display
+window = (display := Display()).screen().root.create_window(0, 0, 99, 99, 0, 0)
+window.set_wm_name("New Tab - Chromium")
+window.set_wm_class("Mail", "thunderbird-default")
+window.map()
+display.sync()
+while True:
+    display.next_event()
+"""
+    call("/setup/launch", json={"command": ["python", "-c", show]}).raise_for_status()
+    assert eventually(lambda: call("/setup/activate_window", json={"window_name": "Google Chrome"}).ok)
+    by_class = {"strict": True, "by_class": True}
+    assert call("/setup/close_window", json={"window_name": "Mail.thunder"} | by_class).status_code == 404
+    call("/setup/close_window", json={"window_name": "Mail.thunderbird"} | by_class).raise_for_status()
+    assert eventually(lambda: not call.guest.find_window("New Tab"))
+
+
 def test_nothing_outside_the_guest_is_reached(call, tmp_path, monkeypatch):
     (secret := tmp_path / "secret").write_text("the person's")
     with subprocess.Popen(["sleep", "600"]) as outside:
