@@ -1,8 +1,12 @@
 import contextlib
+import os
+import pty
 import shutil
 import subprocess
+import sys
 import threading
 
+import click
 import pytest
 from jeepney import HeaderFields, MessageType, message_bus, new_method_return
 from jeepney.io.blocking import open_dbus_connection
@@ -104,6 +108,29 @@ def test_one_line_installs_all_that_is_missing(empty_shell, tmp_path, present, l
     assert install["tested"].startswith(tested)
     assert result.stderr.endswith(f"{line}\nseatproxy: {install['tested']}\n")
     assert f"{present} {line.split()[1]} sway" in checks(result)["sway"]["cure"]
+
+
+def test_a_terminal_gets_text_that_ends_with_what_to_do(empty_shell, tmp_path):
+    shutil.copy(shutil.which("false"), tmp_path / "apt")
+    terminal, its_other_end = pty.openpty()
+    command, env = [sys.executable, "-m", "seatproxy", "doctor"], empty_shell.env | {"PATH": str(tmp_path)}
+    with subprocess.Popen(command, env=env, stdout=its_other_end, stderr=its_other_end) as doctor:
+        os.close(its_other_end)
+        shown = b""
+        with open(terminal, "rb", buffering=0) as screen, contextlib.suppress(OSError):  # EIO is its end
+            while part := screen.read(4096):
+                shown += part
+    text = click.unstyle(shown.decode())
+    assert doctor.returncode == 1 and '"checks"' not in text
+    steps = [
+        "\nok ",
+        "\nwarning Xwayland: ",
+        "\nerror   sway: ",
+        "cannot run apps",
+        "sway xwayland dbus-daemon",
+    ]
+    places = [text.index(step) for step in steps]
+    assert places == sorted(places) and text.count("sway: ") == 1
 
 
 def test_a_keyboard_without_its_layouts_comes_with_its_cure(empty_shell, tmp_path):
