@@ -100,7 +100,7 @@ matrix: .venv/.dev
 matrix-debian-13: SUITE := trixie
 matrix-debian-unstable: SUITE := unstable
 matrix-debian-13 matrix-debian-unstable:
-	$(call install,$(ROOT_PACKAGES))
+	$(call install,$(ROOT_PACKAGES) python3)
 	$(SUDO) tests/compatibility/in-debian.sh $(SUITE) $(ROOTS)/$(@:matrix-%=%) \
 		make matrix MORE_PACKAGES=labwc HOSTS='$(HOSTS)'
 

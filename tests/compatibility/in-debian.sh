@@ -1,7 +1,7 @@
 #!/bin/sh
-# Runs a command in a root of any Debian suite, which is made on first use. Needs root, mmdebstrap and rsync.
-# The command runs as an ordinary user who has sudo, in a copy of this checkout. What it changes in COMPATIBILITY.md
-# comes back. Nothing stays mounted in the root, and nothing that the command started outlives it.
+# Runs a command in a root of any Debian suite, which is made on first use. Needs root, mmdebstrap, rsync and python3.
+# The command runs as an ordinary user who has sudo, in a copy of this checkout. The results that it writes
+# come back. Nothing stays mounted in the root, and nothing that the command started outlives it.
 #
 # Usage: [PACKAGES='a b'] [BACKPORTS='c d'] in-debian.sh SUITE ROOT COMMAND...
 #   PACKAGES are installed from SUITE, and BACKPORTS from SUITE-backports.
@@ -53,10 +53,9 @@ cp /etc/ssl/certs/ca-certificates.crt "$root/etc/ssl/host.crt"
 rsync --archive --delete --exclude=.git --exclude-from=.gitignore \
     --chown="$(stat --format=%u:%g "$root/home/tester")" . "$root$copy"
 
-# A merge, since another table may be written meanwhile. Failed tests belong in the table too.
-before=$(mktemp)
-cp "$root$copy/COMPATIBILITY.md" "$before"
-trap 'git merge-file --theirs COMPATIBILITY.md "$before" "$root$copy/COMPATIBILITY.md"; rm "$before"' EXIT
+# Only newer files, since another result may be written meanwhile. Failed tests belong in the table too.
+results=tests/compatibility/results
+trap 'cp --update "$root$copy/$results"/*.md "$results"; python3 tests/compatibility/tables.py' EXIT
 
 inside setpriv --reuid=tester --regid=tester --init-groups --reset-env \
     env --chdir="$copy" LANG=C.UTF-8 PIP_CERT=/etc/ssl/host.crt "$@"

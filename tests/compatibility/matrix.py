@@ -1,4 +1,4 @@
-"""Runs the behaviour tests on each compositor, and writes this system's table into COMPATIBILITY.md.
+"""Runs the behaviour tests on each compositor, and writes this system's result into COMPATIBILITY.md.
 
 Usage: matrix.py [HOST...]. Naming hosts runs those alone, and keeps the other columns from the last run.
 """
@@ -9,15 +9,13 @@ import re
 import shutil
 import subprocess
 import sys
-from pathlib import Path
 from typing import NamedTuple
 
-from tests.compatibility import controls, review
+from tests.compatibility import controls, review, tables
 from tests.compatibility.running import Result, run_tests
 from tests.support import hosts
 
-DOCUMENT = Path(__file__).parents[2] / "COMPATIBILITY.md"
-LAST_RUN = DOCUMENT.with_name("build") / "matrix.pickle"
+LAST_RUN = tables.DOCUMENT.with_name("build") / "matrix.pickle"
 TESTS = ("tests/toolkits/behaviour", "tests/compatibility/test_large_apps.py")
 # The Debian package of each host and app, for its version
 HOSTS = {name: name for name in ("sway", "weston", "mutter", "kwin", "cage", "labwc")} | {
@@ -112,9 +110,7 @@ def main(named: list[str]) -> None:
     print(written := table(columns))
     if len(columns) == len(every):
         system = platform.freedesktop_os_release()
-        marker = f"<!-- {system['ID']} {system.get('VERSION_ID', 'unstable')} -->"
-        before, _, after = DOCUMENT.read_text().split(marker)
-        DOCUMENT.write_text(f"{before}{marker}\n{written}\n\n{marker}{after}")
+        tables.save(f"{system['ID']}-{system.get('VERSION_ID', 'unstable')}", written)
     sys.exit(any(column.our_faults() for column in columns.values()))
 
 

@@ -3,7 +3,7 @@
 import pytest
 
 from seatproxy.wayland.protocols.registry import FORWARDED, SERVED
-from tests.compatibility import controls, review
+from tests.compatibility import controls, review, tables
 from tests.compatibility.running import Result
 
 MAIN_WINDOW = """
@@ -72,3 +72,17 @@ def test_the_review_says_what_the_registry_does():
 def test_a_new_global_or_a_new_version_of_a_visible_one_is_reported():
     offered = {"wl_shm": 2, "wl_seat": 99, "wl_drm": 99, "wp_novelty_v1": 1}
     assert review.unreviewed(offered) == ["`wl_seat` version 99", "`wp_novelty_v1` version 1"]
+
+
+def test_the_document_has_the_stored_results():
+    document = tables.DOCUMENT.read_text()
+    assert tables.rewritten(document, tables.RESULTS) == document
+
+
+@pytest.mark.parametrize(
+    ("cell", "total"), [("3/3", "43/43"), ("2/3 †", "42/43 †"), ("**2/3**", "**42/43**")]
+)
+def test_a_compositors_total_keeps_the_mark_of_a_failure(tmp_path, cell, total):
+    result = tmp_path / "debian-12.md"
+    result.write_text(f"|  | cage 0.1 |\n| --- | --- |\n| tk | 40/40 |\n| foot | {cell} |\n\n- 1/2 a note\n")
+    assert tables.compositors([result]).splitlines()[-1] == f"| cage | 0.1: {total} |"

@@ -9,10 +9,10 @@ import subprocess
 import sys
 from pathlib import Path
 
+from tests.compatibility import tables
 from tests.compatibility.hyprland import machine, report
 from tests.compatibility.hyprland.claims import TESTS
 
-DOCUMENT = Path("COMPATIBILITY.md")
 PYTEST = (
     ".venv/bin/pytest -v --tb=short --color=no --disable-warnings --host=hyprland --junitxml=/mnt/report.xml"
 )
@@ -48,7 +48,5 @@ if not given.tests or (last_run.exists() and not given.slowness):
     last_run.write_text(json.dumps(outcomes))
     heading = f"Hyprland {version('hyprland')}, Mesa {version('libgl1-mesa-dri')}"
     print(table := report.table(heading, outcomes))
-    marker = f"<!-- hyprland {given.suite} -->"
-    before, _, after = DOCUMENT.read_text().split(marker)
-    DOCUMENT.write_text(f"{before}{marker}\n{table}\n\n{marker}{after}")
+    tables.save(f"hyprland-{given.suite}", table)
 sys.exit(bool(failed))

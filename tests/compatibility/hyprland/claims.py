@@ -54,7 +54,7 @@ CLAIMS = {
     "Both hands hit a 10-pixel target at scale 1.5": [
         *_each(_WINDOWS, "both_hands_hit_a_small_target_at_a_fractional_scale", "qt6"),
     ],
-    "GNOME Calculator takes the focus without [the rule](docs/desktop.md), and leaves it with it": [
+    "GNOME Calculator takes the focus without the window rule, and leaves it with it": [
         *_each(_WINDOWS, "the_manuals_rule_keeps_a_new_window_from_taking_the_focus"),
     ],
     "Fullscreen works, and a size that cannot be had is refused": [
@@ -64,7 +64,7 @@ CLAIMS = {
         *_each(_OFFERED, "an_app_is_offered_only_the_buffers_that_can_be_read"),
         *_each(_OFFERED, "an_opengl_app_is_captured_as_hyprland_shows_it", "egltri_wayland", "glxdemo"),
     ],
-    "Every global is [reviewed](docs/protocols.md), and `hyprctl` in a seat finds no Hyprland": [
+    "Every global is reviewed, and `hyprctl` in a seat finds no Hyprland": [
         *_each(_OFFERED, "every_global_has_been_reviewed"),
         *_each(_OFFERED, "nothing_in_the_apps_environment_leads_to_hyprlands_sockets"),
     ],
