@@ -102,7 +102,9 @@ class Walker:
         self.open_the_menu()
         if early := self.random.random() < 0.5:
             self.claim(self.item("Rename"), "visible", "text")
-        self.click(self.item("Export"))
+        submenu = self.item("Export").bounds()
+        self.look()
+        self.app.move(*submenu.center)
         self.wait_for_menus(2)
         pdf = self.item("As PDF" if self.by_sight else "As PDF…")
         if not early:
@@ -158,9 +160,8 @@ def test_a_recorded_walk_passes_and_does_the_same(toolkit, number, tmp_path, mon
         source = walker.call(StopRecording()).source
     print(source)
     assert source.count("expect(") + source.count("assert_screenshot(") == walker.assertions
-    assert all(
-        source.count(f'"{word}"') == 2 for word in set(WORDS) - set(walker.words)
-    )  # typed, and asserted
+    for word in set(WORDS) - set(walker.words):
+        assert source.count(f'"{word}"') == 2  # typed, and asserted
     source += f'    expect.poll(lambda: open({str(replayed)!r}).read()).to_contain("Send")\n'
     file.write_text(source)
     monkeypatch.setenv("LEDGER", str(replayed))

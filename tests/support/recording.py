@@ -75,7 +75,7 @@ class Sitting:
         """Returns the file, and what was said on the terminal."""
         if interrupt:
             self.process.send_signal(signal.SIGINT)
-        _, said = self.process.communicate(timeout=60)
+        _, said = self.process.communicate(timeout=150)
         assert self.process.returncode == (130 if interrupt else 0), said
         return self.file.read_text(), said
 

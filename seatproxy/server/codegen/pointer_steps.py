@@ -28,7 +28,8 @@ def click(gesture: Click | Hover, target: Target, context: Context) -> Step:
         return Step(warning="A click on something that was disabled is left out.")
     how = _options_of(gesture) if isinstance(gesture, Click) else {}
     is_on_icon = _is_on_an_icon(target)
-    if isinstance(gesture, Hover) and spot.depth:
+    # A click on a submenu's item may close it again, if the pointer has rested there first.
+    if spot.depth and (isinstance(gesture, Hover) or (node and node.role == "menu" and not how)):
         call = Call(target.locator, "hover") if target.locator else on_app("move", *target.point)
     elif not target.locator:
         call = on_app("click", *target.point, **how)

@@ -48,7 +48,7 @@ class Recording:
         self.interpreter.start = snapshots.now()
         self.opening = opening
         self.has_read, self.done = trio.Event(), trio.Event()
-        self._session, self._read_widgets = session, read_widgets
+        self._session, self._snapshots, self._read_widgets = session, snapshots, read_widgets
         self._gestures = Gestures()
         self._previous: Gesture | None = None
         self._readings: list[Reading] = []
@@ -87,7 +87,7 @@ class Recording:
         reading = replace(
             reading,
             spans_inputs=sum(reading.began <= at <= reading.ended for at in self._commands) > 1,
-            is_undrawn=not self._lag.had_drawn_by(reading.ended),
+            is_undrawn=self._lag.drawn_at > reading.ended,
         )
         readings = sorted([*self._readings, reading], key=lambda each: each.ended)
         self._readings = needed_readings(readings, self._gestures.pending)
@@ -195,7 +195,7 @@ class Recording:
                 is_last or bool(each.following and each.gesture.ended <= read_at) for each in contexts
             )
             is_outdated = self._session.waits.failure or len(contexts) < len(gestures)
-            last_snapshot = readings[-1].snapshots[1] if readings and not is_outdated else None
+            last_snapshot = None if is_outdated else self._snapshots.now()
             with trio.CancelScope(shield=True):
                 await trio.to_thread.run_sync(
                     self._interpret, contexts[:final], contexts[final:], last_snapshot

@@ -73,6 +73,7 @@ class Lag:
         self._session = session
         self._must_ask = False
         self._read_at = -math.inf
+        self.drawn_at = -math.inf  # when it first drew after reading the last input. Infinite until it has
 
     @property
     def is_behind(self) -> bool:
@@ -81,15 +82,11 @@ class Lag:
             session.changed_at < self._read_at and session.services.now() < self._read_at + _DRAWING_SECONDS
         )
 
-    def had_drawn_by(self, time: float) -> bool:
-        """Whether the app is known to have drawn between reading the last input and that time."""
-        return self._read_at <= self._session.changed_at <= time
-
     def note_input(self) -> None:
-        self._must_ask, self._read_at = True, math.inf
+        self._must_ask, self._read_at, self.drawn_at = True, math.inf, math.inf
 
     async def follow(self) -> None:
-        """Note the time at which the app has read each input, until the app ends."""
+        """Note the times at which the app has read each input and has drawn after it, until the app ends."""
         session = self._session
         with contextlib.suppress(Error):  # the app has gone
             while await session.waits.until(lambda: self._must_ask):
@@ -97,6 +94,8 @@ class Lag:
                 with Deadline(math.inf, renewable=False, now=session.services.now).applied():
                     await session.barrier()
                 self._read_at = math.inf if self._must_ask else session.services.now()
+                await session.waits.until(lambda: self._must_ask or session.changed_at >= self._read_at)
+                self.drawn_at = math.inf if self._must_ask else session.changed_at
 
 
 class WidgetReader:
