@@ -32,10 +32,11 @@ class Verdict(msgspec.Struct):
 class Replay:
     """One replay, which runs in the background."""
 
-    def __init__(self, script: Script) -> None:
+    def __init__(self, script: Script, *, obstacle: str | None = None) -> None:
+        """With an `obstacle`, the test is skipped for that reason."""
         self.verdict = Verdict("running", "Replaying the test headless, in a sandbox.")
         self._is_cancelled, self._done = threading.Event(), threading.Event()
-        threading.Thread(target=self._run, args=(script,), daemon=True).start()
+        threading.Thread(target=self._run, args=(script, obstacle), daemon=True).start()
 
     def wait(self, seconds: float | None = None) -> bool:
         """Return whether the replay has ended."""
@@ -45,10 +46,13 @@ class Replay:
         self._is_cancelled.set()
         self._done.wait()
 
-    def _run(self, script: Script) -> None:
+    def _run(self, script: Script, obstacle: str | None) -> None:
         try:
-            why = _obstacle(script)
-            self.verdict = Verdict.skipped(why) if why else self._run_pytest(script)
+            why = obstacle or _obstacle(script)
+            verdict = Verdict.skipped(why) if why else self._run_pytest(script)
+            for secret in filter(None, map(os.getenv, _variables_in(script))):
+                verdict.message = verdict.message.replace(secret, "[secret]")
+            self.verdict = verdict
         except OSError as error:
             self.verdict = Verdict.skipped(f"{error}.")
         finally:
@@ -88,13 +92,16 @@ class Replay:
             return Verdict.skipped(f"pytest did not run it.\n{said[-1000:]}")
 
 
+def _variables_in(script: Script) -> set[str]:
+    return set(re.findall(r'os\.environ\["(\w+)"\]', script.source))
+
+
 def _obstacle(script: Script) -> str | None:
     """Return why the test cannot be run here, or None."""
     if not (script.path and script.steps):
         return "there is no file with any steps."
     if not importlib.util.find_spec("pytest"):
         return "pytest is not installed beside seatproxy."
-    variables = re.findall(r'os\.environ\["(\w+)"\]', script.source)
-    if missing := sorted(set(variables) - os.environ.keys()):
+    if missing := sorted(_variables_in(script) - os.environ.keys()):
         return f"it needs {' and '.join(missing)} to be set."
     return None

@@ -96,10 +96,14 @@ class InspectedApp:
             self._remember(self.client.call(ReadRecording()))
         except SeatClosed as error:
             if (last := self._script) and not is_frozen(error):  # the file has the seat's last steps
-                last.recording = False
+                last.recording, told = False, last.source
                 with contextlib.suppress(OSError):
                     last.source = Path(os.fsdecode(last.path or b"")).read_text("utf-8", "replace")
-                self._remember(last)
+                # Whoever can write that file, even a confined app, must not have its code run.
+                why = (
+                    None if last.source == told else "the seat has ended, and its file may have been edited."
+                )
+                self._remember(last, why)
         return self._script
 
     def shown_script(self, *, is_final: bool = False) -> dict[str, object] | None:
@@ -150,7 +154,7 @@ class InspectedApp:
         finally:
             self.cancel_replays()
 
-    def _remember(self, script: Script | None) -> None:
+    def _remember(self, script: Script | None, obstacle: str | None = None) -> None:
         """Keep the script, and replay it if it is of a recording that was started here and has ended."""
         with self._remembering:
             known = self.recorded.get(script.id) if script else None
@@ -160,7 +164,7 @@ class InspectedApp:
             if script and known:
                 self.recorded[script.id] = script
                 if self._may_replay and script.steps and not (script.recording or script.id in self._replays):
-                    self._replays[script.id] = Replay(script)
+                    self._replays[script.id] = Replay(script, obstacle=obstacle)
 
     def _next_snapshot(self, after: int) -> Snapshot:
         events = self.client.call(WaitForEvents(after, timeout=_WAIT_SECONDS))

@@ -31,7 +31,8 @@ def launch(launch: Launcher, tmp_path: Path) -> Callable[..., App]:
         if config.home not in (None, tmp_path):
             pytest.skip(f"it would change the home that it was recorded with, {config.home}.")
         own = config.sandbox if isinstance(config.sandbox, Sandbox) else Sandbox()
-        shares = {*_needed(config), *map(Path, (*own.read_only, *own.writable))}
+        # An app that was confined while it was recorded sees no more now.
+        shares = set(map(Path, (*own.read_only, *own.writable)) if config.sandbox else _needed(config))
         shares = {each for each in shares if not _is_in(each, (*_SYSTEM, tmp_path))}
         for share in shares:
             if Path.home().is_relative_to(share):

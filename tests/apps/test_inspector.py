@@ -112,8 +112,10 @@ def test_a_test_that_is_recorded_from_the_page_passes(chromium, shell):
         inspector.press("Copy test")
         copied = page.evaluate("navigator.clipboard.readText()")
         inspector.press("Quit")
-        assert "test_recorded_2.py: The test passed" in finish(process).stderr
+        assert "test_recorded_2.py" in finish(process).stderr
     assert (mine.read_text(), (shell.home / "test_recorded_2.py").read_text()) == ("mine", copied)
+    replay = subprocess.run([sys.executable, "-m", "pytest", "test_recorded_2.py"], cwd=shell.home)
+    assert replay.returncode == 0, copied
 
 
 def test_a_program_that_is_launched_for_a_recording_saves_where_its_test_will(chromium, shell):

@@ -11,6 +11,7 @@ from playwright.sync_api import expect
 
 import seatproxy
 from seatproxy.client.client import Client
+from seatproxy.inspector import InspectedApp
 from seatproxy.linux import processes
 from seatproxy.protocol.requests import WaitForApp
 from tests.fronts.cli.shell import finish, new_shell
@@ -119,6 +120,19 @@ def test_resume_ends_a_recording_whole_and_says_where_it_is(browser, tmp_path):
     assert shown == Path(said.partition("Recorded ")[2].splitlines()[0]).read_text()
     assert "F9" in shown and "home=tmp_path" in shown and "/pytest-" not in shown
     assert "recorded.py: The test passed" in said
+
+
+def test_what_someone_else_wrote_in_the_file_is_not_replayed(tmp_path):
+    file = tmp_path / "test_it.py"
+    with seatproxy.launch(["foot", "cat"], home="temporary") as app:
+        inspected = InspectedApp(app, file)
+        inspected.start_recording()
+        app.press_key("F9")
+        seatproxy.expect.poll(lambda: inspected.script().steps).to_equal(1)
+    file.write_text(f"open({str(tmp_path / 'ran')!r}, 'w')\n")
+    inspected.leave()
+    inspected.report((said := []).append)
+    assert "may have been edited" in said[-1] and not (tmp_path / "ran").exists()
 
 
 def test_a_frozen_seat_is_not_said_to_have_exited_and_is_followed_again(browser, shell, tmp_path):

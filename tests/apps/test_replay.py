@@ -28,7 +28,7 @@ def project(tmp_path):
 
 def replayed(project, step, options="home=tmp_path, cwd=Path(__file__).parent", port=0):
     source = (
-        "from pathlib import Path\ndef test_it(launch, tmp_path):\n"
+        "import os; from pathlib import Path\ndef test_it(launch, tmp_path):\n"
         f"    app = launch(['/usr/bin/python3', 'app.py', 'mine.txt', '{port}'], {options})\n    {step}\n"
     )
     replay = Replay(Script(source, [], 1, os.fsencode(project / "test_it.py"), False, ""))
@@ -50,10 +50,11 @@ def test_a_test_that_passes_changes_no_file_and_reaches_no_port(project):
     assert (project / "mine.txt").read_text() == "mine" and sorted(project.iterdir()) == before
 
 
-def test_a_failure_names_its_line(project):
-    verdict = replayed(project, "app.wait_for_window('absent', timeout=0.1)")
+def test_a_failure_names_its_line_and_no_password(project, monkeypatch):
+    monkeypatch.setenv("PASSWORD", "hunter2")
+    verdict = replayed(project, 'app.wait_for_window(os.environ["PASSWORD"], timeout=0.1)')
     assert verdict.outcome == "failed", verdict
-    assert "line 4" in verdict.message and "No window had 'absent'" in verdict.message
+    assert "line 4" in verdict.message and "No window had '[secret]'" in verdict.message
 
 
 def test_it_says_why_a_test_is_not_replayed(project, monkeypatch):
