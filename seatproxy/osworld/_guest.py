@@ -16,7 +16,7 @@ from ..client.frame import Frame
 from ..client.handles import client_of
 from ..client.launch import Seat
 from ..errors import Error, Timeout
-from ..protocol.requests import WaitIdle
+from ..protocol.requests import ExpectRepaint, WaitIdle
 from . import _image, _needs, _ports
 from ._needs import Unsupported
 
@@ -37,6 +37,7 @@ _BUS_OF_THE_VM = "unix:path=/run/user/1000/bus"
 # Tasks know windows by their titles and classes in the virtual machine, which differ from Debian's.
 _NAMES_IN_THE_VM = {"—": "-", "Chromium$": "Google Chrome", "(?<=thunderbird)-(default|esr)$": ""}
 _WITHOUT_A_WINDOW = {"socat"}
+_SENDS_INPUT = re.compile(r"\b(pyautogui|xdotool)\b")
 _NOT_FOUND = re.compile(rb"([^\s:]+): (?:command )?not found$", re.MULTILINE)
 
 _COMMAND_SECONDS = 120  # as in the virtual machine
@@ -61,6 +62,7 @@ class Guest:
         self.faults: list[Error] = []
         """What went wrong that OSWorld would only log, and that leaves a score without meaning."""
         self.is_being_set_up = False
+        self._is_playing = False
         with contextlib.ExitStack() as self.closing:
             shared = [self.closing.enter_context(_ports.web_proxy())] if network else []
             sandbox = Sandbox(home_at=HOME, read_only=shared)
@@ -88,7 +90,13 @@ class Guest:
     def execute(
         self, command: str | Sequence[str], *, shell: bool = False, timeout: float = _COMMAND_SECONDS
     ) -> subprocess.CompletedProcess[bytes]:
-        return self._seat.run(_words(command, shell), timeout=timeout)
+        """Run a command. If it sends input, also wait until the apps have dealt with that."""
+        done = self._seat.run(words := _words(command, shell), timeout=timeout)
+        if any(map(_SENDS_INPUT.search, words)):
+            client_of(self.app).call(ExpectRepaint(as_input=True))
+            if not self._is_playing:
+                self.rest()  # here, as OSWorld gives an action much more time than a screenshot
+        return done
 
     def prepare(self, command: str | Sequence[str], *, shell: bool) -> subprocess.CompletedProcess[bytes]:
         """Run a step of a task's set-up, or of its scoring, between two moments of rest."""
@@ -190,8 +198,11 @@ class Guest:
 
     def rest(self, seconds: float = _WORK_SECONDS) -> None:
         """Wait until the apps have stopped working and drawing, but no longer than that."""
-        with contextlib.suppress(Timeout):
+        try:
             client_of(self.app).call(WaitIdle(timeout=seconds, is_a_step=False))
+            self._is_playing = False
+        except Timeout:
+            self._is_playing = True
 
     def _titles(self) -> set[tuple[int, str]]:
         return {(window.id, window.title) for window in self.app.windows if window.app_id.lower() != "tint2"}

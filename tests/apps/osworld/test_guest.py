@@ -12,7 +12,7 @@ import pytest
 import requests
 from PIL import Image
 
-from seatproxy.osworld import Unsupported, _endpoints, _needs, _ports
+from seatproxy.osworld import Unsupported, _endpoints, _guest, _needs, _ports
 from seatproxy.osworld._guest import Guest
 from tests.apps.osworld.checkout import LIGHT, step, task
 from tests.support.leftovers import eventually
@@ -98,6 +98,33 @@ while True:
     assert call("/setup/close_window", json={"window_name": "Mail.thunder"} | by_class).status_code == 404
     call("/setup/close_window", json={"window_name": "Mail.thunderbird"} | by_class).raise_for_status()
     assert eventually(lambda: not call.guest.find_window("New Tab"))
+
+
+def test_an_action_waits_for_work_that_outlasts_a_screenshot(call, monkeypatch):
+    show = """
+import time
+from Xlib import X, display
+screen = (connection := display.Display()).screen()
+window = screen.root.create_window(0, 0, 999, 999, 0, 0, background_pixel=0xFF0000, event_mask=X.KeyPressMask)
+window.set_wm_name("Slow")
+window.map()
+while connection.sync() or connection.next_event().type != X.KeyPress:
+    pass
+end = time.process_time() + 1
+while time.process_time() < end:
+    pass
+window.change_attributes(background_pixel=0x00FF00)
+window.clear_area()
+connection.sync()
+time.sleep(600)
+"""
+    call("/setup/launch", json={"command": ["python", "-c", show]}).raise_for_status()
+    call("/setup/activate_window", json={"window_name": "Slow"}).raise_for_status()
+    monkeypatch.setattr(_guest, "_PICTURE_SECONDS", 0.1)
+    call.act("pyautogui.press('a')")
+    picture = Image.open(io.BytesIO(call("/screenshot").content)).convert("RGB")
+    call("/setup/close_window", json={"window_name": "Slow"}).raise_for_status()
+    assert picture.getpixel((960, 540)) == (0, 255, 0)
 
 
 def test_nothing_outside_the_guest_is_reached(call, tmp_path, monkeypatch):
