@@ -136,7 +136,7 @@ def test_what_someone_else_wrote_in_the_file_is_not_replayed(tmp_path):
 
 
 def test_a_frozen_seat_is_not_said_to_have_exited_and_is_followed_again(browser, shell, tmp_path):
-    shell.ok("launch", "--name", "it", "--timeout", 3, "--", "foot", "cat")
+    shell.ok("launch", "--name", "it", "--", "foot", "cat")
     with shell.in_process():
         seat = processes.stat(seatproxy.connect("it").pid).parent
     with opened(browser, address(shell.start("inspect"))) as inspector:
