@@ -127,6 +127,13 @@ time.sleep(600)
     assert picture.getpixel((960, 540)) == (0, 255, 0)
 
 
+def test_chromium_is_started_and_ended_as_chrome(call):
+    call("/setup/launch", json={"command": ["google-chrome"]}).raise_for_status()
+    assert eventually(lambda: call.guest.find_window("Google Chrome"), timeout=60)
+    call("/setup/launch", json={"command": ["pkill", "chrome"]}).raise_for_status()
+    assert eventually(lambda: not call.guest.find_window("Google Chrome"), timeout=60)
+
+
 def test_nothing_outside_the_guest_is_reached(call, tmp_path, monkeypatch):
     (secret := tmp_path / "secret").write_text("the person's")
     with subprocess.Popen(["sleep", "600"]) as outside:
