@@ -117,7 +117,8 @@ def _play(env: Environment, chosen: Any, result: Result, timeout: float) -> None
     except _OutOfTime:
         result.ended, result.error = "timeout", f"The episode took more than {timeout:g} s."
         EpisodeNotes(client_of(app)).end("timeout", 0.0, result.error)
-    except Unsupported:
+    except Unsupported as reason:
+        EpisodeNotes(client_of(app)).end("unsupported", None, str(reason))
         raise
     except (Exception, SystemExit) as error:
         result.error = format_error(error)

@@ -8,6 +8,7 @@ const ENDINGS = {
   crashed: "The app crashed.",
   hung: "The app stopped answering.",
   timeout: "The episode ran out of time.",
+  unsupported: "The task cannot be run on a seat.",
   error: "An error ended the episode.",
 };
 

@@ -145,6 +145,11 @@ for (const [index, turn] of turns.entries()) {
   const points = steps.slice(first, last + 1).flatMap((step) => step.outcome?.points ?? []);
   if (turn.outcome && points.length) turn.outcome.points = points;
 }
+// What comes between the last turn and a scored ending is the environment's doing, such as a scorer's Save.
+if (typeof ending?.details.reward === "number" && ending.details.by !== "timeout") {
+  const scoring = steps.filter((step) => step.time > turns.at(-1)?.until && step !== ending);
+  for (const step of scoring) step.summary = `(while scoring) ${step.summary}`;
+}
 
 const windows = inOrder(recordsOf("window"));
 for (const { time, title } of steps.length ? windows : []) (stepAt(time).opened ??= []).push(title);

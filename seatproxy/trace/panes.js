@@ -41,7 +41,7 @@ function showCall(step, onSource) {
   const code = turn?.details.sent;
   const parts = [
     make("h2", "", link, make("span", "dim", when)),
-    ...(code ? [make("h3", "", `The agent sent, in ${turn.title.toLowerCase()}`), make("pre", "sent", code)] : []),
+    ...(code ? [make("h3", "", `Sent in ${turn.title.toLowerCase()}`), make("pre", "sent", code)] : []),
     called,
     step.problem && make("pre", "error", step.problem),
     step.wasCaught && make("p", "dim", "The program caught this error."),

@@ -275,7 +275,7 @@ class Tracer:
     async def _note(self, note: Note) -> None:
         """Record a step that has already been taken, such as an assertion that a client made."""
         if self._trace:
-            if note.failure:
+            if note.failure or note.step == "ended":  # the page opens there, so it needs a tree
                 await self._trace.typed.judge()
                 await self._trace.observer.catch_up(with_tree=True)
             details = {"sent": Exact(note.details["sent"])} if note.step == "turn" else note.details

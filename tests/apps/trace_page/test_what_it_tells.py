@@ -128,7 +128,7 @@ def test_a_dialog_is_found_by_its_text_a_link_survives_a_reload_and_arrows_scrol
 
 
 def test_an_episode_has_its_task_its_turns_and_its_ending(show, tmp_path):
-    task = Task(f"Type {MARKUP}", ["foot", "cat"], reward=lambda home, app: 0, name="typing")
+    task = Task(f"Type {MARKUP}", ["foot", "cat"], reward=lambda home, app: app.move(5, 5) or 0, name="typing")
     sent = ["pyautogui.click(50, 50)\npyautogui.write('hello')", "import os", "DONE"]
     with AppEnv(task, (400, 300), trace=tmp_path) as env:
         env.reset()
@@ -138,8 +138,9 @@ def test_an_episode_has_its_task_its_turns_and_its_ending(show, tmp_path):
     expect(page.locator("#verdict.bad")).to_have_text("Reward 0")
     expect(page.locator("#episode dd")).to_have_text([task.instruction, "The agent said DONE."])
     expect(chosen(page)).to_contain_text("ended")
-    rows = ["launch", "task", "Turn 1", "batch", "Turn 2", "Turn 3", "ended"]
+    rows = ["launch", "task", "Turn 1", "batch", "Turn 2", "Turn 3", "move", "ended"]
     expect(page.locator("nav b")).to_have_text(rows)
+    expect(page.get_by_role("option", name="move")).to_contain_text("while scoring")
     expect(page.locator(".in-turn b")).to_have_text(["batch"])
     for number, code in enumerate(sent, 1):
         page.get_by_role("option", name=f"Turn {number}").click()
