@@ -13,10 +13,10 @@ const aboutTabs = new Tabs(document.querySelector("#about [role=tablist]"), show
 const appTabs = new Tabs(document.querySelector("#app [role=tablist]"), showApp);
 
 function stepRow(step) {
-  const kinds = [step.kind === "turn" && "turn", step.turn && "in-turn", step.problem && "failed", step.wasCaught && "caught"];
+  const looks = { turn: step.kind === "turn", "in-turn": step.turn, failed: step.problem, caught: step.wasCaught };
   const row = make(
     "div",
-    ["row", ...kinds].filter(Boolean).join(" "),
+    ["row", ...Object.keys(looks).filter((name) => looks[name])].join(" "),
     step.number && make("span", "number", `${step.number}`),
     make("b", "", step.name),
     withAttributes(make("span", "dim clip grow", step.summary), { title: step.summary }),

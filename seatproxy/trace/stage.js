@@ -95,7 +95,8 @@ class Stage {
     this.onChange();
     const { before, action, outcome = {} } = this.#step;
     const own = outcome.screenshot?.[COMPARED[name]];
-    const views = own ? [own] : { Action: [action], Before: [before], Failure: [outcome.failure], After: [outcome.after] }[name];
+    const single = { Action: [action], Before: [before], Failure: [outcome.failure], After: [outcome.after] };
+    const views = own ? [own] : single[name];
     const wanted = views ?? [outcome.after, before];
     if (!wanted.every((view) => hasFile(view?.frame))) return this.#explainAbsence(wanted);
     const slow = setTimeout(

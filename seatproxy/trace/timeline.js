@@ -1,4 +1,4 @@
-// The ruler, a bar for each step, a tick for each line of output, a flag for each new window, and the filmstrip under them.
+// The ruler, with a mark for each step, line of output and new window, and the filmstrip under them.
 
 class Timeline {
   #node = $("timeline");

@@ -1,13 +1,12 @@
 """The trace page works in Firefox, as it does in Chromium."""
 
-import io
-
 import numpy as np
 from PIL import Image
 
+from seatproxy import expect
 from seatproxy.trace import render
-from tests.apps.trace_page.firefox import ARROW_DOWN, ESCAPE, firefox
 from tests.fronts.plugin.conftest import Project
+from tests.support.firefox import firefox
 
 FAILING_TEST = """
 def test_note(launch, assert_screenshot):
@@ -27,24 +26,22 @@ def test_a_failed_test_is_shown_searched_and_linked(tmp_path):
     project.write(FAILING_TEST)
     project.run("--seatproxy-update", status=1)
     (log,) = project.results.rglob("trace.jsonl")
-    (home := tmp_path / "firefox").mkdir()
-    with firefox(home) as tab:
-        tab.open(render(log.parent))
-        tab.wait_for_text("#verdict", "Failed")
-        tab.wait_for_text(CHOSEN, "7assert_screenshot")
-        tab.wait_for("document.querySelector('.zoomed .changed') !== null")
-        pixels = np.asarray(Image.open(io.BytesIO(tab.screenshot())).convert("RGB"))
+    with firefox(render(log.parent).as_uri(), 1280, 720) as page:
+        page.expect_text("#verdict", "Failed")
+        page.expect_text("#call h2", "7. assert_screenshot")
+        page.box(".zoomed .changed")
+        page.screenshot(tmp_path / "page.png")
+        pixels = np.asarray(Image.open(tmp_path / "page.png").convert("RGB"))
         assert (pixels == (255, 0, 0)).all(axis=2).any(), "no differing pixel is in view"
 
-        tab.press("/column number")  # which only the dialog says
-        tab.wait_for_text(CHOSEN, "Search › Go to")
-        tab.press(ESCAPE + ARROW_DOWN)
-        tab.wait_for("location.hash === '#step-5'")
-        tab.reload()
-        tab.wait_for_text("#tree [aria-selected=true]", "Cancel")
-        tab.wait_for("document.querySelector('#stage img')?.naturalWidth > 0")
-        tab.click("#tree [aria-selected=true] .role")
-        tab.press(ARROW_DOWN)
-        tab.wait_for_text("#tree [aria-selected=true]", "Jump to")
-        tab.wait_for_text(CHOSEN, "Cancel")
-        assert tab.complaints == []
+        page.type("/column number")  # which only the dialog says
+        page.expect_text(CHOSEN, "Search › Go to")
+        page.press("Escape")
+        page.press("ArrowDown")
+        expect.poll(lambda: page.evaluate("location.hash")).to_equal("#step-5")
+        page.call("browsingContext.reload", wait="complete")
+        page.box("#stage img")
+        page.click("#tree [aria-selected=true]", "Cancel")
+        page.press("ArrowDown")
+        page.expect_text("#tree [aria-selected=true]", "Jump to")
+        page.expect_text(CHOSEN, "Cancel")

@@ -128,7 +128,9 @@ def test_a_dialog_is_found_by_its_text_a_link_survives_a_reload_and_arrows_scrol
 
 
 def test_an_episode_has_its_task_its_turns_and_its_ending(show, tmp_path):
-    task = Task(f"Type {MARKUP}", ["foot", "cat"], reward=lambda home, app: app.move(5, 5) or 0, name="typing")
+    task = Task(
+        f"Type {MARKUP}", ["foot", "cat"], reward=lambda home, app: app.move(5, 5) or 0, name="typing"
+    )
     sent = ["pyautogui.click(50, 50)\npyautogui.write('hello')", "import os", "DONE"]
     with AppEnv(task, (400, 300), trace=tmp_path) as env:
         env.reset()
