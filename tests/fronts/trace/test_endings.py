@@ -1,5 +1,6 @@
 """What a trace says of how a run went wrong."""
 
+import asyncio
 import os
 import signal
 import subprocess
@@ -9,7 +10,7 @@ import threading
 import pytest
 
 import seatproxy
-from seatproxy import expect
+from seatproxy import aio, expect
 from seatproxy.client.episodes import EpisodeNotes
 from seatproxy.client.handles import client_of
 from tests.fronts.trace.reading import PARROT, everything_in, lines, steps
@@ -71,3 +72,14 @@ def test_polls_windows_turns_ctrl_c_and_text_after_a_crash_are_told_truly(tmp_pa
     assert late["details"]["actions"][0]["text"] == "[not sent]"
     assert len(lines(run, "window")) == 1
     assert b"-password" not in everything_in(run)
+
+
+def test_an_awaited_poll_that_fails_is_a_step_and_ends_the_run(tmp_path):
+    async def run():
+        async with aio.launch(["foot", "cat"], trace=tmp_path):
+            await aio.expect.poll(list, timeout=0.01).to_be_truthy()
+
+    with pytest.raises(seatproxy.ExpectationFailed):
+        asyncio.run(run())
+    _, poll, raised = steps(next(tmp_path.glob("*/trace.jsonl")).parent)
+    assert (poll["kind"], raised["kind"]) == ("poll", "raised") and poll["error"] == raised["error"]
