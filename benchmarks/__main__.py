@@ -1,4 +1,4 @@
-"""Prints the table in docs/performance.md."""
+"""Prints every measurement with its target. docs/performance.md has the ones that matter to a user."""
 
 import argparse
 import functools

@@ -33,9 +33,8 @@ def ms(seconds: float) -> str:
 
 def faster(work: str, ours: float, peer_name: str, peer: float, target: float) -> Row:
     ratio = peer / ours
-    return Row(
-        work, ms(ours), f"{peer_name} {ms(peer)}", f"{ratio:.1f}x faster", f"{target}x", ratio >= target
-    )
+    result = f"{ratio:.1f}x faster" if ratio >= 1 else f"{1 / ratio:.1f}x as long"
+    return Row(work, ms(ours), f"{peer_name} {ms(peer)}", result, f"{target}x", ratio >= target)
 
 
 def later(work: str, ours: float, peer_name: str, peer: float, allowed: float) -> Row:

@@ -9,6 +9,7 @@ from seatproxy.errors import NoWindow
 from seatproxy.geometry import Rect
 from seatproxy.protocol.audit import Finding
 
+from ...core.waits import deadline
 from .. import outline
 from ..atspi.node import Node
 from ..reading.reader import Reader
@@ -17,11 +18,14 @@ from ..reading.walk import Depth
 from . import drawing, naming, tabbing
 from .faults import Fault
 
+_SETTLING_SECONDS = 10  # a busy app gets longer than for a capture, as an unsettled frame is a finding
+
 
 def run(reader: Reader, *, tab: bool) -> list[Finding]:
     """Audit what is in the frame. With `tab`, also press Tab round the active window."""
     reader.seat.hold_input()  # so that the tree and the picture are of the same moment
     try:
+        any(reader.ticks(min(_SETTLING_SECONDS, deadline().remaining)))
         snapshot = reader.look(Depth.IN_VIEW)
         if not snapshot.scene.places:
             raise NoWindow("The app has no window to audit.")
