@@ -92,9 +92,12 @@ class QuickFileDialog(FileDialog):
             raise self.takes_no(path)
         super().choose(controls, path)
         super().choose(controls, os.path.dirname(path))
-        if fields(controls.widgets()):  # the field may come back, and keeps the button off
-            controls.press("Escape")
-        controls.click(accept.bounds.center)
+        # The field may come back, even after it was looked for, and it keeps the button off.
+        for is_first in (True, False):
+            if has_field := controls.is_open() and fields(controls.widgets()):
+                controls.press("Escape")
+            if is_first or has_field:
+                controls.click(accept.bounds.center)
 
 
 def _views(widgets: list[Node]) -> list[Node]:
