@@ -37,8 +37,14 @@ class Errands:
 
     def person_clicks(self):
         before = self.app.person_used_at or 0
-        x, y, width, height = self.person.desk.window_rect("errands")
-        x, y = x + width // 2, y + height - 40
+
+        def field_on_screen():
+            """The compositor tells a window's place before it shows the window there."""
+            x, y, width, height = self.person.desk.window_rect("errands")
+            x, y = x + width // 2, y + height - 40
+            return (x, y) if self.person.desk.grim()[y, x].min() > 200 else None
+
+        x, y = eventually(field_on_screen)
         self.person.do("mousemove", x - 1, y, "mousemove", x, y, "click", 1)
         assert eventually(lambda: (self.app.person_used_at or 0) > before + 0.001)
         self.app.wait_idle()
