@@ -172,6 +172,9 @@ def test_writers_paragraphs_read_as_text_and_are_where_they_are_drawn(tmp_path):
         # A paragraph takes in the page's margins, which are even, and the space above it.
         assert bounds.x + bounds.width / 2 == pytest.approx(drawn.x + drawn.width / 2, abs=1)
         assert bounds.bottom == pytest.approx(drawn.y + drawn.height, abs=1)
+        # Writer sets its toolbar and ruler to the heading's style some time after it has loaded.
+        expect(app.locator("button", "Bold")).to_be_checked()
+        app.press_key("ctrl+Home")
         pixels.assert_lights_up(app, app.locator("button", "Italic"))
         assert "... cut: paragraphs far out of view were not read" in app.tree()
         lines = ["Minutes", "Zoë came.", *(f"Line {number}" for number in range(300))]

@@ -6,10 +6,6 @@ from typing import NamedTuple
 
 import numpy as np
 
-from seatproxy.client.handles import client_of
-from seatproxy.geometry import Rect
-from seatproxy.protocol.windows import Describe
-
 COLOURS: dict[str, tuple[int, ...]] = {
     name: tuple(bytes.fromhex(colour.removeprefix("#")))
     for name, colour in json.loads((Path(__file__).parents[1] / "probes/colours.json").read_text()).items()
@@ -64,11 +60,7 @@ def assert_lights_up(app, locator, tolerance: int = 1) -> None:
     # A margin shows an offset of any size. Farther off, what the pointer left may change too.
     x, y = max(0, bounds.x - _MARGIN), max(0, bounds.y - _MARGIN)
     near = np.s_[y : bounds.y + bounds.height + _MARGIN, x : bounds.x + bounds.width + _MARGIN]
-    changed = (app.capture().array != before.array).any(axis=2)
-    for place in client_of(app).call(Describe()).places:
-        if place.is_popup and place.in_frame.intersection(Rect(*bounds)).empty:  # its tooltip, by now
-            changed[place.in_frame.y : place.in_frame.bottom, place.in_frame.x : place.in_frame.right] = False
-    changed = changed[near]
+    changed = (app.capture().array[near] != before.array[near]).any(axis=2)
     rows, columns = np.flatnonzero(changed.any(axis=1)) + y, np.flatnonzero(changed.any(axis=0)) + x
     lit = columns[0], rows[0], columns[-1] + 1, rows[-1] + 1
     edges = bounds.x, bounds.y, bounds.x + bounds.width, bounds.y + bounds.height

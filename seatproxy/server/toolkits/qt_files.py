@@ -87,17 +87,18 @@ class QuickFileDialog(FileDialog):
         is_for_files = any(each.role == "combobox" for each in self.widgets)
         if is_for_files:
             return super().choose(controls, path)
-        accept = _button(self.widgets, "Open") or _button(self.widgets, "Select")
-        if not (accept and os.path.isdir(path) and path != "/"):
+        if not (_accepting(self.widgets) and os.path.isdir(path) and path != "/"):
             raise self.takes_no(path)
         super().choose(controls, path)
         super().choose(controls, os.path.dirname(path))
-        # The field may come back, even after it was looked for, and it keeps the button off.
-        for is_first in (True, False):
-            if has_field := controls.is_open() and fields(controls.widgets()):
-                controls.press("Escape")
-            if is_first or has_field:
-                controls.click(accept.bounds.center)
+        if fields(controls.widgets()):  # the field may come back, and keeps the button off
+            controls.press("Escape")
+        if accept := _accepting(controls.widgets()):  # anew, as a long path makes the dialog wider
+            controls.click(accept.bounds.center)
+
+
+def _accepting(widgets: list[Node]) -> Node | None:
+    return _button(widgets, "Open") or _button(widgets, "Select")
 
 
 def _views(widgets: list[Node]) -> list[Node]:
