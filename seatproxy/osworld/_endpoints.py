@@ -78,7 +78,7 @@ class _Endpoints:
         """Run an agent's action, or a command of a scorer."""
         is_action = fields["command"][:2] == ["python", "-c"]
         try:
-            done = self.guest.execute(**_command(fields))
+            done = self.guest.act(**_command(fields))
         except Timeout as error:  # and no error of HTTP, at which OSWorld would do it again
             return {"status": "error", "output": "", "error": str(error), "returncode": -9}
         if not is_action:
@@ -88,7 +88,7 @@ class _Endpoints:
     def _script(self, words: list[str], fields: Fields) -> Fields:
         folder = fields.get("working_dir") or HOME
         try:
-            done = self.guest.execute(["env", "--chdir", folder, *words], timeout=fields.get("timeout") or 30)
+            done = self.guest.act(["env", "--chdir", folder, *words], timeout=fields.get("timeout") or 30)
         except Timeout as error:
             done = subprocess.CompletedProcess(words, -1, b"", str(error).encode())
         result = _result(done) | {"status": "error" if done.returncode else "success"}

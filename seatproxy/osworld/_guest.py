@@ -16,7 +16,7 @@ from ..client.frame import Frame
 from ..client.handles import client_of
 from ..client.launch import Seat
 from ..errors import Error, Timeout
-from ..protocol.requests import ExpectRepaint, WaitIdle
+from ..protocol.requests import WaitIdle
 from . import _image, _needs, _ports
 from ._needs import Unsupported
 
@@ -37,7 +37,6 @@ _BUS_OF_THE_VM = "unix:path=/run/user/1000/bus"
 # Tasks know windows by their titles and classes in the virtual machine, which differ from Debian's.
 _NAMES_IN_THE_VM = {"—": "-", "Chromium$": "Google Chrome", "(?<=thunderbird)-(default|esr)$": ""}
 _WITHOUT_A_WINDOW = {"socat"}
-_SENDS_INPUT = re.compile(r"\b(pyautogui|xdotool)\b")
 _NOT_FOUND = re.compile(rb"([^\s:]+): (?:command )?not found$", re.MULTILINE)
 
 _COMMAND_SECONDS = 120  # as in the virtual machine
@@ -90,12 +89,15 @@ class Guest:
     def execute(
         self, command: str | Sequence[str], *, shell: bool = False, timeout: float = _COMMAND_SECONDS
     ) -> subprocess.CompletedProcess[bytes]:
-        """Run a command. If it sends input, also wait until the apps have dealt with that."""
-        done = self._seat.run(words := _words(command, shell), timeout=timeout)
-        if any(map(_SENDS_INPUT.search, words)):
-            client_of(self.app).call(ExpectRepaint(as_input=True))
-            if not self._is_playing:
-                self.rest()  # here, as OSWorld gives an action much more time than a screenshot
+        return self._seat.run(_words(command, shell), timeout=timeout)
+
+    def act(
+        self, command: str | Sequence[str], *, shell: bool = False, timeout: float = _COMMAND_SECONDS
+    ) -> subprocess.CompletedProcess[bytes]:
+        """Run a command that may send input, and wait until the apps have dealt with that."""
+        done = self.execute(command, shell=shell, timeout=timeout)
+        if not self._is_playing:
+            self.rest()  # here, as OSWorld gives an action much more time than a screenshot
         return done
 
     def prepare(self, command: str | Sequence[str], *, shell: bool) -> subprocess.CompletedProcess[bytes]:
@@ -103,10 +105,7 @@ class Guest:
         self.rest()
         done = self.execute(command, shell=shell)
         self.note_missing_program(done)
-        is_kill = re.search(
-            r"\b(pkill|killall)\b", " ".join(done.args)
-        )  # which fails if there is nothing to end
-        if done.returncode and self.is_being_set_up and not is_kill:
+        if done.returncode and self.is_being_set_up and not _may_fail(done.args):
             self.faults.append(Error(f"A step of the set-up failed. {_failure(done)}"))
         self.rest()
         return done
@@ -127,7 +126,7 @@ class Guest:
             lambda: self._titles() - before or process.poll() is not None, f"{words[0]} to start"
         )
         self.rest()
-        if (status := process.poll()) and words[0] not in ("pkill", "killall"):
+        if (status := process.poll()) and not _may_fail(words):
             raise Error(f"{shlex.join(words):.200} exited with status {status}.")
 
     def open(self, path: str) -> None:
@@ -228,6 +227,11 @@ def _words(command: str | Sequence[str], shell: bool) -> list[str]:
     script, *arguments = [command] if isinstance(command, str) else command
     script = re.sub(f"""(['"]?){_BUS_OF_THE_VM}\\1""", '"$DBUS_SESSION_BUS_ADDRESS"', script)
     return ["/bin/sh", "-c", script, *arguments]
+
+
+def _may_fail(words: Sequence[str]) -> bool:
+    """Return whether the command ends programs by name, which fails if there is none to end."""
+    return bool(re.search(r"\b(pkill|killall)\b", " ".join(words)))
 
 
 def _expanded(path: str) -> str:

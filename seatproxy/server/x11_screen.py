@@ -46,3 +46,4 @@ class X11Screen:
             with contextlib.suppress(Error):  # the call itself says why the seat has failed
                 if await screen.catch_up(deadline().patience / 2):
                     self._repaint.expect(version)
+                    self._repaint.timers.after_input()

@@ -12,6 +12,7 @@ import seatproxy
 from seatproxy import expect
 from tests.support import pixels
 from tests.support.probe import Probe
+from tests.toolkits.settling import rig
 
 pytestmark = pytest.mark.xdist_group("x11-screen")
 
@@ -117,6 +118,16 @@ def test_a_capture_waits_for_the_repaint_that_a_tools_click_caused(screen):
         was_on = pixels.shows(screen.app.capture().array, "lamp_on")
         screen.tool("xdotool", "mousemove", *slow.centre, "mousedown", 1, "mouseup", 1)
         assert pixels.shows(screen.app.capture().array, "lamp_on") != was_on
+
+
+def test_a_capture_waits_for_a_timer_that_a_tools_key_began():
+    with seatproxy.Seat(x11_screen=SIZE, home="temporary", timeout=60) as seat:
+        seat.start(["/usr/bin/python3", "-B", rig.APPS / "jobs_gtk.py"])
+        app = seat.wait_for_app()
+        app.wait_idle()
+        seat.run(["xdotool", "key", "d"]).check_returncode()
+        app.wait_idle()
+        assert rig.is_done(app.capture())
 
 
 def test_the_seat_and_a_tool_type_into_the_same_field(screen):

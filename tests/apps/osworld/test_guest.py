@@ -116,7 +116,8 @@ while time.process_time() < end:
 window.change_attributes(background_pixel=0x00FF00)
 window.clear_area()
 connection.sync()
-time.sleep(600)
+while connection.next_event():
+    pass
 """
     call("/setup/launch", json={"command": ["python", "-c", show]}).raise_for_status()
     call("/setup/activate_window", json={"window_name": "Slow"}).raise_for_status()
