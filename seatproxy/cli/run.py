@@ -84,7 +84,11 @@ def _refused(*names: str, reason: str, is_flag: bool = False) -> Callable[[F], F
 @click.option(
     "--wayland", is_flag=True, help="Tell toolkits to prefer Wayland, where X11 tools cannot see them."
 )
-@click.option("--home", metavar="DIR", help="Another HOME, or 'temporary'.  [default: yours, as it is]")
+@click.option(
+    "--home",
+    metavar="DIR",
+    help="Another HOME, 'temporary' or 'yours'.  [default: yours, but for browsers' profiles]",
+)
 @click.option("--dark", is_flag=True, help="Ask apps for their dark look.")
 @keyring_option
 @open_links_option
@@ -134,6 +138,7 @@ def run(
             x11_log=error_file and _shared_path(error_file, ending),
             transport="wayland" if wayland else "auto",
             home=home or (None if sandbox else "yours"),
+            own_browser_profiles=not home,
             cwd=_shared_working_folder(sandbox),
             sandbox=sandbox,
             **options,

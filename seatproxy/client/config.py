@@ -169,6 +169,8 @@ class EmptySeatConfig(SeatConfig):
     """Its display gets the first of these that is free."""
     x11_log: str | None = None
     """A file to add the output of that server and its window manager to."""
+    own_browser_profiles: bool = False
+    """With `home="yours"`, give browsers new profiles all the same."""
 
     def __post_init__(self) -> None:
         check_size("x11_screen", self.x11_screen)

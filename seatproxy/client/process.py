@@ -140,6 +140,7 @@ def _plan(config: SeatConfig, path: str) -> Plan:
         delivery=config.delivery,
         sandbox=_sandbox(config.sandbox) if config.sandbox else None,
         x11=_x11(config) if isinstance(config, EmptySeatConfig) and config.x11_screen else None,
+        own_browser_profiles=isinstance(config, EmptySeatConfig) and config.own_browser_profiles,
     )
 
 

@@ -46,6 +46,7 @@ class Plan(NamedTuple):
     keyring: bool = False
     open_links: bool = False
     x11: XScreenPlan | None = None  # with it, `screen` is a rootful X server's
+    own_browser_profiles: bool = False  # with home="yours"
     attaches: bool = False  # there is no seat, and the server reaches an app of the desktop's
     held: bool = False
     folder: str | None = None  # for the seat to make, and to remove when it ends

@@ -143,12 +143,23 @@ def test_a_missing_command_has_a_shells_status(flags):
 def test_a_browser_does_not_get_to_the_persons_encrypted_profile(persons_home):
     store(persons_home / ".config/chromium/Default/Cookies", b"v11")
     (persons_home / ".config/chromium/Local State").write_text("{}")
-    named = run("chromium", "--no-sandbox")
+    named = run("--home", "yours", "chromium", "--no-sandbox")
     assert named.returncode == 1 and "chromium was not started" in named.stderr
-    hidden = run(
-        sys.executable, "-c", "import os; os.execlp('chromium', 'chromium', '--no-sandbox')", timeout=60
-    )
+    unnamed = "import os; os.execlp('chromium', 'chromium', '--no-sandbox')"
+    hidden = run("--home", "yours", sys.executable, "-c", unnamed, timeout=60)
     assert "was ended as it started" in hidden.stderr
+
+
+@pytest.mark.parametrize(
+    ("browser", "title"), [("chromium --no-sandbox", "Chromium"), ("firefox-esr", "Firefox")]
+)
+def test_a_browser_that_the_command_starts_has_a_profile_of_its_own(persons_home, browser, title):
+    """So it cannot hand a link to the person's open browser, which it finds by a lock in their profile."""
+    script = "import subprocess, sys; subprocess.Popen(sys.argv[1:]); print(flush=True); sys.stdin.read()"
+    name = f"run-test-{os.getpid()}"
+    with running("--name", name, sys.executable, "-c", script, *browser.split()):
+        subprocess.run([*SEATPROXY, "wait", "60", "--window", title, "--seat", name], check=True)
+        assert not [*persons_home.rglob("Singleton*"), *persons_home.rglob(".parentlock")]
 
 
 def test_a_trace_and_a_video_show_what_a_tool_did(tmp_path):

@@ -53,7 +53,7 @@ class Home:
         ours: dict[str, str | None]
         try:
             if choice == "yours":
-                ours = {}
+                ours = self._browser_profiles() if plan.own_browser_profiles else {}
             elif choice:
                 ours = self._separate(choice)
             elif plan.env.get("HOME") not in (None, self.path):  # the caller has prepared a home
@@ -102,6 +102,11 @@ class Home:
     def app_has_ended(self) -> None:
         if self._kept:
             self._kept.release()
+
+    def _browser_profiles(self) -> dict[str, str | None]:
+        """Return the variables that lead browsers, and nothing else, to settings that go with the seat."""
+        folder = self._throwaway()
+        return {**_NO_PROFILE, "CHROME_CONFIG_HOME": folder, "MOZ_APP_DATA": f"{folder}/mozilla"}
 
     def _separate(self, choice: str) -> dict[str, str | None]:
         throwaway = self._throwaway()
