@@ -24,7 +24,6 @@ LEFT_TO_LONG = re.compile(
     | test_vocabulary.*(qt5-x11|far_down_it_is\[gtk4)
     | gym/test_screen.*\[qt6
     | test_the_commands_observe_and_act_once
-    | long_list_that_gtk_4_does_not_describe
     | test_a_form_is_recorded.*gtk3
     | test_barrier.*\bswing\b
     | widgets/test_toolkits.*(qt6-x11|(scaled_output|rows_in_view)\[(firefox|gtk4))

@@ -56,7 +56,7 @@ class Controls(Protocol):
         """Return the RGB pixels of a part of the frame, with the pointer out of the way."""
 
     def changed_by(self, key: str) -> Rect:
-        """Press a key, and return the band of rows across the dialog's middle that it changes."""
+        """Press a key, and return the tallest band of rows across the dialog's middle that it changes."""
 
 
 class FileDialog:

@@ -2,6 +2,7 @@
 
 import contextlib
 import os
+import re
 import time
 from collections.abc import Sequence
 
@@ -169,9 +170,11 @@ class _Controls:
         self.press(key)
         change = ImageChops.difference(before, self._picture())
         middle = bounds._replace(x=bounds.center[0], width=_MIDDLE_WIDTH)
-        if not (rows := change.crop(middle.corners).getbbox()):
+        _, rows = change.crop(middle.corners).getprojection()
+        # A key may also bring up a focus ring, whose lines are thinner.
+        if not (run := max(re.finditer(b"\1+", bytes(rows)), key=lambda each: len(each[0]), default=None)):
             return NOWHERE
-        band = Rect(bounds.x, bounds.y + rows[1], bounds.width, rows[3] - rows[1])
+        band = Rect(bounds.x, bounds.y + run.start(), bounds.width, len(run[0]))
         left, _, right, _ = change.crop(band.corners).getbbox() or (0, 0, 0, 0)
         return band._replace(x=band.x + left, width=right - left)
 
