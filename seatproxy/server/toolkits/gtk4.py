@@ -23,6 +23,7 @@ from .gtk_files import Gtk4FileDialog
 
 _MOST_PAGES = 32
 _MOST_PADDING = 12
+_BORDER = 1  # by which a row may reach past a list that shows it whole
 _CLASS_NAME = re.compile(r"(Gtk|Adw)[A-Z]\w+")  # the name of a widget that has none
 _ONLY_IN_A_FILE_DIALOG = ("GtkFileChooserWidget", "Other Locations")
 _BULLETS = set("●•∙*✱·⁕")
@@ -178,8 +179,8 @@ def _rows_out_of_view(holder: Node) -> Gap | None:
     if not (rows := [child.extents for child in holder.children if child.role in roles.ITEMS]):
         return None
     is_list, first, last, view = holder.role in roles.COLLECTIONS, rows[0], rows[-1], holder.extents
-    before = first.empty or (is_list and first.y < view.y)
-    after = last.empty or (is_list and last.bottom > view.bottom)
+    before = first.empty or (is_list and first.y < view.y - _BORDER)
+    after = last.empty or (is_list and last.bottom > view.bottom + _BORDER)
     # Newer versions call the others hidden, and the last row may end just where the view does.
     is_view = bool(holder.parent and holder.parent.number == roles.SCROLL_PANE)
     is_full = is_view and last.bottom + _MOST_PADDING >= view.bottom
