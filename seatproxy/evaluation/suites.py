@@ -131,7 +131,7 @@ class _OSWorldEpisode:
 
     def step(self, action: Any) -> tuple[Observation, float, bool, bool, Info]:
         self._steps += 1
-        error = None
+        error = failure = None
         parts = (action or ["WAIT"]) if isinstance(action, list | tuple) else [action]
         try:
             for part in ["pass"] if action is NO_ACTION else parts:
@@ -141,10 +141,12 @@ class _OSWorldEpisode:
                     except UsageError as refusal:
                         error = str(refusal)
                 code = part if isinstance(part, str) else "pass"
-                seen, _, is_over, _ = self._env.step(code, pause=_WAIT_SECONDS if code == "WAIT" else 0)
+                seen, _, is_over, info = self._env.step(code, pause=_WAIT_SECONDS if code == "WAIT" else 0)
+                failure = failure or info.get("error")  # OSWorld's runner goes on after one
                 if is_over or error:
                     break
         finally:
+            error = error or failure
             self._notes.turn(action, error)
         is_cut = not is_over and self._steps >= self._setting.max_steps
         ended = code.lower() if is_over else "step limit" if is_cut else None

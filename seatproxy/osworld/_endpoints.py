@@ -80,9 +80,13 @@ class _Endpoints:
         try:
             done = self.guest.act(**_command(fields))
         except Timeout as error:  # and no error of HTTP, at which OSWorld would do it again
+            self.guest.action_error = str(error)
             return {"status": "error", "output": "", "error": str(error), "returncode": -9}
         if not is_action:
             self.guest.note_missing_program(done)
+        elif done.returncode:
+            last_line = done.stderr.decode(errors="replace").strip().rpartition("\n")[2]
+            self.guest.action_error = last_line[:500] or f"The action exited with status {done.returncode}."
         return _result(done)
 
     def _script(self, words: list[str], fields: Fields) -> Fields:

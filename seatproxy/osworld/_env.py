@@ -113,11 +113,11 @@ def on_seats(network: bool, trace: str | os.PathLike[str] | None) -> Any:
                 self._guest.is_being_set_up = False
 
         def step(self, *arguments: Any, **options: Any) -> Any:
-            count = len(self.action_history)
-            result = self._loudly(super().step, *arguments, **options)
+            count, self._guest.action_error = len(self.action_history), None
+            *result, info = self._loudly(super().step, *arguments, **options)
             if self.action_history[count:] not in (["DONE"], ["FAIL"], ["WAIT"]):
                 self._acted_at = time.monotonic()
-            return result
+            return *result, info | {"error": error} if (error := self._guest.action_error) else info
 
         def evaluate(self) -> Any:
             self._guest.rest()

@@ -60,6 +60,8 @@ class Guest:
         self.size = size
         self.faults: list[Error] = []
         """What went wrong that OSWorld would only log, and that leaves a score without meaning."""
+        self.action_error: str | None = None
+        """Why the agent's last action failed, which OSWorld does not tell either."""
         self.is_being_set_up = False
         self._is_playing = False
         with contextlib.ExitStack() as self.closing:

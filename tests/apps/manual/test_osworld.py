@@ -29,7 +29,7 @@ env.close()
 AGENT = """
 def agent(observation):
     assert observation["screenshot"].shape == (1080, 1920, 3)
-    return ["pyautogui.write('plum\\\\n')", "DONE"]
+    return ["pyautogui.wirte('x')", "pyautogui.write('plum\\\\n')", "DONE"]
 """
 
 
@@ -55,6 +55,7 @@ def test_a_reader_gets_from_a_checkout_to_a_score(reader, blocks, monkeypatch):
         "os/editor": ("unsupported", 0),
         "os/scorer": ("unsupported", 0),
     }
+    assert "no attribute 'wirte'" in results["libreoffice_calc/price"]["error"]
     assert (
         "nothing.tar" in results["os/broken"]["error"] and "no-such-program" in results["os/scorer"]["error"]
     )
