@@ -24,13 +24,14 @@ def opening(
     temporary = _folders_in(scratch, [home or "", cwd, *command, *shares]) if scratch else []
     is_prepared = bool(_folders_in(scratch, command)) if scratch else False
     is_ours = plan.home == "temporary" or bool(random_name_of(home or ""))
-    temporary += [home] if home and is_ours else []
+    has_fixed_path = bool(plan.sandbox and plan.sandbox["home_at"])  # which is then the same in the test
+    temporary += [home] if home and is_ours and not has_fixed_path else []
     has_own_home = bool(plan.home) and not (is_ours or _is_in(home, temporary))
     options: dict[str, object] = {"home": plan.home} if has_own_home else {}
     if not _is_in(cwd, temporary) and (plan.cwd or (not plan.sandbox and names_a_file(command, cwd))):
         options["cwd"] = _seen_from(path, cwd)
     elif not has_own_home:  # so that what the app saves is not there in the next run
-        options |= {"home": Code("tmp_path"), "cwd": Code("tmp_path")}
+        options |= dict.fromkeys(["home"] if has_fixed_path else ["home", "cwd"], Code("tmp_path"))
     options |= {"window": plan.window} if plan.window else {}
     options |= {"transport": plan.transport} if plan.transport != "auto" else {}
     options |= {"screen": tuple(plan.screen)} if plan.screen else {}

@@ -42,6 +42,14 @@ def plan(**given):
     return Plan(**dict.fromkeys(Plan._fields) | usual | given)
 
 
+def test_a_home_with_a_fixed_path_keeps_that_path():
+    sandbox = {"network": False, "read_only": [], "writable": [], "home_at": "/home/user"}
+    start = opening(plan(home="temporary", sandbox=sandbox), "/home/user", None)
+    source = script.test_file(start, [Step(on_app("wait_for_window", "/home/user/a.txt"))])
+    assert 'home=tmp_path, sandbox=Sandbox(home_at="/home/user"))' in source
+    assert 'wait_for_window("/home/user/a.txt")' in source
+
+
 def test_no_folder_of_another_run_of_pytest_is_written():
     home, document = "/tmp/pytest-1/home0", "/tmp/pytest-1/test_a0/a.txt"
     start = opening(plan(command=["app", document], home=home), home, None, scratch="/tmp/pytest-1")
