@@ -12,7 +12,6 @@ from PIL import Image
 from tests.apps import office
 from tests.fronts.agents.mcp_client import FORM, serve
 from tests.fronts.agents.support import centre, size
-from tests.fronts.cli.shell import new_shell
 from tests.support import pixels
 from tests.support.probe import Probe
 
@@ -21,12 +20,6 @@ def says(shell, *words, stdin=""):
     result = shell.run(*words, stdin=stdin.encode())
     assert (result.status, result.stderr) == (0, "")
     return result.stdout.splitlines()
-
-
-@pytest.fixture
-def shell():
-    with new_shell() as shell:
-        yield shell
 
 
 def test_a_seat_for_a_model_has_its_points_and_bounds_in_the_shrunken_picture(shell, tmp_path):

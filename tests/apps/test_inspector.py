@@ -10,7 +10,7 @@ from playwright.sync_api import expect
 
 import seatproxy
 from seatproxy.linux import processes
-from tests.fronts.cli.shell import finish, new_shell
+from tests.fronts.cli.shell import finish
 from tests.fronts.inspector import browsing
 from tests.fronts.inspector.browsing import MARKUP, address, opened
 from tests.support.leftovers import eventually
@@ -56,12 +56,6 @@ root.mainloop()
 def chromium():
     with browsing.chromium() as browser:
         yield browser
-
-
-@pytest.fixture
-def shell():
-    with new_shell() as shell:
-        yield shell
 
 
 def test_a_test_that_is_recorded_from_the_page_passes(chromium, shell):

@@ -14,7 +14,7 @@ from seatproxy.client.client import Client
 from seatproxy.inspector import InspectedApp
 from seatproxy.linux import processes
 from seatproxy.protocol.requests import WaitForApp
-from tests.fronts.cli.shell import finish, new_shell
+from tests.fronts.cli.shell import finish
 from tests.fronts.inspector import browsing
 from tests.fronts.inspector.browsing import address, opened
 from tests.support.firefox import firefox
@@ -35,12 +35,6 @@ def test_fails(launch):
 def browser():
     with browsing.chromium() as running:
         yield running
-
-
-@pytest.fixture
-def shell():
-    with new_shell() as shell:
-        yield shell
 
 
 def test_saving_a_file_is_recorded_in_a_narrow_firefox_and_passes_its_replay(shell, tmp_path):

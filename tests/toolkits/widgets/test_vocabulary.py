@@ -112,7 +112,8 @@ def test_a_number_field_reads_as_what_it_was_last_given(app):
 @on(*NATIVE)
 def test_a_spin_button_that_makes_another_value_raises_and_gets_its_own_back(app, told, toolkit):
     width = app.locator(label="Width")
-    clipped, whole = {"gtk3": ("500", "125"), "gtk4": ("500", "12")}.get(toolkit, ("90 px", "125 px"))
+    # GTK 4.8 stops at the point, and 4.24 leaves it out.
+    clipped, whole = {"gtk3": ("500", "125"), "gtk4": ("500", "125?")}.get(toolkit, ("90 px", "125 px"))
     for start, attempt, given, made in (
         (70, width.fill, "900", clipped),
         (80, width.set_value, 12.5, whole),
