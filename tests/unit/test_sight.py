@@ -56,6 +56,14 @@ def are_at(sightings, *boxes):
     )
 
 
+def test_lines_that_touch_are_read_one_by_one(eyes):
+    sheet = Sheet()
+    upper = sheet.write(10, 10, "Keep your fingers (lightly) in position")
+    lower = sheet.write(10, 25, "and hold the left hand still (for lessons)")
+    assert are_at(eyes.find_text(sheet.picture, "position"), upper)
+    assert are_at(eyes.find_text(sheet.picture, "hand still"), lower)
+
+
 @pytest.mark.parametrize("scale", [1, 2])
 @pytest.mark.parametrize("theme", [LIGHT, DARK], ids=["light", "dark"])
 def test_labels_are_found_in_reading_order(eyes, theme, scale):

@@ -28,6 +28,7 @@ _SIDE = 15  # of the lowest button or field
 _SHORTEST = 6
 _WIDEST_ACCENT = 10
 _TALLEST = 100
+_SHORTEST_ROW = 30  # the width of the letters in a line that is parted from another
 
 
 def brightness(picture: Picture) -> Array:
@@ -50,7 +51,8 @@ def lines(gray: Array, scale: float, *, has_accents: bool) -> list[Rect]:
     _raise_underscores(labels, edges, boxes, scale)
     pairs = _level(boxes, _neighbours(labels, edges | walls), scale)
     groups = _groups(boxes, pairs.tolist() + _strays(labels, rules, boxes, pairs, scale))
-    found = [box for box in groups if box.width > 1 and _SHORTEST <= box.height / scale <= _TALLEST]
+    rows = (box for blobs in groups for box in _rows(blobs, scale))
+    found = [box for box in rows if box.width > 1 and _SHORTEST <= box.height / scale <= _TALLEST]
     return [_with_accents(box, marks, scale) for box in found]
 
 
@@ -177,8 +179,8 @@ def _strays(labels: Array, rules: Array, boxes: Array, joined: Array, scale: flo
     return pairs
 
 
-def _groups(boxes: Array, pairs: list[list[int]]) -> list[Rect]:
-    """The box round each set of blobs that the pairs connect."""
+def _groups(boxes: Array, pairs: list[list[int]]) -> list[list[Rect]]:
+    """Return each set of blobs that the pairs connect."""
     leader = list(range(len(boxes)))
 
     def leader_of(blob: int) -> int:
@@ -189,8 +191,33 @@ def _groups(boxes: Array, pairs: list[list[int]]) -> list[Rect]:
 
     for one, other in pairs:
         leader[leader_of(one)] = leader_of(other)
-    groups: dict[int, Rect] = {}
+    groups: dict[int, list[Rect]] = {}
     for blob, box in enumerate(boxes[1:].tolist(), 1):
-        first = leader_of(blob)
-        groups[first] = groups.get(first, NOWHERE).union(Rect(*box))
+        groups.setdefault(leader_of(blob), []).append(Rect(*box))
     return list(groups.values())
+
+
+def _rows(blobs: list[Rect], scale: float) -> list[Rect]:
+    """Return the box round the blobs, or one for each line if they are several.
+
+    In a tight paragraph a g may touch an l below it, and that blob is level with both lines.
+    """
+    letters = [each for each in blobs if each.height >= _SHORTEST * scale]
+    lowest_top = max((each.y for each in letters), default=0)
+
+    def width_across(y: int) -> int:
+        return sum(each.width for each in letters if each.y < y < each.bottom)
+
+    cut = min({each.bottom for each in letters if each.bottom <= lowest_top}, key=width_across, default=None)
+    if cut is not None:
+        over_it = sum(each.width for each in letters if each.bottom <= cut)
+        under_it = sum(each.width for each in letters if each.y >= cut)
+        if min(over_it, under_it) >= max(_SHORTEST_ROW * scale, 2 * width_across(cut)):
+            upper = [each._replace(height=min(each.bottom, cut) - each.y) for each in blobs if each.y < cut]
+            lower = [
+                each._replace(y=max(each.y, cut), height=each.bottom - max(each.y, cut))
+                for each in blobs
+                if each.bottom > cut
+            ]
+            return _rows(upper, scale) + _rows(lower, scale)
+    return [functools.reduce(Rect.union, blobs, NOWHERE)]
