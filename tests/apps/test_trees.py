@@ -18,6 +18,29 @@ from tests.support.driven import drive
 from tests.support.probe import APPS
 
 FORMS = Path(__file__).parent / "forms"
+HELP_UNDER_A_POPUP = """
+from PyQt6.QtWidgets import *
+app, window, panel = QApplication([]), QMainWindow(), QWidget()
+window.setCentralWidget(panel)
+column = QVBoxLayout(panel)
+column.addWidget(button := QPushButton("Turn", clicked=lambda: window.setWindowTitle("Turned")))
+column.addWidget(QTextBrowser(html="<h1>Welcome</h1><p>Keep your <b>fingers</b> still."))
+def cover():
+    popup.setFixedSize(panel.size())
+    popup.popup(panel.mapToGlobal(panel.rect().topLeft()))
+popup = QMenu(window)
+window.menuBar().addMenu("Help").addAction("Commands", cover)
+window.show()
+app.exec()
+"""
+
+
+def test_qt_tells_the_text_of_a_browser_and_no_panel_passes_for_a_popup_of_its_size():
+    with seatproxy.launch(["/usr/bin/python3", "-c", HELP_UNDER_A_POPUP], home="temporary") as app:
+        assert app.locator(text="fingers").text() == "Welcome\nKeep your fingers still."
+        app.menu("Help", "Commands")
+        app.locator("button", "Turn").click()
+        app.wait_for_window("Turned")
 
 
 def test_accesskit_gives_a_tree_for_a_window_with_no_name_or_size():

@@ -14,6 +14,7 @@ from ..widgets.atspi.bus import Address, Bus
 from ..widgets.atspi.grid import MOST_COLUMNS, Grid
 from ..widgets.atspi.methods import State
 from ..widgets.atspi.node import Node
+from ..widgets.atspi.pairing import Pairing
 from .base import Stacking, Toolkit, stacking_in_order
 from .file_dialog import FileDialog
 from .qt_files import KdeFileDialog, QtFileDialog
@@ -26,6 +27,7 @@ _BAR, _BAR_WITH_FRAME = 14, 16  # the width of a scroll bar, which is also the l
 _MOST_JUMPS = 4
 _MOST_OPTIONS = 5000  # of a combo box, that its name is looked for among
 _FIRST_ROWS = 3
+_OPEN_POPUPS = ("button", "combobox", "menuitem")
 _RICH_TEXT = re.compile(r"[^<\n]*<(!doctype|html|qt|p|b|i|br|div|span|nobr|table)\b", re.IGNORECASE)
 _MARKUP = re.compile(r"</?(?:(?P<block>p|br|div|li|td)\b)?[^<>]*>")
 
@@ -80,6 +82,11 @@ class Qt(Toolkit):
         is_named_button = node.name and node.number == roles.PUSH_BUTTON
         return not (is_named_button or node.role in (*roles.ITEMS, *roles.HEADERS))
 
+    def place(self, pairing: Pairing, node: Node, parent: Node) -> None:
+        """Take no panel or list for a popup of its size. A widget lists only the popups that it opens."""
+        if node.role == "menu" or parent.role in _OPEN_POPUPS:
+            super().place(pairing, node, parent)
+
     def fit(self, node: Node, place: Place, scale: float) -> placing.Projection | None:
         """Fit a combo box's list into the middle of its popup, which has a margin and perhaps arrows."""
         if not (node.parent and node.parent.role == "combobox"):
@@ -131,6 +138,12 @@ class Qt(Toolkit):
         """Take each box's name for its choice. Qt names it so, whatever name the app has given it."""
         for box in boxes:
             box.value = box.name
+
+    def read_more_text(self, bus: Bus, nodes: list[Node], limit: int) -> None:
+        """Read what a QTextBrowser shows. It is a label with no name, and with a viewport inside."""
+        views = [node for node in nodes if node.role == "text" and node.child_count and not node.name]
+        for node, text in asking.texts(bus, views, limit):
+            node.name = text.replace(asking.EMBEDDED, "")
 
     def whole_text(self, bus: Bus, node: Node) -> str | None:
         """Raise for a combo box whose name is no item's. With nothing chosen, it is named by its label."""

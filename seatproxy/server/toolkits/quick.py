@@ -13,7 +13,8 @@ from ..widgets.atspi import asking, methods, roles
 from ..widgets.atspi.bus import Address, Bus, Method
 from ..widgets.atspi.methods import State
 from ..widgets.atspi.node import Node
-from .base import FindInk, Signs, Stacking
+from ..widgets.atspi.pairing import Pairing
+from .base import FindInk, Signs, Stacking, Toolkit
 from .file_dialog import FileDialog
 from .qt import Qt
 from .qt_files import QuickFileDialog
@@ -50,6 +51,10 @@ class Quick(Qt):
     @classmethod
     def recognises(cls, signs: Signs) -> bool:
         return super().recognises(signs) and bool(re.search(rb"/libQt\dQuick\.", signs.libraries))
+
+    def place(self, pairing: Pairing, node: Node, parent: Node) -> None:
+        """Any item may hold a popup, which has a window of its own since Qt 6.8."""
+        Toolkit.place(self, pairing, node, parent)
 
     def may_be_there(self, node: Node) -> bool:
         """Keep every item. One outside the window is called invisible, and a hidden one is not listed."""
