@@ -88,6 +88,20 @@ def test_a_dialog_takes_its_answer_or_the_call_raises(toolkit, folder):
             assert (folder / "a.txt").read_text() == "a.txt"
 
 
+@pytest.mark.parametrize("transport", ["wayland", "xwayland"])
+def test_a_path_that_is_typed_into_gtks_dialog_arrives_whole(transport, folder):
+    """Its slash brings up the field, which then completes each folder's name and selects that part."""
+    with Chooser("gtk3", folder).running(transport=transport) as chooser:
+        path = str(folder / "b c.txt")
+        for pieces in [path], path:
+            chooser.app.press_key(KEYS["open"])
+            chooser.app.wait_for_window("Pick")
+            for piece in pieces:
+                chooser.app.type_text(piece)
+            chooser.app.press_key("Enter")
+            chooser.has_got("b c.txt")
+
+
 def test_gtk_4_saves_under_the_name(folder):
     with Chooser("gtk4", folder).running() as chooser:
         chooser.takes("save", "new.txt")

@@ -12,6 +12,7 @@ from collections.abc import AsyncIterator, Awaitable, Callable
 from seatproxy.errors import AppHung
 from seatproxy.linux import workload
 from seatproxy.wayland.input.keynames import parse_chord
+from seatproxy.wayland.protocols.text_input import text_inputs
 from seatproxy.wayland.scene.canvas import Canvas
 from seatproxy.wayland.scene.windows import Window
 
@@ -35,6 +36,10 @@ class Pacing:
         self._window: Window | None = None  # the last that was ready for keys
         self._typed_at = -math.inf
         self._follows_a_command = False
+        self._has_had_keys = False  # that window
+        self.may_open_a_field = False
+        """Whether the next key may bring up the field that takes those after it."""
+        self._opening_key_at: float | None = None  # when the app read such a key
 
     async def before_any_input(self) -> None:
         """Wait until it is known which windows a modal dialog blocks."""
@@ -50,7 +55,24 @@ class Pacing:
             await self._repaint.catch_up()
             await self.before_any_input()
             self._window = session.scene.active
-            self._typed_at = -math.inf
+            self._typed_at, self._has_had_keys = -math.inf, False
+        await self._wait_for_a_new_field()
+        if inputs := text_inputs(session.focused):
+            self.may_open_a_field = not any(each.enabled for each in inputs)
+        else:  # the app does not tell when a field has the focus
+            self.may_open_a_field = bool(self._dialog) and not self._has_had_keys
+
+    async def _wait_for_a_new_field(self) -> None:
+        """Wait for a field that the last key has brought up, as a slash does in a file dialog.
+
+        It has the focus at once, but drops keys until it has been drawn.
+        """
+        key_at, self._opening_key_at = self._opening_key_at, None
+        if key_at is not None and key_at == self._repaint.last_input_at:
+            await self._session.barrier()
+            inputs = text_inputs(self._session.focused)
+            if not inputs or any(each.enabled for each in inputs):
+                await self._repaint.catch_up()
 
     def note_chord(self, keysyms: list[int]) -> None:
         """Note whether the keys that were just pressed are a command, other than one that only edits text."""
@@ -66,6 +88,8 @@ class Pacing:
     async def after_keys(self, *, text: bool) -> None:
         """Wait until an app that drops queued keys has worked through its queue."""
         now = self._session.services.now
+        self._opening_key_at = self._repaint.last_input_at if self.may_open_a_field else None
+        self._has_had_keys, self.may_open_a_field = True, False
         if text:
             self._typed_at = now()
         if self._window and self._session.toolkit.drops_queued_keys:

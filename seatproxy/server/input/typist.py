@@ -87,7 +87,8 @@ class Typist:
         while sent < len(keysyms):
             await self.ensure_keys(keysyms[sent : sent + 1], keysyms[sent : sent + 50 * LENT_SYMBOLS])
             burst = 1 if toolkit.one_key_at_a_time else self._burst
-            for index, keysym in enumerate(keysyms[sent : sent + burst]):
+            goes_alone = not sent and self._pacing.may_open_a_field
+            for index, keysym in enumerate(keysyms[sent : sent + (1 if goes_alone else burst)]):
                 if not self._agent.has_keys_for([keysym]):
                     break
                 if self._could_pass_for_a_repeat(text, sent):
@@ -106,6 +107,8 @@ class Typist:
             quick = now() - began < _QUICK_SECONDS
             self._burst = min(2 * burst, _LARGEST_BURST) if quick else max(1, burst // 2)
             await self._pacing.after_keys(text=True)
+            if goes_alone and sent < len(keysyms):
+                await self._pacing.before_keys()
 
     def _could_pass_for_a_repeat(self, text: str, index: int) -> bool:
         link, is_doubled = self._session.focused, index > 0 and text[index].lower() == text[index - 1].lower()
