@@ -76,9 +76,11 @@ class Selection:
         offered = {x.atom(name): name for name in mime_types[:_MAX_TARGETS] if name.isascii() and name}
         if text := next((name for name in _TEXT_TYPES if name in mime_types), None):
             offered = {x.atom(target): text for target in _TEXT_TARGETS} | offered
-        self._ownership = _Ownership(x.own if offered else X.NONE, x.now(), mime_types=offered)
-        x.window(self._ownership.owner).set_selection_owner(self._atom, self._ownership.since)
-        x.sync()
+        # An app that has given it up may have taken it again by now, and would lose what it has selected.
+        if offered or self._ownership.owner != X.NONE:
+            self._ownership = _Ownership(x.own if offered else X.NONE, x.now(), mime_types=offered)
+            x.window(self._ownership.owner).set_selection_owner(self._atom, self._ownership.since)
+            x.sync()
         done()
 
     def _owner_changed(self, event: Event) -> None:

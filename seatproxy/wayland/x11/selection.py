@@ -33,7 +33,9 @@ class XSelection:
         self.mime_types = mime_types
         if mime_types:
             copy_for(self._connection, self._selection, self, _NO_SERIAL)
-        else:
+        # An app gives up the primary selection and takes it again as a person types over what is selected.
+        # If we took it in between, the app would lose what it selected next.
+        elif self._which != "primary":
             self._offer()
 
     def requested(self, mime_type: str, reply: Reply) -> None:
