@@ -197,10 +197,13 @@ const output = inOrder([...recordsOf("output"), ...notices]).flatMap(({ time, st
 function causeOf(step) {
   const earlier = failures[failures.indexOf(step) - 1];
   if (!earlier || !["test", "raised"].includes(step.kind)) return step;
+  const place = ({ calls: [call] }) => `${call?.file}:${call?.line}`;
   // Once the seat has stopped, less is known of the secrets, and more of a message is left out.
-  const origin = ({ outcome, calls: [call] }) => `${outcome?.error?.type} ${call?.file}:${call?.line}`;
+  const origin = (each) => `${each.outcome?.error?.type} ${place(each)}`;
   const isSame = step.problem === earlier.problem || (earlier.kind === "raised" && origin(step) === origin(earlier));
-  return isSame ? causeOf(earlier) : step;
+  // The seat only knows that the call was given up, and the program knows why.
+  const wasInterrupted = step.outcome?.error?.type === "KeyboardInterrupt" && place(step) === place(earlier);
+  return isSame || wasInterrupted ? causeOf(earlier) : step;
 }
 
 // Before version 3, only a test that failed is in its trace.

@@ -1,6 +1,8 @@
 """The trace page says how a run came out, and why."""
 
 import json
+import subprocess
+import sys
 from pathlib import Path
 
 import numpy as np
@@ -46,6 +48,27 @@ def test_a_test_that_caught_an_error_has_passed(outcomes, show):
     expect(page.locator("#verdict")).to_have_text("Passed")
     page.keyboard.press("f")
     expect(page.locator("#call")).to_contain_text("The program caught this error")
+
+
+INTERRUPTED = """
+import os, pathlib, signal, sys, threading, time, seatproxy
+def interrupt():
+    while not any("never" in log.read_text() for log in pathlib.Path(sys.argv[1]).glob("*/trace.jsonl")):
+        time.sleep(0.01)
+    os.kill(os.getpid(), signal.SIGINT)
+signal.signal(signal.SIGINT, signal.default_int_handler)
+with seatproxy.launch(["foot", "cat"], trace=sys.argv[1]) as app:
+    threading.Thread(target=interrupt).start()
+    app.wait_for_window("nev" + "er")
+"""
+
+
+def test_a_run_that_ctrl_c_ended_opens_at_the_call_that_it_interrupted(show, tmp_path):
+    (program := tmp_path / "program.py").write_text(INTERRUPTED)
+    subprocess.run([sys.executable, program, tmp_path / "traces"], capture_output=True)
+    page = show(*(tmp_path / "traces").iterdir())
+    expect(chosen(page)).to_contain_text("wait_for_window")
+    expect(page.locator("#call")).not_to_contain_text("caught")
 
 
 def test_a_test_opens_at_its_own_failure_as_the_app_was_then(outcomes, show):
