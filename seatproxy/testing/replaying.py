@@ -59,10 +59,12 @@ def pytest_runtest_makereport(item: pytest.Item, call: pytest.CallInfo[None]) ->
         line = next((each.lineno + 1 for each in failure.traceback if each.path == item.path), 1)
         statement = item.path.read_text("utf-8").split("\n")[line - 1].strip()
         who = "" if os.geteuid() else "was not root, "
+        # A failed screenshot goes on to name pictures that end with this run.
+        error = str(failure.value).partition("\nbaseline: ")[0]
         verdict = Verdict(
             "failed",
             f"The test failed at line {line} when it was replayed headless: {statement}\n"
-            f"{failure.typename}: {failure.value!s:.{_LONGEST_ERROR}}\n"
+            f"{failure.typename}: {error:.{_LONGEST_ERROR}}\n"
             f"There the app {who}had no network and could change none of your files. Run pytest for a trace.",
         )
     verdict.message = verdict.message.encode(errors="replace").decode()

@@ -12,6 +12,7 @@ import subprocess
 import sys
 
 import pytest
+from PIL import Image
 
 import seatproxy
 from seatproxy import expect
@@ -185,6 +186,60 @@ def test_a_file_saved_in_the_working_folder_and_a_title_with_its_path_hold_in_th
         source = walker.call(StopRecording()).source
     assert 'choose_files([tmp_path / "note.txt"])' in source and "masks=" in source, source
     assert (tmp_path / "note.txt").exists()
+    assert_passes(file)
+
+
+def test_a_file_of_the_persons_that_was_replaced_is_not_replaced_again_by_the_test(tmp_path):
+    file, theirs = tmp_path / "test_replace.py", tmp_path / "theirs.txt"
+    theirs.write_text("old")
+    with seatproxy.launch(["mousepad"], home="temporary", display="headless") as app:
+        walker = Walker(app, False, 0)
+        walker.call(StartRecording(os.fsencode(file)))
+        walker.press("ctrl+shift+s")
+        expect(app.locator(label="Name")).to_be_focused()
+        walker.look()
+        app.type_text(str(theirs))
+        walker.look()
+        walker.press("Enter")
+        walker.click(app.locator("button", "Replace"))
+        app.wait_for_window("theirs.txt")
+        walker.wait_for_windows(1)
+        source = walker.call(StopRecording()).source
+    assert theirs.read_text() == "" and "shutil.copy(" in source, source
+    theirs.write_text("later work")
+    assert_passes(file)
+    assert theirs.read_text() == "later work"
+
+
+ECHO = """
+from PyQt6.QtWidgets import *
+app, window = QApplication([]), QWidget(windowTitle="Echo")
+form = QFormLayout(window)
+form.addRow("API token", token := QLineEdit())
+form.addRow(echo := QLabel("nothing"))
+form.addRow(QPushButton("Go"))
+token.textChanged.connect(lambda text: echo.setText(f"Got {text}"))
+window.show()
+app.exec()
+"""
+
+
+def test_a_secret_that_the_app_shows_is_left_out_of_a_baseline(tmp_path, monkeypatch):
+    file = tmp_path / "test_echo.py"
+    with seatproxy.launch(["/usr/bin/python3", "-c", ECHO], home="temporary", display="headless") as app:
+        walker = Walker(app, False, 0)
+        walker.call(StartRecording(os.fsencode(file)))
+        app.type_text("tok12345")
+        showing = [app.locator("textbox").bounds(), app.locator("text", "Got tok12345").bounds()]
+        with pytest.raises(seatproxy.Refused, match="secret"):
+            walker.call(AddAssertion("screenshot", showing[1].center))
+        walker.call(AddAssertion("screenshot", re.search(r"e\d+(?=\])", app.tree())[0]))
+        corner = app.locator("window").bounds()
+        assert "tok12345" not in walker.call(StopRecording()).source
+    (baseline,) = map(Image.open, tmp_path.glob("baselines/*/*.png"))
+    assert baseline.getbbox()
+    assert not any(baseline.crop(each.moved(-corner.x, -corner.y).corners).getbbox() for each in showing)
+    monkeypatch.setenv("PASSWORD", "another one")
     assert_passes(file)
 
 

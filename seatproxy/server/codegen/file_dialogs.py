@@ -55,7 +55,7 @@ def step_for(answer: Answer, folders: Sequence[str]) -> Step | None:
     """
     since = time.time() - (time.monotonic() - answer.time) - _CLOCK_SLACK_SECONDS
     paths = {os.path.normpath(os.path.join(folder, answer.name)) for folder in folders}
-    saved = [path for path in paths if _was_written(path, since)]
+    saved = [path for path in paths if was_written(path, since)]
     if len(saved) == 1:
         return Step(on_app("choose_files", [FilePath(saved[0], is_saved=True)]))
     if answer.is_enter and os.path.isabs(answer.name) and os.path.exists(answer.name):
@@ -74,7 +74,7 @@ def _name_field_text(reading: Reading, pane: Pane) -> str | None:
     return None
 
 
-def _was_written(path: str, since: float) -> bool:
+def was_written(path: str, since: float) -> bool:
     with contextlib.suppress(OSError, ValueError):
         return os.path.isfile(path) and os.stat(path).st_mtime >= since
     return False

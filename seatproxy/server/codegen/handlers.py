@@ -102,19 +102,27 @@ class Handlers:
         await call(Perform([Move(0, 0)]))
         area = await call(Bounds(target.locator.steps))
         await call(Capture())
-        hidden = masks.for_paths(await self._read_widgets(), area, recording.opening.folders)
-        if area in hidden:
+        reading = await self._read_widgets()
+        await recording.catch_up()
+        paths = masks.for_paths(reading, area, recording.opening.folders)
+        secrets = masks.for_secrets(reading, area, recording.secrets)
+        if area in secrets:
+            raise Refused("That shows text which the test leaves out as secret, so no picture of it is kept.")
+        if area in paths:
             raise UsageError(
                 "That shows a folder whose path is another in each run. Assert its text instead."
             )
-        picture = png.encode(Caller.current.get().canvas.crop(area), area.width, area.height)
+        hidden = [*dict.fromkeys([*paths, *secrets])]
+        pixels = masks.painted_over(Caller.current.get().canvas.crop(area), area, secrets)
+        picture = png.encode(pixels, area.width, area.height)
         stem = target.node.role if target.node else "words"
         name = await trio.to_thread.run_sync(
             recording.file.add_baseline, recording.opening.name, stem, picture
         )
         options: dict[str, object] = {"region": Call(target.locator, "bounds")}
         options |= {"masks": [tuple(each) for each in hidden]} if hidden else {}
-        note = "The masks hide a folder's path, which is another in each run." if hidden else ""
+        note = "The masks hide a folder's path, which is another in each run." if paths else ""
+        note = "The masks hide a secret, which is left out of the baseline too." if secrets else note
         return [
             Step(on_app("move", 0, 0), needs_size_of=targets.sizes_of(snapshot, snapshot.panes)),
             Step(Call(None, "assert_screenshot", (App(), name), options), note),

@@ -20,7 +20,8 @@ from .events import Pane, Spot
 
 _LONGEST_NAME = 80
 _MOST_WORDS = 6
-_CHANGEABLE = re.compile(r"\d:\d\d|\d{4}-\d\d-\d\d|\d+/\d+/\d+|/tmp/|[0-9a-f]{12}")  # times, dates and hashes
+# Times, dates and hashes. GNOME writes a time with a ratio sign, and a mark of direction before it.
+_CHANGEABLE = re.compile(r"\d\u200e?[:\u2236]\d\d|\d{4}-\d\d-\d\d|\d+/\d+/\d+|/tmp/|[0-9a-f]{12}")
 _GENERATED_ID = re.compile(r"\d{3}|^\d|^:|^(Q|Gtk|Adw)[A-Z]|^qt_")
 _CONTROLS = {*roles.NAMED_BY_CONTENT, *roles.FIELDS, *roles.HEADERS, "menu", "row"}
 _ONE_OF_A_KIND = {*roles.FIELDS, *roles.COLLECTIONS, "alert", "canvas", "dialog", "document"}

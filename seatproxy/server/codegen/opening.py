@@ -2,6 +2,7 @@
 
 import os
 import re
+import time
 from pathlib import Path
 
 from ...protocol.recording import names_a_file
@@ -54,7 +55,7 @@ def opening(
     }
     warnings = tuple(warning for warning, applies in differences.items() if applies)
     launch = Call(None, "launch", (list(command),), options)
-    return Opening(name, launch, tuple(temporary), warnings, (home, cwd) if home else (cwd,))
+    return Opening(name, launch, tuple(temporary), warnings, (home, cwd) if home else (cwd,), time.time())
 
 
 def _folders_in(scratch: str, words: list[str]) -> list[str]:

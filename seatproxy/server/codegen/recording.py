@@ -55,6 +55,8 @@ class Recording:
         self._commands: deque[float] = deque(maxlen=64)  # the times of clicks, and of keys that type nothing
         self._source, self._step_count = script.test_file(self.opening, []), 0
         self._warnings: list[str] = []
+        self.secrets: list[str] = []
+        """The texts that the test leaves out."""
         self._is_stopping = self._wants_a_reading = self._has_input = False
         self._new_reading = trio.Event()
         self._writing = trio.StrictFIFOLock()
@@ -227,6 +229,7 @@ class Recording:
         if last_snapshot:
             trial.await_closing(last_snapshot)
         self._source = script.test_file(self.opening, trial.steps)
+        self.secrets = [each.text for step in trial.steps for each in script.secrets_of(step) if each.text]
         self._step_count = sum(bool(step.call) for step in trial.steps)
 
 

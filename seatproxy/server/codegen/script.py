@@ -1,6 +1,7 @@
 """Writes steps as Python source. Text from the app or the person only ever stands in a string literal."""
 
 import itertools
+import math
 import os
 import re
 import textwrap
@@ -8,7 +9,8 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 
 from ...protocol.locators import Beside, Cell, Nth, Query, Steps, Words
-from .masks import random_name_of
+from .file_dialogs import was_written
+from .masks import SHORTEST_SECRET, random_name_of
 from .steps import (
     App,
     Call,
@@ -26,7 +28,6 @@ from .steps import (
 _WIDTH = 100
 _FEWEST_IN_A_LOOP = 3
 _INDENT = " " * 4
-_SHORTEST_SECRET = 4  # to be looked for in other text
 _TMP_PATH = Code("tmp_path")
 
 
@@ -41,6 +42,8 @@ class Opening:
     warnings: tuple[str, ...] = ()
     folders: tuple[str, ...] = ()
     """The app's home and working folder while it was recorded."""
+    began: float = math.inf
+    """When the recording did, as a file's time."""
 
 
 def literal(text: str) -> str:
@@ -56,7 +59,8 @@ def locator(steps: Steps) -> str:
 def test_file(opening: Opening, steps: Sequence[Step]) -> str:
     given = opening.launch.options
     sees_tmp_path = "sandbox" not in given or given.get("home", _TMP_PATH) == _TMP_PATH
-    writer = _Writer(steps, opening.temporary, moves_saved_files=sees_tmp_path)
+    writer = _Writer(steps, opening.temporary, moves_saved_files=sees_tmp_path, began=opening.began)
+    command = writer.command(opening)
     body = []
     for _, alike in itertools.groupby(with_window_locators(with_sizes(steps)), key=lambda step: step.call):
         body += writer.lines(list(alike))
@@ -66,11 +70,13 @@ def test_file(opening: Opening, steps: Sequence[Step]) -> str:
     if "assert_screenshot" in writer.needs:  # only a real click moves the focus
         options["delivery"] = "seat"
     writer.forget_later_substitutes()
-    body[:0] = writer.statement(replace(opening.launch, options=given | options), "app = ")
+    body[:0] = writer.statement(
+        replace(opening.launch, arguments=(command,), options=given | options), "app = "
+    )
     fixtures = ["launch", *(each for each in ("tmp_path", "assert_screenshot") if each in writer.needs)]
     ours = ", ".join(each for each in ("Sandbox", "expect") if each in writer.needs)
     imports = [
-        [f"import {each}" for each in ("os", "re") if each in writer.needs]
+        [f"import {each}" for each in ("os", "re", "shutil") if each in writer.needs]
         + ["from pathlib import Path"] * ("Path" in writer.needs),
         [f"from seatproxy import {ours}"] * bool(ours),
     ]
@@ -86,12 +92,17 @@ def warnings(steps: Sequence[Step]) -> list[str]:
 
 class _Writer:
     def __init__(
-        self, steps: Sequence[Step], temporary: Sequence[str] = (), *, moves_saved_files: bool = False
+        self,
+        steps: Sequence[Step],
+        temporary: Sequence[str] = (),
+        *,
+        moves_saved_files: bool = False,
+        began: float = math.inf,
     ) -> None:
-        self._temporary, self._moves_saved_files = temporary, moves_saved_files
+        self._temporary, self._moves_saved_files, self._began = temporary, moves_saved_files, began
         self.needs: set[str] = set()
         self._variables: dict[str, str] = {}  # by their text. A name that the person was told of stays
-        for secret in (each for step in steps for each in _secrets(step)):
+        for secret in (each for step in steps for each in secrets_of(step)):
             stem = "PASSWORD" if secret.is_password else "HIDDEN_TEXT"
             number = 1 + sum(name.startswith(stem) for name in self._variables.values())
             self._variables.setdefault(secret.text, stem if number == 1 else f"{stem}_{number}")
@@ -105,9 +116,21 @@ class _Writer:
             self._substitutes[folder] = Call(None, "str", (_TMP_PATH,))
             self._substitutes |= dict.fromkeys(random_name_of(folder), Code("tmp_path.name"))
 
+    def command(self, opening: Opening) -> Code:
+        """Return the app's command, with a copy in the place of each file that the app has changed."""
+        (command,), cwd = opening.launch.arguments, opening.launch.options.get("cwd")
+        assert isinstance(command, list)
+        words = command[:1]
+        for word in command[1:]:
+            path = os.path.normpath(os.path.join(*opening.folders[-1:], word))
+            is_relative = isinstance(cwd, Code) and not os.path.isabs(word)
+            source = Code(f"{self.expression(cwd)} / {literal(word)}") if is_relative else None
+            words.append(self._copy(path, source) or word)
+        return Code(self.expression(words))
+
     def warning(self, step: Step) -> str:
         said = [step.warning]
-        for secret in _secrets(step):
+        for secret in secrets_of(step):
             what = (
                 "A password was typed" if secret.is_password else "Text was typed that was not seen to show"
             )
@@ -150,7 +173,7 @@ class _Writer:
                 return f"*{self.expression(value.of)}.bounds().center"
             case Secret():
                 self.needs.add("os")
-                if len(value.text) >= _SHORTEST_SECRET and not value.was_on_show:  # the app may repeat it
+                if len(value.text) >= SHORTEST_SECRET and not value.was_on_show:  # the app may repeat it
                     self._substitutes[value.text] = value
                 return f'os.environ["{self._variables[value.text]}"]'
             case Call():
@@ -164,7 +187,7 @@ class _Writer:
                 self.needs.add("re")
                 return f"re.compile({self._text(value.source)})"
             case str():
-                return self._text(value)
+                return self.expression(copy) if (copy := self._copy(value)) else self._text(value)
             case tuple():
                 return f"({', '.join(map(self.expression, value))})"
             case list():
@@ -178,9 +201,24 @@ class _Writer:
             if file.path.startswith(f"{folder}/"):
                 return Code(f"tmp_path / {self._text(os.path.relpath(file.path, folder))}")
         if file.is_saved and self._moves_saved_files:
-            self._moved[file.path] = moved = Code(f"tmp_path / {self._text(os.path.basename(file.path))}")
-            self._substitutes[file.path] = Call(None, "str", (moved,))
+            self._move(file.path)
         return self._moved.get(file.path, file.path)
+
+    def _copy(self, path: str, source: Code | None = None) -> Code | None:
+        """Return code that gives the test a copy of the file, if it would otherwise change the person's."""
+        is_ours = path in self._moved or any(path.startswith(f"{each}/") for each in self._temporary)
+        if is_ours or not (
+            self._moves_saved_files and os.path.isabs(path) and was_written(path, self._began)
+        ):
+            return None
+        copy = Code(f"shutil.copy({source.source if source else self._text(path)}, tmp_path)")
+        self.needs |= {"shutil", "tmp_path"}
+        self._move(path)
+        return copy
+
+    def _move(self, path: str) -> None:
+        self._moved[path] = moved = Code(f"tmp_path / {self._text(os.path.basename(path))}")
+        self._substitutes[path] = Call(None, "str", (moved,))
 
     def _callee(self, call: Call) -> str:
         if call.on is None:
@@ -220,5 +258,5 @@ class _Writer:
         )
 
 
-def _secrets(step: Step) -> Iterator[Secret]:
+def secrets_of(step: Step) -> Iterator[Secret]:
     return (each for each in (step.call.arguments if step.call else ()) if isinstance(each, Secret))

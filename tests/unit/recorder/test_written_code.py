@@ -1,6 +1,8 @@
 import ast
+import os
 from pathlib import Path
 
+import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
@@ -71,6 +73,31 @@ def test_a_file_that_was_saved_elsewhere_is_saved_in_the_tests_own_folder():
         'app.choose_files([tmp_path / "new.txt"])',
         'app.wait_for_window(str(tmp_path / "new.txt"))',
     ]
+
+
+def test_a_file_of_the_persons_that_the_app_changed_is_copied_for_the_test(tmp_path):
+    named, typed, opened, kept = files = [tmp_path / f"{name}.txt" for name in "abcd"]
+    for file in files:
+        file.touch()
+    start = opening(plan(command=["app", "a.txt", "d.txt"], cwd=str(tmp_path)), None, tmp_path / "t.py")
+    for file in files:
+        os.utime(file, (0, start.began + (-1 if file is kept else 1)))
+    steps = [
+        Step(on_app("type_text", str(typed))),
+        Step(on_app("choose_files", [FilePath(str(opened), is_saved=False)])),
+        Step(on_app("wait_for_window", f"{named} - Editor")),
+    ]
+    source = script.test_file(start, steps)
+    assert "import shutil" in source
+    assert '["app", shutil.copy(Path(__file__).parent / "a.txt", tmp_path), "d.txt"]' in source
+    assert all(f'shutil.copy("{each}", tmp_path)' in source for each in (typed, opened))
+    assert 'wait_for_window(str(tmp_path / "a.txt") + " - Editor")' in source
+
+
+@pytest.mark.parametrize("time", ["14:32", "14\u200e\u223632"])
+def test_a_name_with_a_time_is_passed_over(time):
+    rows = [widget("button", f"Wake up {time}", 0), widget("button", "Add", 1)]
+    assert "32" not in script.locator(locators.locator_of(rows[0], tree(*rows)))
 
 
 def test_twins_are_told_apart_by_the_text_beside_them():
