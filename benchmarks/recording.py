@@ -10,10 +10,12 @@ from Xlib.display import Display
 from Xlib.ext import xtest
 
 import seatproxy
+from seatproxy import expect
 from seatproxy.client.handles import client_of
 from seatproxy.protocol.recording import StartRecording
 from tests.support import hosts
 from tests.support.driven import on_host
+from tests.support.recording import Sitting
 
 from .measuring import HERE, Row, ms, scratch
 
@@ -49,7 +51,8 @@ def _typed_twice(command: list[object]) -> tuple[list[float], list[float]]:
             on_host(desk),
             seatproxy.launch(command, home="temporary", env=env) as app,
         ):
-            app.locator(label="Title").click()
+            Sitting(desk, None, app, None).click(app.locator(label="Title"))  # or their keys are dropped
+            expect(app.locator(label="Title")).to_be_focused()
             keyboard = Display(desk.x_display)
             plain = _type(keyboard, log.fileno())
             client_of(app).call(StartRecording())

@@ -84,7 +84,12 @@ def run(root, part, side):
     (log := root / "logs" / f"{part.name}.{side.__name__}").parent.mkdir(parents=True, exist_ok=True)
     (report := Path(f"{log}.report")).unlink(missing_ok=True)
     script = f"cd {shlex.quote(str(root / part.folder))} && {part.script}"
-    log.write_bytes(side(root, ["env", f"REPORT={report}", "timeout", str(PART_SECONDS), "sh", "-c", script]))
+    log.write_bytes(
+        side(
+            root,
+            ["env", f"REPORT={report}", "SHELL=/bin/bash", "timeout", str(PART_SECONDS), "sh", "-c", script],
+        )
+    )
     return outcomes(report)
 
 
