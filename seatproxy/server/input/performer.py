@@ -170,7 +170,8 @@ class Performer:
                 if action.x is not None and action.y is not None:
                     await self._point_at(action.x, action.y)
                 if action.state == "up":
-                    await self._hover_for_drop()
+                    is_held = (self._agent.button_up, BUTTONS[action.button]) in self._held
+                    await self._hover_for_drop(self._last_press[1] if self._last_press and is_held else None)
                 await self._button(BUTTONS[action.button], action.state == "down")
             case actions.Click():
                 await self._point_for_new_click((action.x, action.y))
@@ -294,7 +295,7 @@ class Performer:
                 straight = [start]
             straight.append(end)
             await self._glide(start, end, max(1, _DRAG_STEPS // (len(path) - 1)))
-        await self._hover_for_drop()
+        await self._hover_for_drop(came_from=path[-2])
         await self._button(button, False)
 
     async def _glide(self, start: Point, end: Point, steps: int) -> None:
@@ -302,13 +303,19 @@ class Performer:
             await self._point_at(*_between(start, end, step / steps))
         await self._point_at(*end)
 
-    async def _hover_for_drop(self) -> None:
-        """A target answers one motion with its verdict on the one before."""
+    async def _hover_for_drop(self, came_from: Point | None) -> None:
+        """Wait for the target to accept. It answers one motion with its verdict on the one before."""
         for _ in range(2):
             if self._seat.drag:
                 await self._repaint.settle(_DRAG_PAUSE_BOUND)
                 self._agent.aim()
                 await self.sync()
+        link, end = self._session.focused, self._agent.position
+        if link and link.drags_unseen and came_from and end and (distance := math.dist(came_from, end)) >= 1:
+            for point in _between(end, came_from, 1 / distance), end:  # as only a change is passed on
+                await self._repaint.settle(_DRAG_PAUSE_BOUND)
+                await self._point_at(*point)
+            await self._repaint.settle(_DRAG_PAUSE_BOUND)
 
     @contextlib.asynccontextmanager
     async def _holding(self, keysyms: list[int], *, is_stroke: bool = False) -> AsyncIterator[None]:

@@ -72,6 +72,8 @@ class Connection(Link):
     """Its first wheel event after a move only sets the value from which the next is measured."""
     tells_repeats_by_time = False
     """The app may take a release and a press that have one time for the repeat of a held key."""
+    drags_unseen = False
+    """Its apps carry out drag-and-drop among themselves, so the seat cannot tell it from any other drag."""
     hidden_globals: ClassVar[frozenset[str]] = frozenset()
     """Globals that other clients see, but this one does not."""
     extra_globals: ClassVar[dict[str, int]] = {}

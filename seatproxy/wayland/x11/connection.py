@@ -61,6 +61,7 @@ class XConnection(Connection):
     keeps_its_own_time = True
     needs_wheel_baseline = True  # XInput takes its first value, or the server's when it reads that, as one
     tells_repeats_by_time = True
+    drags_unseen = True
     hidden_globals = HIDDEN_GLOBALS
     extra_globals: ClassVar = {"wl_output": 2}
 
