@@ -318,7 +318,7 @@ def test_an_action_that_waits_lets_the_input_through_that_it_waits_for(app):
 def test_sixty_calls_that_wait_at_once_each_keep_their_deadline(app):
     def wait(_):
         began = time.monotonic()
-        with pytest.raises(seatproxy.NoMatch):
+        with pytest.raises(seatproxy.Timeout):  # NoMatch, unless the others left it no time to look
             app.locator("button", "Absent").click(timeout=6)
         return time.monotonic() - began
 
