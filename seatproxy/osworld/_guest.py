@@ -128,7 +128,7 @@ class Guest:
             lambda: self._titles() - before or process.poll() is not None, f"{words[0]} to start"
         )
         self.rest()
-        if (status := process.poll()) and not _may_fail(words):
+        if (status := process.poll()) and not _may_fail(words[:1]):  # a script may go on to start an app
             raise Error(f"{shlex.join(words):.200} exited with status {status}.")
 
     def open(self, path: str) -> None:
