@@ -10,6 +10,7 @@ from typing import Any
 import click
 
 from ..errors import UsageError
+from ..linux.waiting import wait_heeding_signals
 from .common import attach, complain, emit, seat_option
 from .launch_options import display_option, sandbox_options, size_option, window_option
 from .record import as_in_a_test, no_replay_option
@@ -91,7 +92,7 @@ def inspect(
                 contextlib.nullcontext() if no_browser else opened_in_browser(url),
             ):
                 emit({"url": url})
-                inspected.finished.wait()
+                wait_heeding_signals(inspected.finished.wait)
         except SystemExit:  # nobody is there to wait for a replay
             inspected.cancel_replays()
             raise

@@ -12,6 +12,7 @@ from pathlib import Path
 from typing import Protocol
 
 from ..errors import UsageError
+from ..linux.waiting import wait_heeding_signals
 from .local import LocalWorker
 from .player import Played, Rules
 from .results import Job, Result, Results
@@ -70,11 +71,14 @@ def _play(
         job = waiting.popleft()
         running[worker.play(job)] = worker, job
 
+    def finished_within(seconds: float) -> set[futures.Future[Played | UsageError]]:
+        return futures.wait(running, seconds, futures.FIRST_COMPLETED).done
+
     try:
         while waiting or running:
             while waiting and len(running) < at_once:
                 give_job(new_worker())
-            answer = next(futures.as_completed(running))
+            answer = wait_heeding_signals(finished_within).pop()
             worker, job = running[answer]
             lost = answer.exception()
             played = (rules.no_score(job, str(lost)), {}) if lost else answer.result()

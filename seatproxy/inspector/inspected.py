@@ -14,6 +14,7 @@ from ..client.connection import is_frozen
 from ..client.handles import client_of
 from ..errors import AppExited, Error, NoWindow, SeatClosed
 from ..geometry import Rect
+from ..linux.waiting import wait_heeding_signals
 from ..protocol.events import Exited, WaitForEvents
 from ..protocol.listing import ListWidgets, Widget
 from ..protocol.recording import ReadRecording, Script, StartRecording, StopRecording
@@ -149,7 +150,7 @@ class InspectedApp:
                 if replay := self._replays.get(script.id):
                     if not replay.wait(0):
                         say(f"{replay.verdict.message} Ctrl+C skips that.")
-                    replay.wait()
+                    wait_heeding_signals(replay.wait)
                     say(f"{os.path.basename(os.fsdecode(script.path or b''))}: {replay.verdict.message}")
         finally:
             self.cancel_replays()

@@ -10,6 +10,7 @@ from ..client.app import App
 from ..client.handles import client_of
 from ..errors import Error
 from ..inspector import InspectedApp, inspecting, opened_in_browser
+from ..linux.waiting import wait_heeding_signals
 from ..protocol.windows import Describe
 from .results import Results
 
@@ -51,7 +52,7 @@ def inspect(test: pytest.Item, results: Results | None, failure: pytest.Exceptio
                 url = pages.enter_context(inspecting(each))
                 pages.enter_context(opened_in_browser(url))
                 tell(f"{names[each.app]}\n{url}")
-            finished.wait()
+            wait_heeding_signals(finished.wait)
     except BaseException:
         for each in inspected:
             each.cancel_replays()

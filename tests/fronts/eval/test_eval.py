@@ -13,6 +13,7 @@ from seatproxy.evaluation.results import Job, Result, Results
 from tests.fronts.eval.echoes import ODD
 from tests.fronts.eval.running import Run
 from tests.support.leftovers import eventually
+from tests.support.signals import send_to_a_side_thread
 
 SETTINGS = {"agent": "mine.py:agent"}
 
@@ -53,7 +54,7 @@ def test_a_run_resumes_after_an_interruption_and_a_torn_line(run, ender):
     only = "--only=right", "--only=waits", "-j1"
     with run.start(*only) as process:
         assert eventually(lambda: len(run.started()) == 2, 60)
-        process.send_signal(ender)
+        send_to_a_side_thread(process.pid, ender)
     assert run.leaves_no_process()
     (first,) = run.lines()
     with run.results.open("a") as file:

@@ -14,6 +14,7 @@ from playwright.sync_api import expect
 from tests.fronts.cli.shell import finish, new_shell
 from tests.fronts.inspector.browsing import MARKUP, address, opened
 from tests.support.probe import APPS
+from tests.support.signals import send_to_a_side_thread
 
 pytestmark = pytest.mark.xdist_group("inspector")
 
@@ -158,7 +159,7 @@ def test_an_inspector_that_is_ended_leaves_nothing_held_and_the_seat_running(chr
     process = shell.start("inspect", "probe")
     with opened(chromium, address(process)) as inspector:
         hold_a_key_and_a_button(inspector, seat)
-        process.send_signal(signal.SIGTERM)
+        send_to_a_side_thread(process.pid, signal.SIGTERM)
         result = finish(process)
         assert (result.status, result.stderr) == (0, "")
         assert_both_are_let_go(seat)
