@@ -1,9 +1,12 @@
-"""Reads a picture file as a viewer would show it."""
+"""Reads a picture file as a viewer would show it, and blacks out parts of a picture."""
 
 import io
+from collections.abc import Iterable
 
 import numpy as np
 from PIL import Image, ImageOps, UnidentifiedImageError
+
+from .geometry import Rect
 
 
 def read(data: bytes, formats: list[str] | None = None) -> Image.Image:
@@ -17,6 +20,14 @@ def read(data: bytes, formats: list[str] | None = None) -> Image.Image:
         raise ValueError("its format is unknown") from None
     except Exception as error:  # Pillow's decoders raise many kinds for a damaged file
         raise ValueError(str(error)) from None
+
+
+def blacked_out(image: Image.Image, areas: Iterable[Rect]) -> Image.Image:
+    """Return a copy that is black in those areas."""
+    copy = image.copy()
+    for area in areas:
+        copy.paste("black", area.corners)
+    return copy
 
 
 def _to_8_bits(image: Image.Image) -> Image.Image:

@@ -44,6 +44,7 @@ class ScreenshotAssertion:
         *,
         region: Area | None = None,
         masks: Sequence[Area] = (),
+        hide: Sequence[Area] = (),
         tolerance: float = 0,
         threshold: int = 8,
         timeout: float = 5,
@@ -51,7 +52,8 @@ class ScreenshotAssertion:
         """Fail unless the subject looks like its baseline. An app is given `timeout` seconds to get there.
 
         A pixel differs if a channel is off by more than `threshold`, of 255. `tolerance` is the share of
-        the pixels outside `masks` that may. `name` tells one test's screenshots apart.
+        the pixels outside `masks` that may. The areas in `hide` are black in every picture that is
+        compared or stored. `name` tells one test's screenshots apart.
         """
         __tracebackhide__ = True
         _check(subject, name, tolerance, threshold)
@@ -63,10 +65,10 @@ class ScreenshotAssertion:
         expected = _read_baseline(path, updating)
         step = _TraceStep(subject, self._results, name, path, tolerance, threshold)
         for whole in _frames(subject, timeout if updating or expected is not None else 0):
-            frame = whole if region is None else whole.crop(_rect(region))
+            frame = _without(hide, whole if region is None else whole.crop(_rect(region)))
             comparison, fault = None, "there is no baseline"
             if expected is not None:
-                comparison = Comparison(frame.array, expected, _masks_in(frame, masks), threshold)
+                comparison = Comparison(frame.array, expected, _masks_in(frame, [*masks, *hide]), threshold)
                 if comparison.compares_nothing:
                     raise UsageError("The masks cover the whole screenshot, so nothing would be compared.")
                 if not (fault := comparison.fault(tolerance)):
@@ -106,6 +108,13 @@ def _rect(area: Area) -> Rect:
 def _masks_in(frame: Frame, masks: Sequence[Area]) -> list[Rect]:
     inside = (_rect(mask).intersection(frame.region) for mask in masks)
     return [mask.moved(-frame.region.x, -frame.region.y) for mask in inside if not mask.empty]
+
+
+def _without(hidden: Sequence[Area], frame: Frame) -> Frame:
+    if not hidden:
+        return frame
+    rgb = pictures.blacked_out(frame.image, _masks_in(frame, hidden)).tobytes()
+    return Frame(rgb, frame.region, frame.scale, frame.settled, frame.unsettled_because)
 
 
 def _frames(subject: App | Frame, timeout: float) -> Iterator[Frame]:

@@ -212,12 +212,29 @@ def test_a_file_of_the_persons_that_was_replaced_is_not_replaced_again_by_the_te
 
 
 ECHO = """
+from PyQt6.QtCore import *
+from PyQt6.QtGui import *
 from PyQt6.QtWidgets import *
 app, window = QApplication([]), QWidget(windowTitle="Echo")
 form = QFormLayout(window)
 form.addRow("API token", token := QLineEdit())
 form.addRow(echo := QLabel("nothing"))
+form.addRow(drawn := QLabel(accessibleName="Drawn", minimumSize=QSize(300, 40)))
 form.addRow(QPushButton("Go"))
+
+
+def draw(text):
+    picture = QPixmap(300, 40)
+    picture.fill()
+    painter = QPainter(picture)
+    painter.setPen(QColor("red"))
+    painter.setFont(QFont("DejaVu Sans", 14))
+    painter.drawText(10, 28, f"Saved {text}")
+    painter.end()
+    drawn.setPixmap(picture)
+
+
+token.textChanged.connect(draw)
 token.textChanged.connect(lambda text: echo.setText(f"Got {text}"))
 window.show()
 app.exec()
@@ -236,15 +253,24 @@ def test_a_secret_that_the_app_shows_is_left_out_of_a_baseline(tmp_path, monkeyp
         walker.call(AddAssertion("screenshot", re.search(r"e\d+(?=\])", app.tree())[0]))
         corner = app.locator("window").bounds()
         assert "tok12345" not in walker.call(StopRecording()).source
-    (baseline,) = map(Image.open, tmp_path.glob("baselines/*/*.png"))
-    assert baseline.getbbox()
-    assert not any(baseline.crop(each.moved(-corner.x, -corner.y).corners).getbbox() for each in showing)
-    monkeypatch.setenv("PASSWORD", "another one")
+    (path,) = tmp_path.glob("baselines/*/*.png")
+
+    def assert_is_hidden():
+        baseline = Image.open(path).convert("RGB")
+        assert baseline.getbbox()
+        assert not any(baseline.crop(each.moved(-corner.x, -corner.y).corners).getbbox() for each in showing)
+        assert (255, 0, 0) not in {colour for _, colour in baseline.getcolors(1 << 24)}
+
+    assert_is_hidden()
+    monkeypatch.setenv("PASSWORD", "another")
     assert_passes(file)
+    path.unlink()
+    assert_passes(file, "--seatproxy-update")
+    assert_is_hidden()
 
 
-def assert_passes(file):
+def assert_passes(file, *options):
     command = [sys.executable, "-m", "pytest", "-pseatproxy.testing.plugin", "--seatproxy-trace=none", file]
     env = os.environ | {"PYTEST_DISABLE_PLUGIN_AUTOLOAD": "1"}
-    ran = subprocess.run(command, cwd=file.parent, env=env, capture_output=True, text=True)
+    ran = subprocess.run([*command, *options], cwd=file.parent, env=env, capture_output=True, text=True)
     assert ran.returncode == 0, ran.stdout

@@ -5,14 +5,14 @@ from pathlib import Path
 
 import trio
 
-from ... import png
+from ... import pictures, png
 from ...actions import Move
 from ...errors import Refused, UsageError
 from ...protocol.recording import AddAssertion, Picked, PointOrRef, Script, StartRecording
 from ...protocol.requests import Capture, Perform
 from ...protocol.widgets import Bounds, ReadText
 from ...protocol.windows import ActivateWindow
-from ..core.router import Caller, Router
+from ..core.router import Router
 from ..session import Session
 from ..widgets.requests import WidgetRequests
 from . import masks, script, targets
@@ -105,27 +105,32 @@ class Handlers:
         reading = await self._read_widgets()
         await recording.catch_up()
         paths = masks.for_paths(reading, area, recording.opening.folders)
-        secrets = masks.for_secrets(reading, area, recording.secrets)
+        secrets = await trio.to_thread.run_sync(
+            masks.for_secrets, reading, area, recording.secrets, self._ocr
+        )
         if area in secrets:
             raise Refused("That shows text which the test leaves out as secret, so no picture of it is kept.")
         if area in paths:
             raise UsageError(
                 "That shows a folder whose path is another in each run. Assert its text instead."
             )
-        hidden = [*dict.fromkeys([*paths, *secrets])]
-        pixels = masks.painted_over(Caller.current.get().canvas.crop(area), area, secrets)
-        picture = png.encode(pixels, area.width, area.height)
+        whole = pictures.blacked_out(reading.snapshots[1].picture.image(), secrets)
+        picture = png.encode(whole.crop(area.corners).tobytes(), area.width, area.height)
         stem = target.node.role if target.node else "words"
         name = await trio.to_thread.run_sync(
             recording.file.add_baseline, recording.opening.name, stem, picture
         )
         options: dict[str, object] = {"region": Call(target.locator, "bounds")}
-        options |= {"masks": [tuple(each) for each in hidden]} if hidden else {}
-        note = "The masks hide a folder's path, which is another in each run." if paths else ""
-        note = "The masks hide a secret, which is left out of the baseline too." if secrets else note
+        notes = []
+        if paths:
+            options["masks"] = [tuple(each) for each in paths]
+            notes.append("The masks cover a folder's path, which is another in each run.")
+        if secrets:
+            options["hide"] = [tuple(each) for each in secrets]
+            notes.append("The hidden parts show a secret.")
         return [
             Step(on_app("move", 0, 0), needs_size_of=targets.sizes_of(snapshot, snapshot.panes)),
-            Step(Call(None, "assert_screenshot", (App(), name), options), note),
+            Step(Call(None, "assert_screenshot", (App(), name), options), " ".join(notes)),
         ]
 
     async def _target(self, subject: PointOrRef, *, to_assert: bool) -> Target:

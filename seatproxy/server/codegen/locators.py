@@ -26,7 +26,7 @@ _GENERATED_ID = re.compile(r"\d{3}|^\d|^:|^(Q|Gtk|Adw)[A-Z]|^qt_")
 _CONTROLS = {*roles.NAMED_BY_CONTENT, *roles.FIELDS, *roles.HEADERS, "menu", "row"}
 _ONE_OF_A_KIND = {*roles.FIELDS, *roles.COLLECTIONS, "alert", "canvas", "dialog", "document"}
 _ONE_OF_A_KIND |= {"menubar", "status", "tablist", "toolbar", "window"}
-_PHRASE = re.compile(".+")
+PHRASE = re.compile(".+")
 _WORDY = re.compile(r"[A-Za-z]{2}|\d")  # an icon reads as a stray letter or sign
 _MOST_OCR_WORDS = 5
 _NEAREST_LABELS = 4
@@ -214,7 +214,7 @@ def words_at(ocr: Ocr, spot: Spot, *, may_be_content: bool = True) -> FoundWords
     picture, (x, y) = spot.snapshot.picture, spot.point
     phrases = [
         each
-        for each in ocr.find_text(picture, _PHRASE)
+        for each in ocr.find_text(picture, PHRASE)
         if _WORDY.search(each.text) and spot.pane.bounds.contains(*each.bounds.center)
     ]
     level = [

@@ -3,42 +3,53 @@
 import os
 from collections.abc import Callable, Sequence
 
+from ...errors import MissingProgram
 from ...geometry import Rect
+from . import locators, secrecy
 from .events import Pane, Reading
 
 SHORTEST_SECRET = 4  # to be looked for in other text
+_MARGIN = 3  # pixels round what OCR has read, as its box may cut a letter
 _TITLE_BAR = 40  # logical pixels, for an app that describes no widget
 
 
 def for_paths(reading: Reading, area: Rect, folders: Sequence[str]) -> list[Rect]:
     """Return the rows of the area that show one of the folders. A longer path moves what is beside it."""
     names = [name for folder in folders if len(folder) > 1 for name in (folder, *random_name_of(folder))]
-    return _rows_with(reading, area, lambda text: any(name in text for name in names))
+    return _rows_of(area, _places_with(reading, lambda text: any(name in text for name in names)))
 
 
-def for_secrets(reading: Reading, area: Rect, secrets: Sequence[str]) -> list[Rect]:
-    """Return the rows of the area that show one of the secrets. A short one counts only on its own."""
+def for_secrets(reading: Reading, area: Rect, secrets: Sequence[str], ocr: locators.Ocr) -> list[Rect]:
+    """Return the rows of the area that show one of the secrets, in a widget or to OCR.
+
+    A short secret counts only on its own.
+    """
+    long = [each for each in secrets if len(each) >= SHORTEST_SECRET]
 
     def shows_a_secret(text: str) -> bool:
-        return any(each in text if len(each) >= SHORTEST_SECRET else each == text for each in secrets)
+        return text in secrets or any(each in text for each in long)
 
-    return _rows_with(reading, area, shows_a_secret)
+    def may_be_a_secret(seen: str) -> bool:
+        return seen in secrets or any(secrecy.may_be_read_as(seen, each) for each in long)
+
+    try:
+        phrases = ocr.find_text(reading.snapshots[1].picture, locators.PHRASE) if secrets else []
+    except MissingProgram:  # then only widgets can be picked
+        phrases = []
+    drawn = [each.bounds.grown(_MARGIN) for each in phrases if may_be_a_secret(each.text)]
+    return _rows_of(area, [*_places_with(reading, shows_a_secret), *drawn])
 
 
-def painted_over(rgb: bytes, area: Rect, masks: Sequence[Rect]) -> bytes:
-    """Return the area's pixels with black in the place of the masks, which are whole rows of it."""
-    pixels, row = bytearray(rgb), 3 * area.width
-    for mask in masks:
-        pixels[(mask.y - area.y) * row : (mask.bottom - area.y) * row] = bytes(mask.height * row)
-    return bytes(pixels)
-
-
-def _rows_with(reading: Reading, area: Rect, is_sought: Callable[[str], bool]) -> list[Rect]:
+def _places_with(reading: Reading, is_sought: Callable[[str], bool]) -> list[Rect]:
     showing = [each for each in reading.nodes if each.parent and any(map(is_sought, {each.name, each.words}))]
     places = [each.bounds for each in showing]
     for pane in reading.snapshots[1].panes:
         if not pane.is_popup and is_sought(pane.title):
             places.append(_above_the_widgets(reading, pane))
+    return places
+
+
+def _rows_of(area: Rect, places: Sequence[Rect]) -> list[Rect]:
     inside = (each.intersection(area) for each in places)
     return [*dict.fromkeys(each._replace(x=area.x, width=area.width) for each in inside if not each.empty)]
 
