@@ -50,6 +50,7 @@ class Qt(Toolkit):
     expansion_keys = ("plus", "minus")
     press_seconds = 0.12
     can_be_read_in_part = True
+    any_item_holds_popups = False
 
     @property
     def describes_windows_late(self) -> bool:
@@ -84,7 +85,7 @@ class Qt(Toolkit):
 
     def place(self, pairing: Pairing, node: Node, parent: Node) -> None:
         """Take no panel or list for a popup of its size. A widget lists only the popups that it opens."""
-        if node.role == "menu" or parent.role in _OPEN_POPUPS:
+        if self.any_item_holds_popups or node.role == "menu" or parent.role in _OPEN_POPUPS:
             super().place(pairing, node, parent)
 
     def fit(self, node: Node, place: Place, scale: float) -> placing.Projection | None:

@@ -13,8 +13,7 @@ from ..widgets.atspi import asking, methods, roles
 from ..widgets.atspi.bus import Address, Bus, Method
 from ..widgets.atspi.methods import State
 from ..widgets.atspi.node import Node
-from ..widgets.atspi.pairing import Pairing
-from .base import FindInk, Signs, Stacking, Toolkit
+from .base import FindInk, Signs, Stacking
 from .file_dialog import FileDialog
 from .qt import Qt
 from .qt_files import QuickFileDialog
@@ -36,6 +35,7 @@ class Quick(Qt):
 
     draws_cells = False
     tells_clipping = False
+    any_item_holds_popups = True  # which have windows of their own since Qt 6.8
     wheel_gains_speed = True
     can_be_read_in_part = False  # its lists and dialogs are told from the items beside them
 
@@ -51,10 +51,6 @@ class Quick(Qt):
     @classmethod
     def recognises(cls, signs: Signs) -> bool:
         return super().recognises(signs) and bool(re.search(rb"/libQt\dQuick\.", signs.libraries))
-
-    def place(self, pairing: Pairing, node: Node, parent: Node) -> None:
-        """Any item may hold a popup, which has a window of its own since Qt 6.8."""
-        Toolkit.place(self, pairing, node, parent)
 
     def may_be_there(self, node: Node) -> bool:
         """Keep every item. One outside the window is called invisible, and a hidden one is not listed."""
