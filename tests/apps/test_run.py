@@ -13,6 +13,7 @@ import av
 import pytest
 from PIL import Image
 
+import seatproxy
 from seatproxy.linux import processes
 from tests.fronts.api.test_profiles import store
 from tests.support.leftovers import Footprint, environment_of, eventually
@@ -150,15 +151,30 @@ def test_a_browser_does_not_get_to_the_persons_encrypted_profile(persons_home):
     assert "was ended as it started" in hidden.stderr
 
 
+@contextlib.contextmanager
+def started_by_another_program(command, title):
+    """Run it in a way that no check of the command can see, and wait for its window on that seat."""
+    script = "import subprocess, sys; subprocess.Popen(sys.argv[1:]); print(flush=True); sys.stdin.read()"
+    name = f"run-test-{os.getpid()}"
+    with running("--name", name, sys.executable, "-c", script, *command.split()):
+        subprocess.run([*SEATPROXY, "wait", "90", "--window", title, "--seat", name], check=True)
+        yield
+
+
+def test_a_libreoffice_that_the_command_starts_is_not_handed_to_the_persons(persons_home):
+    with (
+        seatproxy.launch(["soffice", "--nologo"], home="yours", timeout=90) as theirs,
+        started_by_another_program("soffice --nologo --writer", "Writer"),
+    ):
+        assert not any("Writer" in window.title for window in theirs.windows)
+
+
 @pytest.mark.parametrize(
     ("browser", "title"), [("chromium --no-sandbox", "Chromium"), ("firefox-esr", "Firefox")]
 )
 def test_a_browser_that_the_command_starts_has_a_profile_of_its_own(persons_home, browser, title):
     """So it cannot hand a link to the person's open browser, which it finds by a lock in their profile."""
-    script = "import subprocess, sys; subprocess.Popen(sys.argv[1:]); print(flush=True); sys.stdin.read()"
-    name = f"run-test-{os.getpid()}"
-    with running("--name", name, sys.executable, "-c", script, *browser.split()):
-        subprocess.run([*SEATPROXY, "wait", "60", "--window", title, "--seat", name], check=True)
+    with started_by_another_program(browser, title):
         assert not [*persons_home.rglob("Singleton*"), *persons_home.rglob(".parentlock")]
 
 

@@ -29,6 +29,7 @@ _MOZILLA = {
 }
 _MOZILLA_FORKS = ("librewolf", "waterfox", "floorp", "zen-browser", "icecat", "seamonkey", "betterbird")
 MOZILLA_PROFILE = "XRE_PROFILE_PATH"
+OFFICE_PROFILE = "UserInstallation"
 _OFFICE = ("soffice", "libreoffice", "oosplash")
 
 
@@ -75,6 +76,11 @@ def mozilla_without_a_profile(command: Invocation) -> str | None:
     runs = [command, *(run for run, _ in found)]  # a wrapper may pass its arguments in a way that we miss
     is_chosen = any(run.option(flag) is not None for run in runs for flag in choices)
     return found[0][1] if found and not is_chosen else None
+
+
+def office_is_open(env: Mapping[str, str]) -> bool:
+    """Return whether a LibreOffice with that environment would hand over to one that is running."""
+    return bool(_holder_of(_office_socket(env.get(OFFICE_PROFILE), env)))
 
 
 class KeyringGuard:
@@ -232,13 +238,17 @@ def _default_profiles(root: str) -> Iterator[str]:
 
 
 def _office_sockets(run: Invocation) -> list[str] | None:
-    """LibreOffice names its socket after the URL of its profile."""
     if not any(name.startswith(_OFFICE) for name in run.names):
         return None
+    return [_office_socket(run.option(f"env:{OFFICE_PROFILE}") or run.env.get(OFFICE_PROFILE), run.env)]
+
+
+def _office_socket(chosen_url: str | None, env: Mapping[str, str]) -> str:
+    """Return the path of LibreOffice's socket, which is named after the URL of its profile."""
     import hashlib
 
-    chosen = unquote(run.option("env:UserInstallation") or "").removeprefix("file://")
-    folder = os.path.realpath(chosen or f"{config_home(run.env)}/libreoffice/4")
+    chosen = unquote(chosen_url or "").removeprefix("file://")
+    folder = os.path.realpath(chosen or f"{config_home(env)}/libreoffice/4")
     url = "file://" + quote(os.fsencode(folder), safe="/!$&'()*+,:=@")
     digest = hashlib.md5(url.encode("utf-16-le"), usedforsecurity=False).digest()
-    return [f"/tmp/OSL_PIPE_{os.getuid()}_SingleOfficeIPC_{''.join(f'{byte:x}' for byte in digest)}"]
+    return f"/tmp/OSL_PIPE_{os.getuid()}_SingleOfficeIPC_{''.join(f'{byte:x}' for byte in digest)}"

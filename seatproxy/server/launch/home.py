@@ -14,6 +14,7 @@ import subprocess
 import tempfile
 from collections.abc import Mapping
 from contextlib import ExitStack
+from pathlib import Path
 
 from ...errors import UsageError
 from ...linux import directory, sockets
@@ -30,7 +31,7 @@ _XDG_FOLDERS = {
     "XDG_DATA_HOME": ".local/share",
     "XDG_STATE_HOME": ".local/state",
 }
-# If the person has set one of these, it leads a browser to their profile from any home.
+# If the person has set one of these, it leads a browser or LibreOffice to their profile from any home.
 _NO_PROFILE = dict.fromkeys(
     (
         "CHROME_CONFIG_HOME",
@@ -38,6 +39,7 @@ _NO_PROFILE = dict.fromkeys(
         "MOZ_APP_DATA",
         "MOZ_LOCAL_APP_DATA",
         profiles.MOZILLA_PROFILE,
+        profiles.OFFICE_PROFILE,
     )
 )
 _LONGEST_TMPDIR = 55  # Chromium makes a socket two levels below it
@@ -53,7 +55,7 @@ class Home:
         ours: dict[str, str | None]
         try:
             if choice == "yours":
-                ours = self._browser_profiles() if plan.own_browser_profiles else {}
+                ours = self._own_profiles() if plan.own_browser_profiles else {}
             elif choice:
                 ours = self._separate(choice)
             elif plan.env.get("HOME") not in (None, self.path):  # the caller has prepared a home
@@ -103,10 +105,17 @@ class Home:
         if self._kept:
             self._kept.release()
 
-    def _browser_profiles(self) -> dict[str, str | None]:
-        """Return the variables that lead browsers, and nothing else, to settings that go with the seat."""
+    def _own_profiles(self) -> dict[str, str | None]:
+        """Return the variables that lead browsers, and little else, to settings that go with the seat.
+
+        LibreOffice is led there only while the person's is open, as a command may need their macros.
+        """
         folder = self._throwaway()
-        return {**_NO_PROFILE, "CHROME_CONFIG_HOME": folder, "MOZ_APP_DATA": f"{folder}/mozilla"}
+        office = os.environ.get(profiles.OFFICE_PROFILE)
+        if profiles.office_is_open(os.environ):
+            office = Path(folder, "libreoffice").as_uri()
+        browsers = {"CHROME_CONFIG_HOME": folder, "MOZ_APP_DATA": f"{folder}/mozilla"}
+        return {**_NO_PROFILE, **browsers, profiles.OFFICE_PROFILE: office}
 
     def _separate(self, choice: str) -> dict[str, str | None]:
         throwaway = self._throwaway()
