@@ -12,6 +12,7 @@ from seatproxy import actions
 from seatproxy.actions import Action, Point
 from seatproxy.wayland.input.keynames import check_text, parse_chord, parse_modifiers
 from seatproxy.wayland.input.pointer import BUTTONS, HORIZONTAL, VERTICAL
+from seatproxy.wayland.input.selection import NO_DATA, Held
 
 from ..capture.repaint import Repaint
 from ..core.call_log import log
@@ -116,6 +117,15 @@ class Performer:
             return trio.move_on_after(max(0.0, _READING_A_HELD_KEY - held_for))
         return contextlib.nullcontext()
 
+    async def _make_pasting_safe(self) -> None:
+        """Offer a type that nothing takes, to an app that would crash on the agent's empty clipboard."""
+        seat = self._seat
+        unused = [each for each in seat.selections if seat.agent not in each.contents]
+        if unused and self._session.toolkit.crashes_on_empty_paste:
+            for selection in unused:
+                selection.set(seat.agent, Held(seat.services, [NO_DATA], b""))
+            await self._session.barrier()
+
     async def prepare(self, action: Action) -> None:
         """Waits for whatever the action must not overtake. Sends no input."""
         session, seat = self._session, self._seat
@@ -131,6 +141,7 @@ class Performer:
         if isinstance(action, actions.Text) or (isinstance(action, actions.Key) and action.state != "up"):
             await session.wait_for_a_window()  # an empty screen would lose the keys
         await self._pacing.before_any_input()
+        await self._make_pasting_safe()
         if not actions.uses_pointer(action):  # a point was chosen in the frame as it is now
             await session.lifetime.finish_loading()
         if isinstance(action, actions.Click | actions.Drag | actions.DragAlong):

@@ -93,6 +93,11 @@ class Toolkit:
         """For how long after the press that opened it a menu ignores a click."""
         return 0
 
+    @property
+    def crashes_on_empty_paste(self) -> bool:
+        """Whether a paste kills the app if the clipboard offers no type at all."""
+        return False
+
     def as_keys(self, text: str) -> str:
         """Return the characters to send as keys, so that the app receives `text`."""
         return text

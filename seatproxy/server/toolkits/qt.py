@@ -53,6 +53,10 @@ class Qt(Toolkit):
     any_item_holds_popups = False
 
     @property
+    def crashes_on_empty_paste(self) -> bool:
+        return b"/libQt6Widgets.so.6.4." in self.signs.libraries  # its text areas do
+
+    @property
     def describes_windows_late(self) -> bool:
         return True
 

@@ -14,13 +14,14 @@ from .hands import Hand
 from .services import Services
 
 TEXT_TYPES = ("text/plain;charset=utf-8", "UTF8_STRING", "text/plain")
+NO_DATA = "application/x-seatproxy-nothing"
 _COPIED_TYPES = 32
 # X11's targets that are commands and not data. GTK 3 offers them, and never answers for some.
 _COMMANDS = ("SAVE_TARGETS", "TARGETS", "MULTIPLE", "TIMESTAMP", "DELETE")
 
 
 def holds_data(mime_type: str) -> bool:
-    return mime_type not in _COMMANDS
+    return mime_type not in (*_COMMANDS, NO_DATA)
 
 
 class Kind(NamedTuple):
