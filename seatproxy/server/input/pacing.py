@@ -87,15 +87,35 @@ class Pacing:
 
     async def after_keys(self, *, text: bool) -> None:
         """Wait until an app that drops queued keys has worked through its queue."""
-        now = self._session.services.now
         self._opening_key_at = self._repaint.last_input_at if self.may_open_a_field else None
         self._has_had_keys, self.may_open_a_field = True, False
         if text:
-            self._typed_at = now()
+            self._typed_at = self._session.services.now()
         if self._window and self._session.toolkit.drops_queued_keys:
-            end = now() + _QUEUE_SECONDS
-            while now() < end and workload.sample([self._window.pid]).runnable:
-                await self._session.waits.pause(_LOOK_SECONDS)
+            await self._wait_until_asleep(self._window)
+
+    async def _wait_until_asleep(self, window: Window) -> None:
+        """Wait, though not for long, until no thread of the window's process has work to do."""
+        now = self._session.services.now
+        end = now() + _QUEUE_SECONDS
+        while now() < end and workload.sample([window.pid]).runnable:
+            await self._session.waits.pause(_LOOK_SECONDS)
+
+    @contextlib.asynccontextmanager
+    async def closing(self) -> AsyncIterator[None]:
+        """Keep frame callbacks apart from input that may close a menu or a dialog, if the app needs that.
+
+        A person presses long after the last repaint, and so hardly ever meets the fault.
+        """
+        session, window = self._session, self._session.scene.active
+        may_close = session.scene.popups or self._dialog
+        if not (window and may_close and session.toolkit.crashes_on_frame_while_closing):
+            yield
+            return
+        with session.proxy.frames.withheld():
+            await session.barrier()
+            await self._wait_until_asleep(window)
+            yield
 
     def for_wheel(self, notches: int) -> Callable[[], Awaitable[None]]:
         """Return what to await after each notch of one turn, so that an app that needs to can draw it.

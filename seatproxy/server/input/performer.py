@@ -86,12 +86,19 @@ class Performer:
             if delays:
                 self._person.delay()
             self._seat.observer.agent_begins(action)
-            await self._do(action)
+            async with self._pacing.closing() if self._may_close(action) else contextlib.nullcontext():
+                await self._do(action)
             if not isinstance(action, actions.Wait | actions.Move):
                 self._repaint.timers.after_input()
             self._seat.observer.agent_ends()
             if delays:
                 self._person.resume()
+
+    def _may_close(self, action: Action) -> bool:
+        """Return whether the action is one stroke, which needs no frame to be drawn meanwhile."""
+        if isinstance(action, actions.Key):
+            return action.state == "press"
+        return isinstance(action, actions.Click | actions.Button) and not self._seat.drag
 
     def let_go(self) -> None:
         self._seat.cancel_drag()

@@ -98,6 +98,11 @@ class Toolkit:
         """Whether a paste kills the app if the clipboard offers no type at all."""
         return False
 
+    @property
+    def crashes_on_frame_while_closing(self) -> bool:
+        """Whether the app may crash if a frame callback reaches it just as it closes a menu or a dialog."""
+        return False
+
     def as_keys(self, text: str) -> str:
         """Return the characters to send as keys, so that the app receives `text`."""
         return text

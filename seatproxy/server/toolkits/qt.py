@@ -57,6 +57,11 @@ class Qt(Toolkit):
         return b"/libQt6Widgets.so.6.4." in self.signs.libraries  # its text areas do
 
     @property
+    def crashes_on_frame_while_closing(self) -> bool:
+        """One thread deletes the window while another handles its callback. Qt 6.8 has a lock for that."""
+        return bool(re.search(rb"/libQt6WaylandClient\.so\.6\.[0-7]\.", self.signs.libraries))
+
+    @property
     def describes_windows_late(self) -> bool:
         return True
 

@@ -6,7 +6,9 @@ only on demand, so that a hidden app nobody is looking at still costs nothing.
 
 from __future__ import annotations
 
+import contextlib
 import functools
+from collections.abc import Iterator
 
 from ..input.services import Services
 from ..wire.link import Resource
@@ -22,6 +24,7 @@ class FramePacer:
         self._services = services
         self._waiting: dict[Resource, tuple[float, list[Resource]]] = {}
         self._due: set[Resource] = set()
+        self._withheld: set[Resource] | None = None
         self._opening: dict[Resource, float] = {}
         self._host_may_speak_until = 0.0
 
@@ -51,7 +54,20 @@ class FramePacer:
     def has_waiting(self, surface: Resource) -> bool:
         return surface in self._waiting
 
+    @contextlib.contextmanager
+    def withheld(self) -> Iterator[None]:
+        """Fire no callback until the block ends."""
+        late = self._withheld = set()
+        try:
+            yield
+        finally:
+            self._withheld = None
+            for surface in late:
+                self.fire(surface)
+
     def fire(self, surface: Resource) -> None:
+        if self._withheld is not None:
+            return self._withheld.add(surface)
         self._due.discard(surface)
         _, callbacks = self._waiting.pop(surface, (0, []))
         for callback in callbacks:
