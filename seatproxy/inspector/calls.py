@@ -72,6 +72,7 @@ class Finish(_Call):
 
 
 Call = Hello | Snapshot | Tree | Match | Pick | Act | Activate | Record | Assert | Script | Finish
+_IN_ORDER = Act | Activate | Record | Assert | Finish  # the person's deeds, which a slow one holds back
 
 
 class _Message(Struct):
@@ -88,6 +89,7 @@ class PageConnection:
         self._page = page
         self._held: set[str] = set()
         self._tree: object = None
+        self._turn = asyncio.Lock()
 
     async def run(self) -> None:
         try:
@@ -113,7 +115,8 @@ class PageConnection:
         reply: dict[str, object] = {"id": message.id}
         try:
             call: Call = msgspec.json.decode(message.call, type=Call)
-            reply["value"] = await in_thread(lambda: self._answer(call))
+            async with self._turn if isinstance(call, _IN_ORDER) else contextlib.nullcontext():
+                reply["value"] = await in_thread(lambda: self._answer(call))
         except (Error, msgspec.DecodeError) as error:
             reply["error"] = _encodable(str(error))
         except Exception as error:  # or the page would wait for ever

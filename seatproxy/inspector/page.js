@@ -22,6 +22,7 @@ let layers = [];
 let pointer = null; // where it is on the picture
 let hasEnded = false;
 let isFrozen = false;
+let assertions = 0; // that are being made
 let holdsTests = false;
 let wakeTree = () => {};
 
@@ -46,6 +47,7 @@ function showTab(id) {
 function showStatus() {
   if (hasEnded) return;
   if (isFrozen) setStatus("Not responding", "warn");
+  else if (assertions) setStatus("Asserting…", "warn");
   else setStatus(...(recording.isOn() ? ["Recording", "bad"] : ["Live", "good"]));
   if (isFrozen) announce($("ending"), "The seat's process is frozen. The page goes on once it answers again.");
   else $("ending").hidden = true;
@@ -85,6 +87,7 @@ function end(status, explanation, colour = "warn") {
     for (const control of all("[data-live]")) control.disabled = true;
     $("problem").hidden = true;
     if (!stage.hasFrame()) stage.showNothing(status, "There is no picture.");
+    if (recording.isOn()) showTab("recording"); // where its replay will be reported
     tree.showLast();
     locating.stop();
   }
@@ -113,7 +116,11 @@ async function choose(widget, point) {
   const claim = mode;
   setMode("drive");
   hover();
+  assertions += 1;
+  showStatus();
   if (await attempt("assert", { claim, subject })) showTab("recording");
+  assertions -= 1;
+  showStatus();
   recording.refresh();
 }
 

@@ -19,9 +19,11 @@ from ..client.config import Command, LaunchConfig, Sandbox
 from ..errors import Error
 from ..replay import VERDICT_FILE, Verdict
 from .launcher import Launcher
+from .screenshots import ScreenshotAssertion
 
 _SYSTEM = ("/usr", "/etc", "/opt", "/nix/store", "/gnu/store")  # which every sandbox sees
 _LONGEST_ERROR = 1500
+_DIFFERED_UNDER_ROOT = pytest.StashKey[bool]()
 
 
 @pytest.fixture
@@ -48,10 +50,31 @@ def launch(launch: Launcher, tmp_path: Path) -> Callable[..., App]:
     return confined
 
 
+@pytest.fixture
+def assert_screenshot(
+    assert_screenshot: ScreenshotAssertion, request: pytest.FixtureRequest
+) -> Callable[..., None]:
+    def compared(*arguments: Any, **options: Any) -> None:
+        try:
+            assert_screenshot(*arguments, **options)
+        except AssertionError as error:
+            if os.geteuid():  # the other lines name pictures that end with this run
+                raise AssertionError(str(error).partition("\n")[0]) from None
+            request.node.stash[_DIFFERED_UNDER_ROOT] = True
+
+    return compared
+
+
 def pytest_runtest_makereport(item: pytest.Item, call: pytest.CallInfo[None]) -> None:
     if call.when != "call":
         return
-    if not (failure := call.excinfo):
+    if not (failure := call.excinfo) and _DIFFERED_UNDER_ROOT in item.stash:
+        verdict = Verdict(
+            "skipped",
+            "The test ran to its end when it was replayed headless, but a screenshot could not be checked. "
+            "It differed, and the app may look different there, where it is not root. Run pytest to be sure.",
+        )
+    elif not failure:
         verdict = Verdict("passed", "The test passed when it was replayed headless.")
     elif failure.errisinstance(pytest.skip.Exception):
         verdict = Verdict.skipped(str(failure.value))
@@ -59,12 +82,10 @@ def pytest_runtest_makereport(item: pytest.Item, call: pytest.CallInfo[None]) ->
         line = next((each.lineno + 1 for each in failure.traceback if each.path == item.path), 1)
         statement = item.path.read_text("utf-8").split("\n")[line - 1].strip()
         who = "" if os.geteuid() else "was not root, "
-        # A failed screenshot goes on to name pictures that end with this run.
-        error = str(failure.value).partition("\nbaseline: ")[0]
         verdict = Verdict(
             "failed",
             f"The test failed at line {line} when it was replayed headless: {statement}\n"
-            f"{failure.typename}: {error:.{_LONGEST_ERROR}}\n"
+            f"{failure.typename}: {failure.value!s:.{_LONGEST_ERROR}}\n"
             f"There the app {who}had no network and could change none of your files. Run pytest for a trace.",
         )
     verdict.message = verdict.message.encode(errors="replace").decode()

@@ -205,10 +205,54 @@ def test_a_file_of_the_persons_that_was_replaced_is_not_replaced_again_by_the_te
         app.wait_for_window("theirs.txt")
         walker.wait_for_windows(1)
         source = walker.call(StopRecording()).source
-    assert theirs.read_text() == "" and "shutil.copy(" in source, source
+    assert theirs.read_text() == "" and 'choose_files([tmp_path / "theirs.txt"])' in source, source
     theirs.write_text("later work")
     assert_passes(file)
     assert theirs.read_text() == "later work"
+
+
+QT_EDITOR = """
+import sys
+from pathlib import Path
+from PyQt6.QtWidgets import *
+app, window = QApplication([]), QMainWindow()
+window.setCentralWidget(area := QTextEdit())
+
+def load(path):
+    window.setWindowTitle(path), area.setPlainText(Path(path).read_text())
+
+def save():
+    Path(window.windowTitle()).write_text(area.toPlainText())
+
+menu = window.menuBar().addMenu("File")
+menu.addAction("Open", "ctrl+o", lambda: load(QFileDialog.getOpenFileName(window, "Open", sys.argv[1])[0]))
+menu.addAction("Save", "ctrl+s", save)
+load(sys.argv[1]), window.show(), app.exec()
+"""
+
+
+@pytest.mark.parametrize("command", [["mousepad"], ["/usr/bin/python3", "-c", QT_EDITOR]], ids=["gtk", "qt"])
+def test_a_file_that_was_opened_by_clicks_and_saved_is_not_changed_again_by_the_test(command, tmp_path):
+    file, first, mine = tmp_path / "test_open.py", tmp_path / "docs/first.txt", tmp_path / "docs/mine.txt"
+    first.parent.mkdir(), first.write_text("first"), mine.write_text("precious")
+    for each in (first, mine):
+        os.utime(each, (0, 0))
+    with seatproxy.launch([*command, str(first)], home="temporary", display="headless") as app:
+        walker, text = Walker(app, False, 0), app.locator("textbox").filter(visible=True)
+        walker.call(StartRecording(os.fsencode(file)))
+        walker.press("ctrl+o")
+        walker.click(app.locator(name="mine.txt").last)
+        walker.click(app.locator("button", "Open"))
+        expect(text).to_have_text("precious")
+        walker.claim(text, "text")
+        walker.press("X")
+        walker.press("ctrl+s")
+        expect.poll(mine.read_text).to_equal("Xprecious")
+        walker.claim(text, "text")
+        source = walker.call(StopRecording()).source
+    assert "choose_files([shutil.copy(" in source and "click" not in source, source
+    assert_passes(file)
+    assert mine.read_text() == "Xprecious"
 
 
 ECHO = """

@@ -1,80 +1,127 @@
 """Turns the steps that answer a file dialog into one `choose_files`."""
 
-import contextlib
 import os
 import re
 import time
 from collections.abc import Sequence
+from datetime import datetime
 from typing import NamedTuple
+from urllib.parse import unquote
+from xml.etree import ElementTree
 
 from ...protocol.windows import WindowInfo
-from ..toolkits.file_dialog import fields
+from ..toolkits.file_dialog import FileDialog, fields
+from ..widgets.atspi import roles
 from .context import Context
 from .events import Pane, Reading
-from .gestures import Located
+from .gestures import Click, Located
+from .originals import was_written
+from .script import Opening
 from .steps import FilePath, Step, on_app
 
 _CANCELS = re.compile("cancel|close", re.IGNORECASE)
+_CONFIRMS = re.compile("open|save|choose", re.IGNORECASE)
 _CLOCK_SLACK_SECONDS = 1  # a file system may round its times down
+_UNKNOWN_FILE = (
+    "It is not known which file that dialog chose. The test chooses the same, so it will change that file "
+    "on each run if the app saves it. Use app.choose_files with a path in tmp_path."
+)
 
 
 class Answer(NamedTuple):
     """A step that may have confirmed a file dialog. It did if the dialog then closes."""
 
-    name: str  # what the name field held
+    window: int
+    name: str  # what the name field held, or the row that was opened. Empty if that is not known
+    folder: str | None  # if the dialog tells it
     time: float
-    is_enter: bool
+    is_typed: bool
     step_count: int  # how many steps at the end of the test gave this answer
+    was_questioned: bool = False  # another dialog followed, as to ask about replacing the file
 
 
 def answer_in(context: Context, steps: Sequence[Step]) -> Answer | None:
-    """Return the answer that the last of the steps gave, if it was Enter or a button of a file dialog."""
-    assert isinstance(context.gesture, Located)
-    last, pane = steps[-1], context.gesture.spot.pane
+    """Return the answer that the last of a window's steps gave, if it may have confirmed a file dialog."""
+    gesture, last = context.gesture, steps[-1]
+    assert isinstance(gesture, Located)
     is_enter = last.does("press", "Enter") or last.does("press_key", "Enter")
     is_button = last.hit and last.hit.role == "button" and not _CANCELS.search("".join(last.hit.path))
-    if not (is_enter or is_button):
+    opens_a_row = isinstance(gesture, Click) and gesture.count == 2 and _only_browses(last)
+    found = ((each, _dialog_in(each, gesture.spot.pane)) for each in context.before)
+    reading, dialog = next(((each, dialog) for each, dialog in found if dialog), (None, None))
+    if not (dialog and (is_enter or is_button or opens_a_row)):
         return None
-    readings = ((each, _name_field_text(each, pane)) for each in context.before)
-    reading, shown = next(((each, text) for each, text in readings if text is not None), (None, None))
-    if shown is None:
-        return None
+    name, count, is_typed = "", 1, False
     fill = steps[-2] if len(steps) > 1 else last
-    if fill.call and fill.does("fill") and isinstance(typed := fill.call.arguments[0], str):
+    if opens_a_row:
+        name = last.hit.path[-1] if last.hit and last.hit.role and last.hit.path else ""
+    elif fill.call and fill.does("fill") and isinstance(typed := fill.call.arguments[0], str):
         opens_the_field = len(steps) > 2 and steps[-3].does("press_key", "ctrl+l")
-        return Answer(typed, context.gesture.began, is_enter, 2 + opens_the_field)
-    # Enter may belong to a row of the list, so only a saved file can show that this name was taken.
-    return Answer(shown, context.gesture.began, False, 1) if shown and reading is context.fresh else None
+        name, count, is_typed = typed, 2 + opens_the_field, is_enter
+    elif reading is context.fresh:
+        name = next((field.value or "" for field in fields(dialog.widgets)), "")
+    while count < len(steps) and _only_browses(steps[-count - 1]):
+        count += 1
+    # In another language the button may be Cancel. Then only a file that was written or used counts.
+    confirms = is_enter or opens_a_row or (last.hit and _CONFIRMS.search("".join(last.hit.path)))
+    folder = dialog.folder() if confirms and reading is context.fresh else None
+    return Answer(gesture.spot.pane.window, name, folder, gesture.began, is_typed, count)
 
 
-def step_for(answer: Answer, folders: Sequence[str]) -> Step | None:
-    """Return the `choose_files` step for a dialog that has closed, or None if the file is not known.
+def with_choice(steps: Sequence[Step], answer: Answer, opening: Opening) -> list[Step]:
+    """Return the steps, with `choose_files` in place of the answer, now that its dialog has closed."""
+    if not (file := _chosen(answer, opening)):
+        is_in_the_test = os.path.isabs(answer.name)  # where a copy takes its place
+        return [*steps] if is_in_the_test else [*steps, Step(warning=_UNKNOWN_FILE)]
+    is_there_in_the_test = any(file.path.startswith(f"{each}/") for each in opening.temporary) or any(
+        step.does("choose_files", [file]) for step in steps
+    )
+    if answer.was_questioned and (is_there_in_the_test or not file.is_saved):
+        return [*steps]  # the test will be asked too
+    return [*steps[: -answer.step_count], Step(on_app("choose_files", [file]))]
 
-    No dialog tells its folder. So a relative name counts only if the app has since written a file of that
-    name in just one of `folders`.
+
+def _chosen(answer: Answer, opening: Opening) -> FilePath | None:
+    """Return the file that a dialog chose, or None if that is not known.
+
+    Few dialogs tell their folder. A name then counts if the app has since written such a file in just one
+    of the folders that it knows. Failing that, the file may be the only new one among the recently used.
     """
     since = time.time() - (time.monotonic() - answer.time) - _CLOCK_SLACK_SECONDS
-    paths = {os.path.normpath(os.path.join(folder, answer.name)) for folder in folders}
-    saved = [path for path in paths if was_written(path, since)]
-    if len(saved) == 1:
-        return Step(on_app("choose_files", [FilePath(saved[0], is_saved=True)]))
-    if answer.is_enter and os.path.isabs(answer.name) and os.path.exists(answer.name):
-        return Step(on_app("choose_files", [FilePath(answer.name, is_saved=False)]))
-    return None
+    told = [answer.folder] if answer.folder and opening.app_data else []
+    named = {os.path.normpath(os.path.join(folder, answer.name)) for folder in told or opening.folders}
+    is_whole = answer.name and (told or (answer.is_typed and os.path.isabs(answer.name)))
+    paths = [each for each in named if was_written(each, since) or (is_whole and os.path.exists(each))]
+    if not paths and opening.app_data:
+        paths = _used_since(f"{opening.app_data}/recently-used.xbel", since)
+    if len(paths) != 1:
+        return None
+    was_opened = opening.originals.was_seen_unchanged(paths[0]) and not answer.was_questioned
+    return FilePath(paths[0], is_saved=was_written(paths[0], since) and not was_opened)
 
 
-def _name_field_text(reading: Reading, pane: Pane) -> str | None:
-    """Return the text of the pane's name field, or None if the reading has no file dialog there."""
+def _used_since(bookmarks: str, since: float) -> list[str]:
+    """Return the files that the desktop's list of recently used ones has gained or renewed since then."""
+    try:
+        addresses = [
+            each.attrib["href"]
+            for each in ElementTree.parse(bookmarks).iter("bookmark")
+            if datetime.fromisoformat(each.attrib["modified"]).timestamp() >= since
+        ]
+    except (OSError, ElementTree.ParseError, KeyError, ValueError):
+        return []
+    paths = (unquote(each.removeprefix("file://"), errors="surrogateescape") for each in addresses)
+    return [each for each in paths if os.path.isabs(each) and os.path.exists(each)]
+
+
+def _only_browses(step: Step) -> bool:
+    """Whether the step only scrolls, or clicks a row, which may be known by sight alone."""
+    is_on_a_row = step.hit and not step.hit.depth and step.hit.role in ("", *roles.ITEMS)
+    return step.does("scroll") or bool(is_on_a_row and step.does("click"))
+
+
+def _dialog_in(reading: Reading, pane: Pane) -> FileDialog | None:
     window = WindowInfo(pane.window, pane.title, "", (pane.bounds.width, pane.bounds.height), True, None)
-    for root in reading.nodes:
-        if not root.parent and pane.shows(root):
-            dialog = root.toolkit.file_dialog(window, root)
-            if dialog.is_recognised():
-                return next((field.value or "" for field in fields(dialog.widgets)), "")
-    return None
-
-
-def was_written(path: str, since: float) -> bool:
-    with contextlib.suppress(OSError, ValueError):
-        return os.path.isfile(path) and os.stat(path).st_mtime >= since
-    return False
+    roots = (each for each in reading.nodes if not each.parent and pane.shows(each))
+    dialogs = (root.toolkit.file_dialog(window, root) for root in roots)
+    return next((each for each in dialogs if each.is_recognised()), None)

@@ -43,7 +43,7 @@ class Handlers:
         setup, scratch = self._session.setup, os.fsdecode(request.scratch) if request.scratch else None
         start = opening(
             setup.plan,
-            setup.env.get("HOME"),
+            setup.env,
             file.path if file else None,
             scratch=scratch,
             is_in_use=is_in_use,
@@ -66,25 +66,35 @@ class Handlers:
         recording = self.recording
         if not recording or recording.done.is_set():
             raise UsageError("Nothing is being recorded. Start a recording first.")
-        await self._router.call(Capture())
-        target = await self._target(request.subject, to_assert=True)
-        assert target.locator
-        expected = Call(None, "expect", (target.locator,))
-        if request.claim == "screenshot":
-            steps = await self._screenshot(recording, target)
-        elif request.claim == "visible":
-            steps = [target.step(Call(expected, "to_be_visible"))]
-        elif recording.interpreter.holds_a_password(target):
-            raise Refused("That is a password field, and its text is never written.")
-        else:
-            text = await self._router.call(ReadText(target.locator.steps))
-            steps = [target.step(Call(expected, "to_have_text", (text,)))]
-        recording.add_assertion(target.spot, steps)
+        async with self._session.input_lock.held():  # later input must come after it in the test
+            began = recording.input_count
+            await self._router.call(Capture())
+            target = await self._target(request.subject, to_assert=True)
+            if request.claim == "screenshot":
+                steps = await self._screenshot(recording, target, began)
+            else:
+                steps = [await self._expectation(recording, target, request.claim)]
+                recording.require_no_input_since(began)
+            recording.add_assertion(target.spot, steps)
         await self._read_widgets()
         await recording.catch_up()
         return recording.script
 
-    async def _screenshot(self, recording: Recording, target: Target) -> list[Step]:
+    async def _expectation(self, recording: Recording, target: Target, claim: str) -> Step:
+        assert target.locator
+        expected = Call(None, "expect", (target.locator,))
+        if not target.node:  # a secret that OCR has misread would not be known for one
+            await recording.catch_up()
+            if masks.may_be_a_secret(target.words, recording.secrets):
+                raise Refused("Those words may be text that the test leaves out as secret.")
+        if claim == "visible":
+            return target.step(Call(expected, "to_be_visible"))
+        if recording.interpreter.holds_a_password(target):
+            raise Refused("That is a password field, and its text is never written.")
+        text = await self._router.call(ReadText(target.locator.steps))
+        return target.step(Call(expected, "to_have_text", (text,)))
+
+    async def _screenshot(self, recording: Recording, target: Target, input_count: int) -> list[Step]:
         """Store a baseline of the target, and return the steps that compare with it.
 
         The window gets the focus and the pointer is moved away, as they will be in the test.
@@ -114,6 +124,7 @@ class Handlers:
             raise UsageError(
                 "That shows a folder whose path is another in each run. Assert its text instead."
             )
+        recording.require_no_input_since(input_count)
         whole = pictures.blacked_out(reading.snapshots[1].picture.image(), secrets)
         picture = png.encode(whole.crop(area.corners).tobytes(), area.width, area.height)
         stem = target.node.role if target.node else "words"

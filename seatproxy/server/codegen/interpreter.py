@@ -1,7 +1,6 @@
 """Turns gestures, one after another, into the steps of a test."""
 
 import copy
-from collections.abc import Sequence
 from dataclasses import replace
 from typing import Self
 
@@ -10,16 +9,17 @@ from .context import Context
 from .events import Snapshot, Spot
 from .gestures import Assertion, Click, Close, Drag, Hover, Keys, Located, Remark, Scroll
 from .keyboard_steps import KeyboardSteps
+from .script import Opening
 from .steps import Call, Code, Step, on_app
 from .targets import Target
 
 
 class Interpreter:
-    def __init__(self, ocr: locators.Ocr, folders: Sequence[str] = ()) -> None:
-        """`folders` are those in which a file dialog may start."""
+    def __init__(self, ocr: locators.Ocr, opening: Opening) -> None:
         self.steps: list[Step] = []
         self.start: Snapshot | None = None  # the frame as the recording began
-        self._ocr, self._folders = ocr, folders
+        self._ocr, self._opening = ocr, opening
+        self._entered_at = 0  # how many steps there were when the last step's window was entered
         self._answer: file_dialogs.Answer | None = None
         self._keyboard = KeyboardSteps(ocr)
         self._clicked: Target | None = None
@@ -42,12 +42,24 @@ class Interpreter:
             made = [replace(step, menus_open=bool(gesture.spot.snapshot.menus)) for step in made]
             self.await_closing(gesture.spot.snapshot)
             made[:0] = self._steps_to_reach(gesture, made[0])
+            if not (self._last_spot and self._last_spot.pane.window == gesture.spot.pane.window):
+                self._entered_at = len(self.steps)
             self._last_spot = gesture.spot
+        count = len(self.steps)
         for step in made:
             steps.append(self.steps, step)
         if made:
-            may_answer = isinstance(gesture, Click | Keys) and self.steps
-            self._answer = file_dialogs.answer_in(context, self.steps) if may_answer else None
+            self._answer = self._answer_after(context, len(self.steps) - count)
+
+    def _answer_after(self, context: Context, new_steps: int) -> file_dialogs.Answer | None:
+        """Return what a file dialog has been told, now that this gesture's steps have been added."""
+        gesture, earlier, in_window = context.gesture, self._answer, self.steps[self._entered_at :]
+        if not (isinstance(gesture, Click | Keys) and in_window):
+            return None
+        window, windows = gesture.spot.pane.window, gesture.spot.snapshot.windows
+        if earlier and earlier.window != window and earlier.window in windows:
+            return earlier._replace(step_count=earlier.step_count + new_steps, was_questioned=True)
+        return file_dialogs.answer_in(context, in_window)
 
     def await_closing(self, snapshot: Snapshot) -> None:
         """Add a wait for the last step's window to close, if the snapshot shows that it has.
@@ -57,9 +69,10 @@ class Interpreter:
         last = self._last_spot
         if not last or last.pane.window in snapshot.windows:
             return
-        if self._answer and (chosen := file_dialogs.step_for(self._answer, self._folders)):
-            self.steps[-self._answer.step_count :] = [chosen]  # which waits by itself
-        elif set(snapshot.windows) < set(last.snapshot.windows):
+        if self._answer and self._answer.window not in snapshot.windows:
+            self.steps = file_dialogs.with_choice(self.steps, self._answer, self._opening)
+        waits_by_itself = self.steps and self.steps[-1].does("choose_files")
+        if set(snapshot.windows) < set(last.snapshot.windows) and not waits_by_itself:
             self.steps.append(_wait_for_count(snapshot))
 
     def _steps_to_reach(self, gesture: Located, first: Step) -> list[Step]:

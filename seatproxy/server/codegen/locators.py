@@ -17,8 +17,10 @@ from ..widgets.atspi.node import Node
 from ..widgets.sight import Picture, Sighting
 from . import pixels
 from .events import Pane, Spot
+from .steps import Start
 
 _LONGEST_NAME = 80
+_LONGEST_START = 30
 _MOST_WORDS = 6
 # Times, dates and hashes. GNOME writes a time with a ratio sign, and a mark of direction before it.
 _CHANGEABLE = re.compile(r"\d\u200e?[:\u2236]\d\d|\d{4}-\d\d-\d\d|\d+/\d+/\d+|/tmp/|[0-9a-f]{12}")
@@ -178,14 +180,14 @@ def _queries(node: Node) -> Iterator[Query]:
             yield Query(node.role, text=Words(words))
     if node.role in _ONE_OF_A_KIND or (node.role in roles.TOGGLES and not node.name):
         yield Query(node.role)
-    if not (is_field or _is_stable(node.name)) and (start := stable_prefix(node.name)[:30]):
-        yield Query(node.role, text=Words(start))
+    if not (is_field or _is_stable(node.name)) and (start := stable_start(node.name, _LONGEST_START)).source:
+        yield Query(node.role, text=start)
 
 
-def stable_prefix(words: str) -> str:
+def stable_start(words: str, most: int | None = None) -> Start:
     """Return the words up to the first time, date or the like, which would differ in a later run."""
     first, *rest = _CHANGEABLE.split(words)
-    return first.rstrip("0123456789 ") if rest else first
+    return Start((first.rstrip("0123456789 ") if rest else first)[:most], whole=words)
 
 
 def _is_stable(words: str) -> bool:

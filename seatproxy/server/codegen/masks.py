@@ -24,20 +24,22 @@ def for_secrets(reading: Reading, area: Rect, secrets: Sequence[str], ocr: locat
 
     A short secret counts only on its own.
     """
-    long = [each for each in secrets if len(each) >= SHORTEST_SECRET]
 
     def shows_a_secret(text: str) -> bool:
-        return text in secrets or any(each in text for each in long)
-
-    def may_be_a_secret(seen: str) -> bool:
-        return seen in secrets or any(secrecy.may_be_read_as(seen, each) for each in long)
+        return text in secrets or any(each in text for each in secrets if len(each) >= SHORTEST_SECRET)
 
     try:
         phrases = ocr.find_text(reading.snapshots[1].picture, locators.PHRASE) if secrets else []
     except MissingProgram:  # then only widgets can be picked
         phrases = []
-    drawn = [each.bounds.grown(_MARGIN) for each in phrases if may_be_a_secret(each.text)]
+    drawn = [each.bounds.grown(_MARGIN) for each in phrases if may_be_a_secret(each.text, secrets)]
     return _rows_of(area, [*_places_with(reading, shows_a_secret), *drawn])
+
+
+def may_be_a_secret(seen: str, secrets: Sequence[str]) -> bool:
+    """Return whether what OCR has read may hold one of the secrets."""
+    long = (each for each in secrets if len(each) >= SHORTEST_SECRET)
+    return seen in secrets or any(secrecy.may_be_read_as(seen, each) for each in long)
 
 
 def _places_with(reading: Reading, is_sought: Callable[[str], bool]) -> list[Rect]:

@@ -2,24 +2,31 @@
 
 import os
 import re
-import time
+from collections.abc import Mapping
 from pathlib import Path
 
+from ...linux.home import data_home
 from ...protocol.recording import names_a_file
 from ...protocol.startup import Plan, SandboxPlan
 from .masks import random_name_of
+from .originals import Originals
 from .script import Opening, literal
 from .steps import Call, Code
 
 
 def opening(
-    plan: Plan, home: str | None, path: Path | None, *, scratch: str | None = None, is_in_use: bool = False
+    plan: Plan,
+    env: Mapping[str, str],
+    path: Path | None,
+    *,
+    scratch: str | None = None,
+    is_in_use: bool = False,
 ) -> Opening:
-    """Return the start of the test. `home` is the app's HOME, and `path` is the test's file.
+    """Return the start of the test. `env` is the app's environment, and `path` is the test's file.
 
     Each folder in `scratch` lasts only for one run of pytest. `is_in_use` says that the app has had input.
     """
-    command = plan.command or ["PROGRAM"]
+    command, home = plan.command or ["PROGRAM"], env.get("HOME")
     cwd = os.path.abspath(plan.cwd or (plan.sandbox and home) or ".")
     shares = [*plan.sandbox["read_only"], *plan.sandbox["writable"]] if plan.sandbox else []
     temporary = _folders_in(scratch, [home or "", cwd, *command, *shares]) if scratch else []
@@ -55,7 +62,8 @@ def opening(
     }
     warnings = tuple(warning for warning, applies in differences.items() if applies)
     launch = Call(None, "launch", (list(command),), options)
-    return Opening(name, launch, tuple(temporary), warnings, (home, cwd) if home else (cwd,), time.time())
+    folders, app_data = (home, cwd) if home else (cwd,), None if plan.sandbox else data_home(env)
+    return Opening(name, launch, tuple(temporary), warnings, folders, Originals(path), app_data)
 
 
 def _folders_in(scratch: str, words: list[str]) -> list[str]:

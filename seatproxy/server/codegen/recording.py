@@ -11,7 +11,7 @@ from dataclasses import replace
 
 import trio
 
-from ...errors import AppExited, Error
+from ...errors import AppExited, Error, UsageError
 from ...protocol.recording import Script
 from ..core.waits import Deadline
 from ..session import Session
@@ -44,7 +44,7 @@ class Recording:
         """`read_widgets` must pass each reading to `keep`."""
         self.file = file
         self._id = os.urandom(8).hex()
-        self.interpreter = Interpreter(ocr, opening.folders)
+        self.interpreter = Interpreter(ocr, opening)
         self.interpreter.start = snapshots.now()
         self.opening = opening
         self.has_read, self.done = trio.Event(), trio.Event()
@@ -57,6 +57,8 @@ class Recording:
         self._warnings: list[str] = []
         self.secrets: list[str] = []
         """The texts that the test leaves out."""
+        self.input_count = 0
+        """Of presses and of turns of the wheel."""
         self._is_stopping = self._wants_a_reading = self._has_input = False
         self._new_reading = trio.Event()
         self._writing = trio.StrictFIFOLock()
@@ -77,6 +79,11 @@ class Recording:
     def add_assertion(self, spot: Spot, steps: list[Step]) -> None:
         now = self._session.services.now()
         self._gestures.pending.append(Assertion(now, now, spot, steps))
+
+    def require_no_input_since(self, input_count: int) -> None:
+        """Raise if the person has used the app's own window since, as their steps would come first."""
+        if self.input_count != input_count:
+            raise UsageError("The app was used while the assertion was being made. Make it again.")
 
     async def stop(self) -> None:
         if not self._is_stopping:
@@ -107,6 +114,7 @@ class Recording:
         ):
             self._lag.note_input()
         self._gestures.add(event)
+        self.input_count += isinstance(event, events.Press | events.KeyPress | events.Wheel)
         is_typing = isinstance(event, events.KeyPress) and bool(event.stroke.text)
         if isinstance(event, events.Press | events.KeyPress) and not is_typing:
             self._commands.append(self._session.services.now())
@@ -212,7 +220,8 @@ class Recording:
             file.write(self._source, has_steps=bool(self._step_count))
         if is_last:
             file.close()
-        self._warnings += [warning for warning in file.warnings if warning not in self._warnings]
+        warnings = *file.warnings, *self.opening.originals.warnings.values()
+        self._warnings += [warning for warning in warnings if warning not in self._warnings]
 
     def _interpret(
         self, final: list[Context], growing: list[Context], last_snapshot: Snapshot | None

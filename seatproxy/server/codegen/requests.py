@@ -47,6 +47,7 @@ class RecorderRequests:
         self._parts = router, session, widgets
         self._handlers: Handlers | None = None
         self._loading = trio.Lock()
+        self._asserting = trio.StrictFIFOLock()  # which the end of a recording waits for
         self._use = session.seat.observer = _Use()
         router.serve(Pick, self._pick)
         router.serve(StartRecording, self._start)
@@ -67,7 +68,8 @@ class RecorderRequests:
         return await (await self._loaded()).start(request, is_in_use=self._use.has_begun)
 
     async def _add_assertion(self, request: AddAssertion) -> Script:
-        return await (await self._loaded()).add_assertion(request)
+        async with self._asserting:
+            return await (await self._loaded()).add_assertion(request)
 
     async def _read(self, request: ReadRecording) -> Script | None:
         return self._handlers.recording.script if self._handlers and self._handlers.recording else None
@@ -75,7 +77,8 @@ class RecorderRequests:
     async def _stop(self, request: StopRecording) -> Script:
         if not (self._handlers and (recording := self._handlers.recording)):
             raise UsageError("Nothing has been recorded on this seat.")
-        await recording.stop()
+        async with self._asserting:
+            await recording.stop()
         return recording.script
 
     async def _loaded(self) -> Handlers:

@@ -1,16 +1,15 @@
 """Writes steps as Python source. Text from the app or the person only ever stands in a string literal."""
 
 import itertools
-import math
 import os
 import re
 import textwrap
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 
 from ...protocol.locators import Beside, Cell, Nth, Query, Steps, Words
-from .file_dialogs import was_written
 from .masks import SHORTEST_SECRET, random_name_of
+from .originals import Originals
 from .steps import (
     App,
     Call,
@@ -19,6 +18,7 @@ from .steps import (
     FilePath,
     Locator,
     Secret,
+    Start,
     Step,
     Window,
     with_sizes,
@@ -42,8 +42,9 @@ class Opening:
     warnings: tuple[str, ...] = ()
     folders: tuple[str, ...] = ()
     """The app's home and working folder while it was recorded."""
-    began: float = math.inf
-    """When the recording did, as a file's time."""
+    originals: Originals = field(default_factory=lambda: Originals(None))
+    app_data: str | None = None
+    """Its XDG_DATA_HOME. None if it is confined: such an app must not lead the test to a file."""
 
 
 def literal(text: str) -> str:
@@ -59,7 +60,7 @@ def locator(steps: Steps) -> str:
 def test_file(opening: Opening, steps: Sequence[Step]) -> str:
     given = opening.launch.options
     sees_tmp_path = "sandbox" not in given or given.get("home", _TMP_PATH) == _TMP_PATH
-    writer = _Writer(steps, opening.temporary, moves_saved_files=sees_tmp_path, began=opening.began)
+    writer = _Writer(steps, opening.temporary, opening.originals if sees_tmp_path else None)
     command = writer.command(opening)
     body = []
     for _, alike in itertools.groupby(with_window_locators(with_sizes(steps)), key=lambda step: step.call):
@@ -92,14 +93,10 @@ def warnings(steps: Sequence[Step]) -> list[str]:
 
 class _Writer:
     def __init__(
-        self,
-        steps: Sequence[Step],
-        temporary: Sequence[str] = (),
-        *,
-        moves_saved_files: bool = False,
-        began: float = math.inf,
+        self, steps: Sequence[Step], temporary: Sequence[str] = (), originals: Originals | None = None
     ) -> None:
-        self._temporary, self._moves_saved_files, self._began = temporary, moves_saved_files, began
+        """With `originals`, the test saves and changes files in `tmp_path`, and not where they were."""
+        self._temporary, self._originals = temporary, originals
         self.needs: set[str] = set()
         self._variables: dict[str, str] = {}  # by their text. A name that the person was told of stays
         for secret in (each for step in steps for each in secrets_of(step)):
@@ -162,7 +159,7 @@ class _Writer:
             case App():
                 return "app"
             case Window() if value.place and value.title:
-                return f"app.wait_for_window({self._text(value.title)})"
+                return f"app.wait_for_window({self.expression(value.title)})"
             case Window():
                 return f"app.windows[{value.place}]"
             case Locator():
@@ -181,6 +178,8 @@ class _Writer:
             case Code():
                 self.needs.add(re.split(r"\W", value.source)[0])
                 return value.source
+            case Start():  # a part of a secret or of a folder's path would not be known for one
+                return self._text(value.with_whole(self._substitutes))
             case Words(flags=None):
                 return self._text(value.source)
             case Words():
@@ -200,17 +199,18 @@ class _Writer:
         for folder in self._temporary:
             if file.path.startswith(f"{folder}/"):
                 return Code(f"tmp_path / {self._text(os.path.relpath(file.path, folder))}")
-        if file.is_saved and self._moves_saved_files:
+        if file.is_saved and self._originals:
             self._move(file.path)
         return self._moved.get(file.path, file.path)
 
     def _copy(self, path: str, source: Code | None = None) -> Code | None:
         """Return code that gives the test a copy of the file, if it would otherwise change the person's."""
         is_ours = path in self._moved or any(path.startswith(f"{each}/") for each in self._temporary)
-        if is_ours or not (
-            self._moves_saved_files and os.path.isabs(path) and was_written(path, self._began)
-        ):
+        if is_ours or not (self._originals and os.path.isabs(path) and self._originals.has_changed(path)):
             return None
+        if stored := self._originals.stored(path):
+            self.needs.add("Path")
+            source = Code(f"Path(__file__).parent / {self._text(stored)}")
         copy = Code(f"shutil.copy({source.source if source else self._text(path)}, tmp_path)")
         self.needs |= {"shutil", "tmp_path"}
         self._move(path)

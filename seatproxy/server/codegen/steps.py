@@ -2,11 +2,12 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+import re
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field, replace
 from typing import NamedTuple, TypeGuard
 
-from ...protocol.locators import Steps
+from ...protocol.locators import Steps, Words
 
 
 class Locator(NamedTuple):
@@ -26,9 +27,21 @@ class Code:
     source: str
 
 
+class Start(Words, frozen=True):
+    """The start of a text, which may be all of it."""
+
+    whole: str = ""
+
+    def with_whole(self, parts: Iterable[str]) -> str:
+        """Return it, made longer if it ends in the middle of one of those parts."""
+        length = len(self.source)
+        found = (match for part in parts for match in re.finditer(re.escape(part), self.whole))
+        return self.whole[: max([length, *(each.end() for each in found if each.start() < length)])]
+
+
 class Window(NamedTuple):
     id: int
-    title: str  # a part of its title that tells it from the others, or empty if there is none
+    title: Start | None  # if that tells it from the others
     place: int  # in `app.windows`
     size: tuple[int, int]  # in logical pixels
 

@@ -75,10 +75,11 @@ def window_of(snapshot: Snapshot, pane: Pane) -> Window:
         round(pane.bounds.width / snapshot.picture.scale),
         round(pane.bounds.height / snapshot.picture.scale),
     )
-    place, title = snapshot.windows.index(pane.window), locators.stable_prefix(pane.title)
+    place, start = snapshot.windows.index(pane.window), locators.stable_start(pane.title)
+    title = start.source
     others = [each for at, each in enumerate(snapshot.titles) if at != place]
     is_telling = title not in others and (title == pane.title or not any(title in each for each in others))
-    return Window(pane.window, title if is_telling else "", place, size)
+    return Window(pane.window, start if title and is_telling else None, place, size)
 
 
 def sizes_of(snapshot: Snapshot, panes: Iterable[Pane]) -> tuple[Window, ...]:
@@ -181,7 +182,7 @@ def pick(
             raise
         seen = None
     if seen:
-        return Target(spot, Locator(seen.steps), seen.bounds)
+        return Target(spot, Locator(seen.steps), seen.bounds, words=seen.words)
     if node:
         return target_of(spot, Found(node, reading))
     raise NoMatch(f"Neither a widget nor any words are at {subject}.")

@@ -71,6 +71,10 @@ class FileDialog:
             return self.root.number == roles.FILE_CHOOSER
         return self.window.parent_id is not None and bool(_TITLE.match(self.window.title))
 
+    def folder(self) -> str | None:
+        """Return the path of the folder that it shows, if it tells that."""
+        return None
+
     def passes_on_missing_files(self) -> bool:
         """Return whether it is for opening, and yet would give the app a file that does not exist."""
         return False

@@ -13,9 +13,11 @@ class QtFileDialog(FileDialog):
 
     def is_recognised(self) -> bool:
         """It has a box with the folder's path, a box of file types, a sidebar, the files and a field."""
+        return bool(self.folder() and len(_views(self.widgets)) > 1 and fields(self.widgets))
+
+    def folder(self) -> str | None:
         boxes = [each for each in self.widgets if each.role == "combobox"]
-        shows_folder = len(boxes) > 1 and boxes[0].words.startswith("/")
-        return shows_folder and len(_views(self.widgets)) > 1 and bool(fields(self.widgets))
+        return boxes[0].words if len(boxes) > 1 and boxes[0].words.startswith("/") else None
 
     def choose(self, controls: Controls, path: str) -> None:
         refuse_quotes([path])

@@ -102,7 +102,7 @@ class Sitting:
                 self.gestures.add(events.KeyPress(self.tick(True), Spot(self.snapshot, PANE), stroke))
 
     def source(self, ocr=None):
-        interpreter, all_ = Interpreter(ocr or Blind()), self.gestures.pending
+        interpreter, all_ = Interpreter(ocr or Blind(), OPENING), self.gestures.pending
         for previous, gesture, following in zip([None, *all_], all_, [*all_[1:], None], strict=False):
             interpreter.take(Context(gesture, self.readings, previous, following))
         return script.test_file(OPENING, interpreter.steps)

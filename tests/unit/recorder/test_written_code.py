@@ -1,5 +1,6 @@
 import ast
 import os
+import time
 from pathlib import Path
 
 import pytest
@@ -9,7 +10,7 @@ from hypothesis import strategies as st
 from seatproxy.protocol.startup import Plan
 from seatproxy.server.codegen import locators, script
 from seatproxy.server.codegen.opening import opening
-from seatproxy.server.codegen.steps import FilePath, Step, on_app
+from seatproxy.server.codegen.steps import Call, FilePath, Locator, Secret, Step, on_app
 from tests.unit.recorder.sitting import OPENING, field, tree, widget
 
 
@@ -32,7 +33,7 @@ def test_the_test_gets_the_sandbox_that_the_app_had():
     shared = {"network": True, "read_only": ["/project/data", "/srv/app"], "writable": [], "home_at": None}
     given = {"command": ["app"], "transport": "auto", "bus": "private", "sandbox": shared}
     start = opening(
-        Plan(**dict.fromkeys(Plan._fields) | given), "/tmp/seatproxy-home-1", Path("/project/t.py")
+        Plan(**dict.fromkeys(Plan._fields) | given), {"HOME": "/tmp/seatproxy-home-1"}, Path("/project/t.py")
     )
     source = script.test_file(start, [])
     assert "from seatproxy import Sandbox" in source and "cwd=tmp_path" in source and not start.warnings
@@ -46,7 +47,7 @@ def plan(**given):
 
 def test_a_home_with_a_fixed_path_keeps_that_path():
     sandbox = {"network": False, "read_only": [], "writable": [], "home_at": "/home/user"}
-    start = opening(plan(home="temporary", sandbox=sandbox), "/home/user", None)
+    start = opening(plan(home="temporary", sandbox=sandbox), {"HOME": "/home/user"}, None)
     source = script.test_file(start, [Step(on_app("wait_for_window", "/home/user/a.txt"))])
     assert 'home=tmp_path, sandbox=Sandbox(home_at="/home/user"))' in source
     assert 'wait_for_window("/home/user/a.txt")' in source
@@ -54,7 +55,7 @@ def test_a_home_with_a_fixed_path_keeps_that_path():
 
 def test_no_folder_of_another_run_of_pytest_is_written():
     home, document = "/tmp/pytest-1/home0", "/tmp/pytest-1/test_a0/a.txt"
-    start = opening(plan(command=["app", document], home=home), home, None, scratch="/tmp/pytest-1")
+    start = opening(plan(command=["app", document], home=home), {"HOME": home}, None, scratch="/tmp/pytest-1")
     source = script.test_file(start, [Step(on_app("type_text", f"{home}/b"))])
     assert "pytest-1" not in source and "Make them in tmp_path" in start.warnings[0]
     assert 'launch(["app", str(tmp_path) + "/a.txt"], home=tmp_path, cwd=tmp_path)' in source
@@ -66,7 +67,7 @@ def test_a_file_that_was_saved_elsewhere_is_saved_in_the_tests_own_folder():
         Step(on_app("choose_files", [FilePath("/data/new.txt", is_saved=True)])),
         Step(on_app("wait_for_window", "/data/new.txt")),
     ]
-    lines = script.test_file(opening(plan(home="/mine"), "/mine", None), steps).splitlines()
+    lines = script.test_file(opening(plan(home="/mine"), {"HOME": "/mine"}, None), steps).splitlines()
     assert [line.strip() for line in lines[1:]] == [
         'app = launch(["app"], home="/mine")',
         'app.choose_files(["/data/old.txt"])',
@@ -75,28 +76,42 @@ def test_a_file_that_was_saved_elsewhere_is_saved_in_the_tests_own_folder():
     ]
 
 
-def test_a_file_of_the_persons_that_the_app_changed_is_copied_for_the_test(tmp_path):
-    named, typed, opened, kept = files = [tmp_path / f"{name}.txt" for name in "abcd"]
+def test_a_file_of_the_persons_that_the_app_changed_is_copied_as_it_was(tmp_path):
+    named, typed, opened, _ = files = [tmp_path / f"{name}.txt" for name in "abcd"]
     for file in files:
-        file.touch()
-    start = opening(plan(command=["app", "a.txt", "d.txt"], cwd=str(tmp_path)), None, tmp_path / "t.py")
-    for file in files:
-        os.utime(file, (0, start.began + (-1 if file is kept else 1)))
-    steps = [
-        Step(on_app("type_text", str(typed))),
-        Step(on_app("choose_files", [FilePath(str(opened), is_saved=False)])),
-        Step(on_app("wait_for_window", f"{named} - Editor")),
-    ]
+        file.write_text("before")
+        os.utime(file, (0, 0))
+    start = opening(plan(command=["app", "a.txt", "d.txt"], cwd=str(tmp_path)), {}, tmp_path / "t.py")
+    steps = [Step(on_app("choose_files", [FilePath(str(opened), is_saved=False)]))]
+    assert "shutil" not in script.test_file(start, steps)
+    for file in (named, typed, opened):
+        file.write_text("after")
+        os.utime(file, (0, time.time() + 1))
+    steps += [Step(on_app("type_text", str(typed))), Step(on_app("wait_for_window", f"{named} - Editor"))]
     source = script.test_file(start, steps)
     assert "import shutil" in source
-    assert '["app", shutil.copy(Path(__file__).parent / "a.txt", tmp_path), "d.txt"]' in source
-    assert all(f'shutil.copy("{each}", tmp_path)' in source for each in (typed, opened))
+    assert '"app", shutil.copy(Path(__file__).parent / "files/t/a.txt", tmp_path), "d.txt"' in source
+    assert 'choose_files([shutil.copy(Path(__file__).parent / "files/t/c.txt", tmp_path)])' in source
+    assert {each.name: each.read_text() for each in tmp_path.glob("files/t/*")} == {
+        "a.txt": "before",
+        "c.txt": "before",
+    }
+    assert f'shutil.copy("{typed}", tmp_path)' in source  # which was not known before it changed
+    assert "has your changes" in start.originals.warnings[str(typed)]
     assert 'wait_for_window(str(tmp_path / "a.txt") + " - Editor")' in source
 
 
-@pytest.mark.parametrize("time", ["14:32", "14\u200e\u223632"])
-def test_a_name_with_a_time_is_passed_over(time):
-    rows = [widget("button", f"Wake up {time}", 0), widget("button", "Add", 1)]
+@pytest.mark.parametrize("secret", ["correcthorsebattery", "correct horse battery", "key_0123456789abcdef"])
+def test_a_long_name_is_not_cut_in_the_middle_of_a_secret(secret):
+    notice = widget("text", f"The login was refused: {secret} is wrong. {'Try again. ' * 8}", 0)
+    locator = Locator(locators.locator_of(notice, tree(notice, widget("text", "Other", 1))))
+    steps = [Step(on_app("type_text", Secret(secret, True))), Step(Call(locator, "click"))]
+    assert 'text="The login was refused: " + os.environ["PASSWORD"])' in script.test_file(OPENING, steps)
+
+
+@pytest.mark.parametrize("clock", ["14:32", "14\u200e\u223632"])
+def test_a_name_with_a_time_is_passed_over(clock):
+    rows = [widget("button", f"Wake up {clock}", 0), widget("button", "Add", 1)]
     assert "32" not in script.locator(locators.locator_of(rows[0], tree(*rows)))
 
 

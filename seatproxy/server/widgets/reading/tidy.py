@@ -19,7 +19,15 @@ def tidy(toplevels: list[Node]) -> list[Node]:
         for node in window.descendants():
             _mark_custom_view(node)
         tidy_below(window)
-    return [top for top in toplevels if top.name or top.gap or not all(n.extents.empty for n in top.children)]
+    return list(filter(_holds_anything, toplevels))
+
+
+def _holds_anything(window: Node) -> bool:
+    is_a_widget = (
+        window.role in (*roles.FIELDS, *roles.COLLECTIONS) and not window.is_in_popup
+    )  # as Qt allows
+    has_content = not all(each.extents.empty for each in window.children)
+    return bool(window.name or window.gap or is_a_widget or has_content)
 
 
 def tidy_below(node: Node) -> None:
