@@ -48,6 +48,14 @@ class Swing(Toolkit):
         """Return the text with surrogate pairs for its wide characters, as AWT cuts a keysym to 16 bits."""
         return "".join(map(chr, array.array("H", text.encode("utf-16"))[1:]))
 
+    def correct_states(self, bus: Bus, nodes: list[Node]) -> None:
+        """Keep the rows of a list or a tree that are scrolled away, which it calls invisible."""
+        for node in nodes:
+            holder = node.parent
+            is_open_row = holder and holder.role == "treeitem" and holder.has(State.EXPANDED)
+            if node.states and holder and (is_open_row or holder.role in ("list", "tree")):
+                node.set(State.VISIBLE)
+
     def correct(self, bus: Bus, nodes: list[Node]) -> None:
         displaced: dict[Node, list[Node]] = {}
         for node in nodes:
