@@ -84,3 +84,21 @@ def test_no_option_is_clicked_through_the_scroll_arrow_of_a_short_menu():
     with seatproxy.launch(["/usr/bin/python3", "-B", FORMS / "low_list_gtk.py"], home="temporary") as app:
         for option in ("CR", "LF", "CR+LF"):
             assert app.locator("combobox").select_option(option, timeout=10).verified
+
+
+@pytest.fixture(scope="module")
+def stubborn():
+    with seatproxy.launch(["/usr/bin/python3", "-B", FORMS / "stubborn_qt.py"], home="temporary") as app:
+        yield app
+
+
+@pytest.mark.parametrize(("label", "why"), [("Title", "lost the focus"), ("Note", "kept its old text")])
+def test_a_fill_raises_where_the_app_takes_the_keys_that_select_all(stubborn, label, why):
+    with pytest.raises(seatproxy.NotDelivered, match=why):
+        stubborn.locator(label=label).fill("Edited", delivery="seat")
+
+
+def test_a_label_that_is_paired_with_nothing_does_not_prove_a_field_absent(stubborn):
+    stubborn.locator("slider").wait_for()
+    with pytest.raises(seatproxy.Error, match="not clear what the text"):
+        stubborn.locator("slider", label="Slide").count()

@@ -10,8 +10,8 @@ from typing import NamedTuple, Protocol
 
 from ...actions import Point
 from ...geometry import Rect
-from ...protocol.locators import Beside, Cell, Nth, Query, Side, Steps, Words
-from ..widgets import beside, query
+from ...protocol.locators import Beside, Cell, Filter, Nth, Query, Side, Steps, Words
+from ..widgets import beside, query, unpaired_labels
 from ..widgets.atspi import roles
 from ..widgets.atspi.node import Node
 from ..widgets.sight import Picture, Sighting
@@ -57,9 +57,13 @@ def _is_in(node: Node, pane: Pane) -> bool:
 
 def locator_of(node: Node, nodes: list[Node]) -> Steps:
     """Return a locator for the widget: by name, as a table's cell, by its neighbour, or else by number."""
-    return (
+    steps = (
         _named(node, nodes) or _as_cell(node, nodes) or _by_neighbour(node, nodes) or _numbered(node, nodes)
     )
+    for count, step in enumerate(steps, 1):
+        if isinstance(step, Query) and step.label and unpaired_labels.out_of_view(step, nodes):
+            return (*steps[:count], Filter(visible=True), *steps[count:])
+    return steps
 
 
 def matches(steps: Steps, nodes: list[Node]) -> list[Node]:

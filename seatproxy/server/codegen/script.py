@@ -7,7 +7,7 @@ import textwrap
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
 
-from ...protocol.locators import Beside, Cell, Nth, Query, Steps, Words
+from ...protocol.locators import Beside, Cell, Filter, Nth, Query, Steps, Words
 from .masks import SHORTEST_SECRET, random_name_of
 from .originals import Originals
 from .steps import (
@@ -241,6 +241,8 @@ class _Writer:
                 return "last"
             case Nth():
                 return f"nth({step.index})"
+            case Filter(visible=True):
+                return "filter(visible=True)"
             case Beside():
                 return f"{step.side}({self.expression(Locator(step.anchor))})"
             case Cell():

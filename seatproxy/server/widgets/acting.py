@@ -199,7 +199,7 @@ class Actor:
         when there is no other obstacle. The last look is the first that begins after the deadline.
         """
         search, end = self.search, time.monotonic() + deadline().remaining
-        sweeps = sweeping.ListSweeps(self.seat, search.steps)
+        sweeps, scroller = sweeping.ListSweeps(self.seat, search.steps), scrolling.Scroller(self.reader)
         log(f"waiting for {search}")
         while True:
             self.seat.hold_input()
@@ -209,6 +209,9 @@ class Actor:
                 matches = search.look()
                 found = self._only(matches, must_match=is_last)
                 if not found and self.policy != "semantic" and sweeps.step(matches):
+                    continue
+                if not found and self.policy != "semantic" and (label := matches.label_out_of_view):
+                    scroller.step(matches.snapshot, label, label.whole)
                     continue
             if found:
                 self._seeker.words = None  # scrolling for it later would move what else was aimed at

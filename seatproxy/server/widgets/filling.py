@@ -20,6 +20,8 @@ from .reading import texts
 from .reading.snapshot import Snapshot
 from .reading.walk import Depth
 
+_SHORTCUT = "Ctrl+A was pressed to select all, and may be a shortcut of the app's. Look at what it did"
+
 
 def unfillable(snapshot: Snapshot, target: Target) -> str | None:
     """Return what would keep a person from typing into it, such as "read-only"."""
@@ -115,7 +117,16 @@ class _Field:
             self._put_back(before)
             state = "is as it was" if node.value == before else "stays changed"
             raise self._actor.failure(f"did not accept that value. It made {made!r} of it, and {state}", node)
+        self._refuse_wrong_text(before or "", text, route)
         return Outcome(route, False, node.value)
+
+    def _refuse_wrong_text(self, before: str, text: str, route: Route) -> None:
+        """Raise unless the field holds what the app may have made of the text, as by a limit or a format."""
+        actor, node, now = self._actor, self._node, self._node.value or ""
+        if re.search(r"\w", before) and now in (before + text, text + before):
+            raise actor.failure("kept its old text beside the new", node)
+        if route == "seat" and not (text.startswith(now) or actor.has_focus(node)):
+            raise actor.failure(f"lost the focus before it had the text. {_SHORTCUT}", node)
 
     def _was_completed(self, text: str) -> bool:
         """Return whether the app has added to the end of the text, and the field still has the focus."""
@@ -272,7 +283,10 @@ def _type_into_cell(actor: Actor, cell: Node, text: str) -> None:
         seat.perform(*keys)
         actor.undo.pop()
         return
-    seat.perform(Key("ctrl+a"), replacing(text), Key("Delete"))
+    seat.perform(Key("ctrl+a"))
+    if actor.wait_for(cell, lambda: True, 0) is Effect.GONE:
+        raise actor.failure(f"went away before anything was typed. {_SHORTCUT}", cell)
+    seat.perform(replacing(text), Key("Delete"))
     actor.close_menus()  # a list of completions would take the Enter
     actor.undo.pop()  # once Enter has closed the editor, Escape would close the table's dialog
     seat.perform(Key("Enter"))

@@ -21,7 +21,7 @@ from ...protocol.locators import (
     spell,
     split_window,
 )
-from . import aiming, beside, outline, placeholders, query, refs, sightings
+from . import aiming, beside, outline, placeholders, query, refs, sightings, unpaired_labels
 from .atspi import roles
 from .atspi.grid import NoCell
 from .atspi.node import Gap, Node, flattened
@@ -55,6 +55,8 @@ class Matches:
     """Why a table did not give the cell."""
     doubt: str | None = None
     """Why a step could not tell what it leads to."""
+    label_out_of_view: Node | None = None
+    """A label that may be that of one more match, which would show once it was scrolled to."""
     window_id: int | None = None
     """The window to which the search is kept."""
 
@@ -152,6 +154,8 @@ def _take(reader: Reader, matches: Matches, step: Step, *, is_first: bool, in_vi
                 _note_unread_text(matches, [n for n in inside if query.matches(but_for_text, n)], step.text)
             elif step.text:
                 _note_cut_texts(matches, [*holders, *inside])
+            if step.label:
+                _note_unpaired_label(matches, step, inside, in_view_only=in_view_only)
             if step.placeholder:
                 fields, doubt = placeholders.having(
                     reader.bus, matches.snapshot, matches.nodes, step.placeholder
@@ -289,6 +293,17 @@ def _note_gaps(matches: Matches, nodes: list[Node], role: str | None, *, in_view
             matches.gaps.append((node, gap))
 
 
+def _note_unpaired_label(matches: Matches, step: Query, nodes: list[Node], *, in_view_only: bool) -> None:
+    if not in_view_only and (label := unpaired_labels.out_of_view(step, nodes)):
+        matches.label_out_of_view = label
+        matches.doubt = (
+            f"the label {outline.quoted(label.name)} is out of view, where the app does not tell its field. "
+            "Scroll to it, and add filter(visible=True)"
+        )
+    elif label := unpaired_labels.in_view(step, nodes):
+        matches.doubt = f"it is not clear what the text {outline.quoted(label.name)} labels. Use right_of"
+
+
 def _note_cut_texts(matches: Matches, nodes: list[Node]) -> None:
     matches.gaps += [(node, _CUT_TEXT) for node in nodes if node.is_text_cut]
 
@@ -308,7 +323,7 @@ def _may_hold(gap: Gap, role: str) -> bool:
 def _take_nth(matches: Matches, index: int) -> None:
     """Keep that one match, unless something that was not read could change which one it is."""
     if matches.doubt or not -len(matches.targets) <= index < len(matches.targets):
-        matches.targets = []
+        matches.targets, matches.label_out_of_view = [], None  # scrolling would not settle the order
         return
     chosen = matches.targets[index]
     seen = in_reading_order([*matches.misread, *(n for n in matches.targets if isinstance(n, Sighting))])

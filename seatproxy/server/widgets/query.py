@@ -47,6 +47,11 @@ def is_label_of(query: Query, node: Node) -> bool:
     return query.role in (None, "text") and matches(structs.replace(query, role=node.role), node)
 
 
+def is_label(query: Query, words: str) -> bool:
+    """Return whether a control with those words for its label would have the query's."""
+    return any(patterns.equal(wanted, words) for trait, wanted in _traits(query) if trait == "label")
+
+
 def role_sought(query: Query) -> str | None:
     """Return the role of what the query looks for. A label or a placeholder alone means a field."""
     return query.role or ("textbox" if query.label or query.placeholder else None)

@@ -115,6 +115,15 @@ class Search:
         found = matches.targets
         if matches.is_order_unknown and any(gap.is_out_of_view for _, gap in matches.gaps):
             raise Error(f"It cannot be told which widget {self} is: {self.why_there_may_be_more(matches)}.")
+        if (
+            found
+            and (label := matches.label_out_of_view)
+            and not aiming.behind_modal(matches.snapshot, label)
+        ):
+            raise AmbiguousMatch(
+                f"{self} may match another widget, as that label is also out of view. Scroll to the one that "
+                f"you mean, and add filter(visible=True):{self.listing([*found, label])}"
+            )
         if len(found) > 1:
             free = [target for target in found if not aiming.behind_modal(matches.snapshot, target)]
             if len(free) != 1:

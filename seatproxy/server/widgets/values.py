@@ -73,7 +73,8 @@ class _Slider:
             return Outcome("seat", True, f"{nearest:.15g}")
         with contextlib.suppress(Error):
             self._bring_to(None, before)
-        state = "is as it was" if self._is_at(before) else f"stays at {self._read():.15g}"
+        self._node.value = f"{self._read():.15g}"  # which the error lists
+        state = "is as it was" if self._is_at(before) else f"stays at {self._node.value}"
         reached = f"The pointer and the keys reached {nearest:.15g}"
         raise self._actor.failure(f"did not come to {value:.15g}. {reached}, and it {state}", self._node)
 

@@ -1,0 +1,17 @@
+"""A form of GTK 3 that is too long for its window, with labels that are related to nothing."""
+
+import gi
+
+gi.require_version("Gtk", "3.0")
+from gi.repository import Gtk  # noqa: E402
+
+window, grid, view = Gtk.Window(title="Form"), Gtk.Grid(), Gtk.ScrolledWindow()
+for row, label in enumerate(["Name", *(f"Line {number}" for number in range(30)), "Name", "Website"]):
+    entry = Gtk.Entry()
+    entry.connect("changed", lambda entry, row=row: window.set_title(f"{row}: {entry.get_text()}"))
+    grid.attach(Gtk.Label(label=f"{label}:"), 0, row, 1, 1)
+    grid.attach(entry, 1, row, 1, 1)
+view.add(grid)
+window.add(view)
+window.show_all()
+Gtk.main()

@@ -1,0 +1,29 @@
+"""Fields that do not let their text be replaced, and a slider whose label is hard to pair with it."""
+
+from PyQt6 import QtCore, QtGui, QtWidgets
+
+
+class Lenient(QtWidgets.QLineEdit):
+    """Leaves Ctrl+A to the window."""
+
+    def event(self, event):
+        return event.type() != QtCore.QEvent.Type.ShortcutOverride and super().event(event)
+
+
+def add_a_row():
+    if title.hasFocus():
+        title.setText("New"), other.setFocus()
+
+
+app, window = QtWidgets.QApplication([]), QtWidgets.QWidget()
+form = QtWidgets.QFormLayout(window)
+form.addRow("Other", other := QtWidgets.QLineEdit())
+form.addRow("Title", title := Lenient("Old"))
+form.addRow("Note", Lenient("Old"))
+QtGui.QShortcut(QtGui.QKeySequence("ctrl+a"), window, add_a_row)
+row, group = QtWidgets.QHBoxLayout(), QtWidgets.QGroupBox("Tone")
+QtWidgets.QHBoxLayout(group).addWidget(QtWidgets.QLabel("Slide"))
+row.addWidget(group), row.addWidget(QtWidgets.QSlider(QtCore.Qt.Orientation.Horizontal, minimumHeight=90))
+form.addRow(row)
+window.show()
+app.exec()
