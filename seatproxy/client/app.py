@@ -293,6 +293,7 @@ class AppCalls(Handle, Generic[W, L, N, T]):
         Returns its exit status. If the app stays, as it does to ask whether to save, this raises and the
         seat lives on.
         """
+        notes.ends_with(self._client, sys.exception())  # as in a `finally` block
         status = self._client.call(Quit(timeout=timeout))
         self._client.stop()
         return status

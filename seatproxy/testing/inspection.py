@@ -39,7 +39,11 @@ def inspect(test: pytest.Item, results: Results | None, failure: pytest.Exceptio
     if not names:
         return say.line(f"{test.nodeid} failed, and has no running app to inspect.")
     output, scratch = (results or Results(test)).folder / "recorded.py", _scratch_of(test.config)
-    inspected = [InspectedApp(app, output, failure=told, finished=finished, scratch=scratch) for app in names]
+    headings = {app: f"{name}. {told}" if len(names) > 1 else told for app, name in names.items()}
+    inspected = [
+        InspectedApp(app, output, failure=heading, finished=finished, scratch=scratch)
+        for app, heading in headings.items()
+    ]
 
     def tell(line: str) -> None:
         say.line(line)

@@ -92,6 +92,20 @@ def test_saving_a_file_is_recorded_in_a_narrow_firefox_and_passes_its_replay(she
     assert [each.read_text() for each in tmp_path.rglob("note.txt")] == ["Dear all"]
 
 
+def test_input_and_stop_wait_for_an_assertion_that_is_being_made(browser, shell):
+    process = shell.start("inspect", "--no-replay", "--home", "temporary", "--", "mousepad")
+    with opened(browser, address(process)) as inspector:
+        inspector.press("Record")
+        expect(inspector.page.locator("#keys")).to_be_focused(timeout=30_000)
+        inspector.press("Assert screenshot")
+        inspector.row("textbox").click()
+        inspector.page.locator("#keys").press("Home")
+        inspector.press("Stop")
+        expect(inspector.page.locator("#record")).to_have_text("Record", timeout=60_000)
+        source = inspector.recording.locator("pre").text_content()
+    assert 0 < source.index("    assert_screenshot(") < source.index('"Home"'), source
+
+
 def test_resume_ends_a_recording_whole_and_says_where_it_is(browser, tmp_path):
     (tmp_path / "test_it.py").write_text(TWO_APPS)
     command = [sys.executable, "-m", "pytest", "--seatproxy-inspect", "-pno:anyio", "-pno:hypothesispytest"]
@@ -100,6 +114,7 @@ def test_resume_ends_a_recording_whole_and_says_where_it_is(browser, tmp_path):
             next(line for line in run.stdout if line == "App 2: the window 'second'\n")
             with opened(browser, run.stdout.readline().strip()) as inspector:
                 expect(inspector.page.get_by_role("heading")).to_have_text("second")
+                expect(inspector.page.locator("#failure")).to_contain_text("App 2")
                 inspector.press("Record")
                 expect(inspector.recording).to_contain_text("The app was already in use")
                 expect(inspector.page.locator("#keys")).to_be_focused()

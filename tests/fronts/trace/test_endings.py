@@ -35,6 +35,16 @@ def test_the_error_that_a_script_dies_of_is_its_last_step_with_a_picture(tmp_pat
     assert last["after"]["title"] == "foot" and last["calls"][0]["line"] == 4
 
 
+def test_an_error_on_whose_way_the_app_is_quit_has_a_picture(tmp_path):
+    with pytest.raises(ValueError), seatproxy.launch(["foot", "cat"], trace=tmp_path) as app:
+        try:
+            raise ValueError("the test's own")
+        finally:
+            app.quit()
+    raised = next(step for step in steps(app.trace_path) if step["kind"] == "raised")
+    assert raised["error"]["message"] == "the test's own" and raised["after"]["title"] == "foot"
+
+
 def test_polls_windows_turns_ctrl_c_and_text_after_a_crash_are_told_truly(tmp_path):
     try:
         raise ValueError("from before the launch")
