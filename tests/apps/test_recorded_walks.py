@@ -211,6 +211,18 @@ def test_a_file_of_the_persons_that_was_replaced_is_not_replaced_again_by_the_te
     assert theirs.read_text() == "later work"
 
 
+def test_screenshots_of_a_field_whose_caret_fades_hold_in_the_next_run(tmp_path):
+    file = tmp_path / "test_caret.py"
+    with seatproxy.launch(["gnome-calculator"], home="temporary", display="headless") as app:
+        walker = Walker(app, False, 0)
+        walker.call(StartRecording(os.fsencode(file)))
+        for digit in "12345":  # each at another moment of the blinking
+            walker.press(digit)
+            walker.claim(app.locator("textbox", text=digit), "screenshot")
+        print(walker.call(StopRecording()).source)
+    assert_passes(file)
+
+
 QT_EDITOR = """
 import sys
 from pathlib import Path

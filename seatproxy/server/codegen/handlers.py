@@ -8,6 +8,7 @@ import trio
 from ... import pictures, png
 from ...actions import Move
 from ...errors import Refused, UsageError
+from ...geometry import Rect
 from ...protocol.recording import AddAssertion, Picked, PointOrRef, Script, StartRecording
 from ...protocol.requests import Capture, Perform
 from ...protocol.widgets import Bounds, ReadText
@@ -15,6 +16,7 @@ from ...protocol.windows import ActivateWindow
 from ..core.router import Router
 from ..session import Session
 from ..widgets.requests import WidgetRequests
+from ..widgets.sight import Picture
 from . import masks, script, targets
 from .events import Reading
 from .opening import opening
@@ -23,6 +25,8 @@ from .snapshots import Snapshots, WidgetReader
 from .steps import App, Call, Step, on_app
 from .targets import Target
 from .testfile import TestFile
+
+_PAUSES_FOR_A_CARET = (0.2, 0.2)  # in seconds. One that fades stays as it is for 0.3 at most
 
 
 class Handlers:
@@ -113,6 +117,8 @@ class Handlers:
         area = await call(Bounds(target.locator.steps))
         await call(Capture())
         reading = await self._read_widgets()
+        seen = reading.snapshots[1].picture
+        carets = await self._blinking_caret(seen, area)
         await recording.catch_up()
         paths = masks.for_paths(reading, area, recording.opening.folders)
         secrets = await trio.to_thread.run_sync(
@@ -125,24 +131,33 @@ class Handlers:
                 "That shows a folder whose path is another in each run. Assert its text instead."
             )
         recording.require_no_input_since(input_count)
-        whole = pictures.blacked_out(reading.snapshots[1].picture.image(), secrets)
+        whole = pictures.blacked_out(seen.image(), secrets)
         picture = png.encode(whole.crop(area.corners).tobytes(), area.width, area.height)
         stem = target.node.role if target.node else "words"
         name = await trio.to_thread.run_sync(
             recording.file.add_baseline, recording.opening.name, stem, picture
         )
         options: dict[str, object] = {"region": Call(target.locator, "bounds")}
-        notes = []
-        if paths:
-            options["masks"] = [tuple(each) for each in paths]
-            notes.append("The masks cover a folder's path, which is another in each run.")
-        if secrets:
-            options["hide"] = [tuple(each) for each in secrets]
-            notes.append("The hidden parts show a secret.")
+        options |= {"masks": [tuple(each) for each in (*paths, *carets)]} if paths or carets else {}
+        options |= {"hide": [tuple(each) for each in secrets]} if secrets else {}
+        notes = {
+            "A mask covers a folder's path, which is another in each run.": paths,
+            "A mask covers the caret.": carets,
+            "The hidden parts show a secret.": secrets,
+        }
+        note = " ".join(words for words, places in notes.items() if places)
         return [
             Step(on_app("move", 0, 0), needs_size_of=targets.sizes_of(snapshot, snapshot.panes)),
-            Step(Call(None, "assert_screenshot", (App(), name), options), " ".join(notes)),
+            Step(Call(None, "assert_screenshot", (App(), name), options), note),
         ]
+
+    async def _blinking_caret(self, seen: Picture, area: Rect) -> list[Rect]:
+        for seconds in _PAUSES_FOR_A_CARET:
+            await self._session.waits.pause(seconds)
+            await self._router.call(Capture())
+            if (later := self._snapshots.now()) and (caret := masks.for_caret(seen, later.picture, area)):
+                return caret
+        return []
 
     async def _target(self, subject: PointOrRef, *, to_assert: bool) -> Target:
         reading = await self._read_widgets()

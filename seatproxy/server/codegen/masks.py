@@ -1,15 +1,19 @@
-"""Finds the parts of a screenshot that show a secret, or a folder's path, which is another in each run."""
+"""Finds the parts of a screenshot that show a secret, or that would be different in the next run."""
 
 import os
 from collections.abc import Callable, Sequence
 
+from PIL import ImageChops
+
 from ...errors import MissingProgram
 from ...geometry import Rect
+from ..widgets.sight import Picture
 from . import locators, secrecy
 from .events import Pane, Reading
 
 SHORTEST_SECRET = 4  # to be looked for in other text
 _MARGIN = 3  # pixels round what OCR has read, as its box may cut a letter
+_WIDEST_CARET = 4  # pixels
 _TITLE_BAR = 40  # logical pixels, for an app that describes no widget
 
 
@@ -17,6 +21,15 @@ def for_paths(reading: Reading, area: Rect, folders: Sequence[str]) -> list[Rect
     """Return the rows of the area that show one of the folders. A longer path moves what is beside it."""
     names = [name for folder in folders if len(folder) > 1 for name in (folder, *random_name_of(folder))]
     return _rows_of(area, _places_with(reading, lambda text: any(name in text for name in names)))
+
+
+def for_caret(one: Picture, later: Picture, area: Rect) -> list[Rect]:
+    """Return the place of a caret that blinks in the area. One that fades may never look the same again."""
+    if corners := ImageChops.difference(one.image(area), later.image(area)).getbbox():
+        left, top, right, bottom = corners
+        if right - left <= _WIDEST_CARET:
+            return [Rect(area.x + left, area.y + top, right - left, bottom - top).grown(1)]
+    return []
 
 
 def for_secrets(reading: Reading, area: Rect, secrets: Sequence[str], ocr: locators.Ocr) -> list[Rect]:
