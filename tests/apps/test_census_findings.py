@@ -40,6 +40,13 @@ def test_an_item_is_chosen_from_a_menu_that_is_already_open_inside_a_swing_windo
     swing.wait_for_window("Renamed")
 
 
+def test_a_menu_that_ignores_escape_is_closed_by_its_title():
+    with seatproxy.launch(["java", FORMS / "NoKeys.java"], home="temporary", timeout=60) as app:
+        assert app.menu_items("File") == ["Rename"]
+        app.menu("File", "Rename")
+        app.wait_for_window("Renamed")
+
+
 def test_a_field_is_filled_in_the_upper_internal_frame_and_not_in_the_lower(swing):
     swing.locator("combobox").press("Shift_L")  # so that neither has the focus
     with pytest.raises(seatproxy.Timeout, match="covered"):

@@ -92,7 +92,7 @@ class Swing(Toolkit):
         return _SwingGrid(bus, table)
 
     def correct_tree(self, bus: Bus, nodes: list[Node], find_ink: FindInk) -> None:
-        """Move each open menu under what opened it. The layer that holds it lists it too, and came first."""
+        """Move each open menu under what opened it. The layer that holds it lists its items too."""
         known = {node.address: node for node in nodes}
         openers = [n for n in nodes if n.has(State.SELECTED if n.number == roles.MENU else State.EXPANDED)]
         openers = [node for node in openers if node.role in ("menu", "combobox") and not node.children]
@@ -100,9 +100,11 @@ class Swing(Toolkit):
             for node in (known[address] for address in listed or [] if address in known):
                 if holder := node.parent:
                     holder.children.remove(node)
-                    holder.role = holder.role if holder.children else "group"
                 node.parent = opener
                 opener.children.append(node)
+        for holder in nodes:
+            if holder.number == roles.POPUP_MENU and holder.child_count and not holder.children:
+                holder.role = "group"
 
     def tidy(self, node: Node, children: list[Node]) -> list[Node]:
         """Let a spinner's entry stand for the spinner, as that is what takes text and has the focus."""

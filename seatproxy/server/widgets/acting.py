@@ -356,6 +356,10 @@ class Actor:
             if not self.reader.look(Depth.CONTROLS if in_window else None).has_open_menu:
                 return
             self.seat.perform(Key("Escape"))
+        # A window in which nothing can have the focus may take no keys. A menu's title closes it too.
+        still_open = self.reader.look(Depth.CONTROLS).overlays if in_window else []
+        for title in (each for each in still_open if each.parent and each.parent.role == "menubar"):
+            self.seat.perform(Click(*title.bounds.center))
 
     def close_all_menus(self) -> None:
         """Close the menus that this action may have opened. Those that the seat knows of need no tree."""
