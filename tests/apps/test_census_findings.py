@@ -99,7 +99,9 @@ def stubborn():
         yield app
 
 
-@pytest.mark.parametrize(("label", "why"), [("Title", "lost the focus"), ("Note", "kept its old text")])
+@pytest.mark.parametrize(
+    ("label", "why"), [("Title", "lost the focus"), ("Note", "kept its old"), ("Essay", "kept its old")]
+)
 def test_a_fill_raises_where_the_app_takes_the_keys_that_select_all(stubborn, label, why):
     with pytest.raises(seatproxy.NotDelivered, match=why):
         stubborn.locator(label=label).fill("Edited", delivery="seat")

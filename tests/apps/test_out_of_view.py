@@ -38,3 +38,8 @@ def test_a_label_that_is_scrolled_away_is_not_overlooked():
             website.count()
         website.fill("far")
         app.wait_for_window("32: far")
+        website.press("Enter")
+        expect(app.locator("slider")).to_have_value(50)
+        with pytest.raises(seatproxy.NoMatch):  # and the wheel is not turned over the dialog
+            app.locator(label="Line 1").fill("behind", timeout=1)
+        expect(app.locator("slider")).to_have_value(50, timeout=1)

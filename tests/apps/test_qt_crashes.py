@@ -15,18 +15,22 @@ app, window = QApplication([]), QMainWindow()
 window.setCentralWidget(QTextEdit())
 menu = window.menuBar().addMenu("&File")
 menu.addAction("New"), menu.addAction("Open")
+menu.addAction("Clear", "F5", app.clipboard().clear)
 window.show()
 app.exec()
 """
 
 
 @pytest.mark.parametrize("transport", ["wayland", "xwayland"])
-def test_a_paste_before_any_copy_does_nothing(transport):
+def test_a_paste_from_an_empty_clipboard_does_nothing(transport):
     with seatproxy.launch(["/usr/bin/python3", "-c", EDITOR], home="temporary", transport=transport) as app:
         area = app.locator("textbox")
         app.press_key("ctrl+v")
         app.type_text("unsaved")
         area.click(button="middle")
+        if transport == "wayland":  # on X11 the seat keeps what an app gives up
+            for key in ("ctrl+a", "ctrl+c", "End", "F5", "ctrl+v"):
+                app.press_key(key)
         app.type_text(" work")
         expect(area).to_have_text("unsaved work")
         assert (app.get_clipboard(), app.clipboard_types()) == ("", [])

@@ -205,7 +205,7 @@ def test_a_file_of_the_persons_that_was_replaced_is_not_replaced_again_by_the_te
         app.wait_for_window("theirs.txt")
         walker.wait_for_windows(1)
         source = walker.call(StopRecording()).source
-    assert theirs.read_text() == "" and 'choose_files([tmp_path / "theirs.txt"])' in source, source
+    assert theirs.read_text() == "" and "shutil.copy(" in source, source
     theirs.write_text("later work")
     assert_passes(file)
     assert theirs.read_text() == "later work"

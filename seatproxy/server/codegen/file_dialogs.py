@@ -22,9 +22,9 @@ from .steps import FilePath, Step, on_app
 _CANCELS = re.compile("cancel|close", re.IGNORECASE)
 _CONFIRMS = re.compile("open|save|choose", re.IGNORECASE)
 _CLOCK_SLACK_SECONDS = 1  # a file system may round its times down
-_UNKNOWN_FILE = (
-    "It is not known which file that dialog chose. The test chooses the same, so it will change that file "
-    "on each run if the app saves it. Use app.choose_files with a path in tmp_path."
+_SAME_FILE = (
+    "These clicks may choose a file of yours, which the app would then change on each run. "
+    "Use app.choose_files with a path in tmp_path."
 )
 
 
@@ -70,15 +70,18 @@ def answer_in(context: Context, steps: Sequence[Step]) -> Answer | None:
 
 def with_choice(steps: Sequence[Step], answer: Answer, opening: Opening) -> list[Step]:
     """Return the steps, with `choose_files` in place of the answer, now that its dialog has closed."""
-    if not (file := _chosen(answer, opening)):
-        is_in_the_test = os.path.isabs(answer.name)  # where a copy takes its place
-        return [*steps] if is_in_the_test else [*steps, Step(warning=_UNKNOWN_FILE)]
-    is_there_in_the_test = any(file.path.startswith(f"{each}/") for each in opening.temporary) or any(
-        step.does("choose_files", [file]) for step in steps
-    )
-    if answer.was_questioned and (is_there_in_the_test or not file.is_saved):
-        return [*steps]  # the test will be asked too
-    return [*steps[: -answer.step_count], Step(on_app("choose_files", [file]))]
+    file = _chosen(answer, opening)
+    is_temporary = file and any(file.path.startswith(f"{each}/") for each in opening.temporary)
+    is_safe = is_temporary or os.path.isabs(answer.name)  # for a typed path, the test has a copy
+    if file and not (answer.was_questioned and (is_safe or _is_asked_again(file, steps, opening))):
+        return [*steps[: -answer.step_count], Step(on_app("choose_files", [file]))]
+    return [*steps] if is_safe else [*steps, Step(warning=_SAME_FILE)]
+
+
+def _is_asked_again(file: FilePath, steps: Sequence[Step], opening: Opening) -> bool:
+    """Return whether the test's app will find the file there too, and so ask whether to replace it."""
+    is_copied = opening.originals.was_seen_unchanged(file.path)
+    return not file.is_saved or is_copied or any(step.does("choose_files", [file]) for step in steps)
 
 
 def _chosen(answer: Answer, opening: Opening) -> FilePath | None:
@@ -93,7 +96,8 @@ def _chosen(answer: Answer, opening: Opening) -> FilePath | None:
     is_whole = answer.name and (told or (answer.is_typed and os.path.isabs(answer.name)))
     paths = [each for each in named if was_written(each, since) or (is_whole and os.path.exists(each))]
     if not paths and opening.app_data:
-        paths = _used_since(f"{opening.app_data}/recently-used.xbel", since)
+        used = _used_since(f"{opening.app_data}/recently-used.xbel", since)
+        paths = [each for each in used if os.path.basename(each).startswith(os.path.basename(answer.name))]
     if len(paths) != 1:
         return None
     was_opened = opening.originals.was_seen_unchanged(paths[0]) and not answer.was_questioned

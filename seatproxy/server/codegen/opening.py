@@ -63,7 +63,8 @@ def opening(
     warnings = tuple(warning for warning, applies in differences.items() if applies)
     launch = Call(None, "launch", (list(command),), options)
     folders, app_data = (home, cwd) if home else (cwd,), None if plan.sandbox else data_home(env)
-    return Opening(name, launch, tuple(temporary), warnings, folders, Originals(path), app_data)
+    originals = Originals(path, plan.sandbox["writable"]) if plan.sandbox else Originals(path)
+    return Opening(name, launch, tuple(temporary), warnings, folders, originals, app_data)
 
 
 def _folders_in(scratch: str, words: list[str]) -> list[str]:

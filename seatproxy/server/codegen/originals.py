@@ -4,6 +4,7 @@ import contextlib
 import itertools
 import os
 import time
+from collections.abc import Sequence
 from pathlib import Path
 
 from ...linux import atomic
@@ -12,8 +13,12 @@ _MOST_BYTES = 32 << 20  # of one file, which is held in memory until it changes
 
 
 class Originals:
-    def __init__(self, test: Path | None) -> None:
-        """`test` is the test's file, beside which the originals are stored."""
+    def __init__(self, test: Path | None, writable: Sequence[str] = ("/",)) -> None:
+        """`test` is the test's file, beside which the originals are stored.
+
+        Only files in `writable` count, so that a confined app cannot have any other read or copied.
+        """
+        self._writable = [os.path.realpath(each) for each in writable]
         self.warnings: dict[str, str] = {}  # by the path that each is about
         self._test, self._began = test, time.time()
         self._contents: dict[str, bytes | None] = {}  # None for a file that is too large
@@ -21,9 +26,11 @@ class Originals:
 
     def has_changed(self, path: str) -> bool:
         """Return whether the file was written during the recording. If not, remember its content."""
+        if not (os.path.isfile(path) and any(map(Path(path).resolve().is_relative_to, self._writable))):
+            return False
         if was_written(path, self._began):
             return True
-        if path not in self._contents and os.path.isfile(path):
+        if path not in self._contents:
             with contextlib.suppress(OSError):
                 is_small = os.path.getsize(path) <= _MOST_BYTES
                 self._contents[path] = Path(path).read_bytes() if is_small else None

@@ -186,7 +186,7 @@ class _Writer:
                 self.needs.add("re")
                 return f"re.compile({self._text(value.source)})"
             case str():
-                return self.expression(copy) if (copy := self._copy(value)) else self._text(value)
+                return self._text(value)
             case tuple():
                 return f"({', '.join(map(self.expression, value))})"
             case list():
@@ -201,7 +201,7 @@ class _Writer:
                 return Code(f"tmp_path / {self._text(os.path.relpath(file.path, folder))}")
         if file.is_saved and self._originals:
             self._move(file.path)
-        return self._moved.get(file.path, file.path)
+        return self._copy(file.path) or self._moved.get(file.path, file.path)
 
     def _copy(self, path: str, source: Code | None = None) -> Code | None:
         """Return code that gives the test a copy of the file, if it would otherwise change the person's."""
@@ -228,7 +228,10 @@ class _Writer:
 
     def _arguments(self, call: Call) -> list[str]:
         options = (f"{name}={self._option(name, value)}" for name, value in call.options.items())
-        return [*map(self.expression, call.arguments), *options]
+        given = call.arguments
+        if call.name in ("type_text", "fill") and isinstance(typed := given[0], str):
+            given = (self._copy(typed) or typed,)
+        return [*map(self.expression, given), *options]
 
     def _option(self, name: str, value: object) -> str:
         return literal(str(value)) if name in ("role", "button", "modifiers") else self.expression(value)

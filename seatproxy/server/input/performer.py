@@ -127,9 +127,9 @@ class Performer:
     async def _make_pasting_safe(self) -> None:
         """Offer a type that nothing takes, to an app that would crash on the agent's empty clipboard."""
         seat = self._seat
-        unused = [each for each in seat.selections if seat.agent not in each.contents]
-        if unused and self._session.toolkit.crashes_on_empty_paste:
-            for selection in unused:
+        empty = [each for each in seat.selections if not each.contents.get(seat.agent)]
+        if empty and self._session.toolkit.crashes_on_empty_paste:
+            for selection in empty:
                 selection.set(seat.agent, Held(seat.services, [NO_DATA], b""))
             await self._session.barrier()
 

@@ -210,7 +210,7 @@ class Actor:
                 found = self._only(matches, must_match=is_last)
                 if not found and self.policy != "semantic" and sweeps.step(matches):
                     continue
-                if not found and self.policy != "semantic" and (label := matches.label_out_of_view):
+                if not found and self.policy != "semantic" and (label := _label_to_scroll_to(matches)):
                     scroller.step(matches.snapshot, label, label.whole)
                     continue
             if found:
@@ -394,6 +394,13 @@ class Actor:
     def misuse(self, what: str, target: Target) -> UsageError:
         """Return the error for an action that such a widget cannot take. `what` follows the locator."""
         return UsageError(f"{self.search} {what}:{self.search.listing([target])}")
+
+
+def _label_to_scroll_to(matches: Matches) -> Node | None:
+    """Return the label that is out of view, unless the wheel would go to a dialog or a menu."""
+    snapshot, label = matches.snapshot, matches.label_out_of_view
+    is_free = label and not (aiming.dialogs_over(snapshot, label) or aiming.behind_modal(snapshot, label))
+    return label if is_free and not snapshot.has_open_menu else None
 
 
 def _inactive_window_of(node: Node, scene: SceneInfo) -> int | None:

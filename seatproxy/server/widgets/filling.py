@@ -78,6 +78,14 @@ def replacing(text: str) -> Action:
     return Text(text) if text else Key("BackSpace")
 
 
+def _is_added(text: str, before: str, now: str) -> bool:
+    """Return whether `now` is the words that were there before, with the text put in somewhere."""
+    if not (text and re.search(r"\w", before) and len(now) == len(before) + len(text)):
+        return False
+    places = (found.start() for found in re.finditer(f"(?={re.escape(text)})", now))
+    return any(now[:at] + now[at + len(text) :] == before for at in places)
+
+
 def _is_typeable(text: str, *, takes_lines: bool) -> bool:
     return "\t" not in text and (takes_lines or "\n" not in text)
 
@@ -103,6 +111,8 @@ class _Field:
         node, before = self._node, self._node.value
         route = self._enter(text)
         effect = self._read_back(before, text)
+        if _is_added(text, before or "", node.value or "") and not self._is_spinner:
+            raise self._actor.failure("kept its old text beside the new", node)
         if route == "seat" and effect is not Effect.GONE and self._was_completed(text):
             self._actor.seat.perform(Key("Delete"))  # what the app has offered after the caret
             effect = self._read_back(before, text)
@@ -117,16 +127,10 @@ class _Field:
             self._put_back(before)
             state = "is as it was" if node.value == before else "stays changed"
             raise self._actor.failure(f"did not accept that value. It made {made!r} of it, and {state}", node)
-        self._refuse_wrong_text(before or "", text, route)
+        has_the_start = text.casefold().startswith((node.value or "").casefold())  # as one that is full has
+        if route == "seat" and not (has_the_start or self._actor.has_focus(node)):
+            raise self._actor.failure(f"lost the focus before it had the text. {_SHORTCUT}", node)
         return Outcome(route, False, node.value)
-
-    def _refuse_wrong_text(self, before: str, text: str, route: Route) -> None:
-        """Raise unless the field holds what the app may have made of the text, as by a limit or a format."""
-        actor, node, now = self._actor, self._node, self._node.value or ""
-        if re.search(r"\w", before) and now in (before + text, text + before):
-            raise actor.failure("kept its old text beside the new", node)
-        if route == "seat" and not (text.startswith(now) or actor.has_focus(node)):
-            raise actor.failure(f"lost the focus before it had the text. {_SHORTCUT}", node)
 
     def _was_completed(self, text: str) -> bool:
         """Return whether the app has added to the end of the text, and the field still has the focus."""

@@ -11,6 +11,16 @@ for row, label in enumerate(["Name", *(f"Line {number}" for number in range(30))
     entry.connect("changed", lambda entry, row=row: window.set_title(f"{row}: {entry.get_text()}"))
     grid.attach(Gtk.Label(label=f"{label}:"), 0, row, 1, 1)
     grid.attach(entry, 1, row, 1, 1)
+
+
+def ask(*_):
+    dialog, scale = Gtk.Dialog(transient_for=window, modal=True), Gtk.Scale.new_with_range(0, 0, 100, 1)
+    scale.set_value(50), scale.set_size_request(400, 300)
+    dialog.get_content_area().add(scale)
+    dialog.show_all()
+
+
+entry.connect("activate", ask)
 view.add(grid)
 window.add(view)
 window.show_all()
