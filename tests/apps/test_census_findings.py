@@ -7,6 +7,8 @@ import pytest
 
 import seatproxy
 from seatproxy import expect
+from seatproxy.protocol.recording import StartRecording, StopRecording
+from tests.apps.test_recorded_walks import Walker
 
 FORMS = Path(__file__).parent / "forms"
 pytestmark = pytest.mark.xdist_group("census-findings")
@@ -40,11 +42,26 @@ def test_an_item_is_chosen_from_a_menu_that_is_already_open_inside_a_swing_windo
     swing.wait_for_window("Renamed")
 
 
-def test_a_menu_that_ignores_escape_is_closed_by_its_title():
+@pytest.fixture(scope="module")
+def keyless():
     with seatproxy.launch(["java", FORMS / "NoKeys.java"], home="temporary", timeout=60) as app:
-        assert app.menu_items("File") == ["Rename"]
-        app.menu("File", "Rename")
-        app.wait_for_window("Renamed")
+        yield app
+
+
+def test_a_menu_and_a_list_that_ignore_escape_are_closed_by_a_click(keyless):
+    assert keyless.menu_items("File") == ["Rename"]
+    assert keyless.locator("combobox").options() == ["Pear", "Plum"]
+    assert "item" not in keyless.tree()
+
+
+def test_an_item_of_a_menu_inside_its_window_is_recorded_and_not_the_button_under_it(keyless):
+    walker = Walker(keyless, False, 0)
+    walker.call(StartRecording())
+    walker.click(keyless.locator("menu", "File"))
+    walker.click(keyless.locator("menuitem", "Rename"), across=20)
+    keyless.wait_for_window("Renamed")
+    source = walker.call(StopRecording()).source
+    assert 'app.menu("File", "Rename")' in source and "click" not in source, source
 
 
 def test_a_field_is_filled_in_the_upper_internal_frame_and_not_in_the_lower(swing):
@@ -111,3 +128,24 @@ def test_a_label_that_is_paired_with_nothing_does_not_prove_a_field_absent(stubb
     stubborn.locator("slider").wait_for()
     with pytest.raises(seatproxy.Error, match="not clear what the text"):
         stubborn.locator("slider", label="Slide").count()
+
+
+def test_the_options_of_a_box_are_not_given_in_part_while_its_groups_are_collapsed(stubborn):
+    with pytest.raises(seatproxy.Error, match="collapsed"):
+        stubborn.locator("combobox").options()
+
+
+@pytest.mark.parametrize("version", "34")
+def test_a_filled_text_view_counts_as_edited_by_the_user(version):
+    with seatproxy.launch(
+        ["/usr/bin/python3", "-B", FORMS / "edits_gtk.py", version], home="temporary"
+    ) as app:
+        assert app.locator("textbox").fill("one\n  ").verified
+        app.wait_for_window(repr("one\n  "))
+
+
+def test_a_page_with_no_width_is_read_and_the_page_before_it_is_not():
+    with seatproxy.launch(["/usr/bin/python3", "-B", FORMS / "edits_gtk.py", "4"], home="temporary") as app:
+        app.locator("button", "Next").click()
+        expect(app.locator("button", "Press")).to_be_visible()
+        expect(app.locator("textbox")).to_be_hidden()

@@ -36,25 +36,31 @@ class Answer(NamedTuple):
     folder: str | None  # if the dialog tells it
     time: float
     is_typed: bool
-    step_count: int  # how many steps at the end of the test gave this answer
+    step_count: int  # how many steps at the end of the test gave this answer. 0 if they must stay
     was_questioned: bool = False  # another dialog followed, as to ask about replacing the file
 
 
-def answer_in(context: Context, steps: Sequence[Step]) -> Answer | None:
-    """Return the answer that the last of a window's steps gave, if it may have confirmed a file dialog."""
+def answer_in(context: Context, steps: Sequence[Step], clicked: str) -> Answer | None:
+    """Return the answer that the last of a window's steps gave, if it may have confirmed a file dialog.
+
+    `clicked` is the name or the words of what the step clicked, or empty.
+    """
     gesture, last = context.gesture, steps[-1]
     assert isinstance(gesture, Located)
     is_enter = last.does("press", "Enter") or last.does("press_key", "Enter")
-    is_button = last.hit and last.hit.role == "button" and not _CANCELS.search("".join(last.hit.path))
+    is_button = last.hit and last.hit.role == "button" and not _CANCELS.search(clicked)
     opens_a_row = isinstance(gesture, Click) and gesture.count == 2 and _only_browses(last)
     found = ((each, _dialog_in(each, gesture.spot.pane)) for each in context.before)
     reading, dialog = next(((each, dialog) for each, dialog in found if dialog), (None, None))
+    if not dialog and _may_be_one_with_no_tree(context, gesture.spot.pane):
+        may_confirm = is_enter or (last.hit and not _CANCELS.search(clicked))
+        return Answer(gesture.spot.pane.window, "", None, gesture.began, False, 0) if may_confirm else None
     if not (dialog and (is_enter or is_button or opens_a_row)):
         return None
     name, count, is_typed = "", 1, False
     fill = steps[-2] if len(steps) > 1 else last
     if opens_a_row:
-        name = last.hit.path[-1] if last.hit and last.hit.role and last.hit.path else ""
+        name = clicked if last.hit and last.hit.role else ""  # OCR may have misread it
     elif fill.call and fill.does("fill") and isinstance(typed := fill.call.arguments[0], str):
         opens_the_field = len(steps) > 2 and steps[-3].does("press_key", "ctrl+l")
         name, count, is_typed = typed, 2 + opens_the_field, is_enter
@@ -63,14 +69,14 @@ def answer_in(context: Context, steps: Sequence[Step]) -> Answer | None:
     while count < len(steps) and _only_browses(steps[-count - 1]):
         count += 1
     # In another language the button may be Cancel. Then only a file that was written or used counts.
-    confirms = is_enter or opens_a_row or (last.hit and _CONFIRMS.search("".join(last.hit.path)))
+    confirms = is_enter or opens_a_row or _CONFIRMS.search(clicked)
     folder = dialog.folder() if confirms and reading is context.fresh else None
     return Answer(gesture.spot.pane.window, name, folder, gesture.began, is_typed, count)
 
 
 def with_choice(steps: Sequence[Step], answer: Answer, opening: Opening) -> list[Step]:
     """Return the steps, with `choose_files` in place of the answer, now that its dialog has closed."""
-    file = _chosen(answer, opening)
+    file = _chosen(answer, opening) if answer.step_count else None
     is_temporary = file and any(file.path.startswith(f"{each}/") for each in opening.temporary)
     is_safe = is_temporary or os.path.isabs(answer.name)  # for a typed path, the test has a copy
     if file and not (answer.was_questioned and (is_safe or _is_asked_again(file, steps, opening))):
@@ -125,7 +131,15 @@ def _only_browses(step: Step) -> bool:
 
 
 def _dialog_in(reading: Reading, pane: Pane) -> FileDialog | None:
-    window = WindowInfo(pane.window, pane.title, "", (pane.bounds.width, pane.bounds.height), True, None)
     roots = (each for each in reading.nodes if not each.parent and pane.shows(each))
-    dialogs = (root.toolkit.file_dialog(window, root) for root in roots)
+    dialogs = (root.toolkit.file_dialog(_as_dialog(pane), root) for root in roots)
     return next((each for each in dialogs if each.is_recognised()), None)
+
+
+def _may_be_one_with_no_tree(context: Context, pane: Pane) -> bool:
+    is_described = any(pane.shows(node) for reading in context.around for node in reading.nodes)
+    return not is_described and FileDialog(_as_dialog(pane), None).is_recognised()
+
+
+def _as_dialog(pane: Pane) -> WindowInfo:
+    return WindowInfo(pane.window, pane.title, "", (pane.bounds.width, pane.bounds.height), True, parent_id=0)

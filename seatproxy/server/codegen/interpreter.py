@@ -58,8 +58,11 @@ class Interpreter:
             return None
         window, windows = gesture.spot.pane.window, gesture.spot.snapshot.windows
         if earlier and earlier.window != window and earlier.window in windows:
-            return earlier._replace(step_count=earlier.step_count + new_steps, was_questioned=True)
-        return file_dialogs.answer_in(context, in_window)
+            count = earlier.step_count and earlier.step_count + new_steps
+            return earlier._replace(step_count=count, was_questioned=True)
+        target = self._clicked
+        clicked = (target.node.name if target.node else target.words) if target else ""
+        return file_dialogs.answer_in(context, in_window, clicked)
 
     def await_closing(self, snapshot: Snapshot) -> None:
         """Add a wait for the last step's window to close, if the snapshot shows that it has.

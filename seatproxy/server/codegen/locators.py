@@ -40,6 +40,8 @@ def widget_at(nodes: list[Node], pane: Pane, point: Point) -> Node | None:
     under = [node for node in nodes if _is_in(node, pane) and node.bounds.contains(*point)]
     if not under:
         return None
+    # A menu or a dialog that is drawn inside the window covers what else is there.
+    under = [n for n in under if any(each.toolkit.is_overlay(each) for each in n.lineage())] or under
     node = min(reversed(under), key=lambda each: each.bounds.width * each.bounds.height)
     if node.role not in _CONTROLS:
         node = next((each for each in node.lineage() if each.role in _CONTROLS and each in under), node)

@@ -43,7 +43,7 @@ def click(gesture: Click | Hover, target: Target, context: Context) -> Step:
     opens |= isinstance(context.following, Located) and 0 < spot.depth < context.following.spot.depth
     if "button" in how:
         return replace(target.step(call), hit=Hit(spot.depth, opens=opens))
-    hit = Hit(spot.depth, node.role if node else "", _path(target), opens)
+    hit = Hit(_depth(target), node.role if node else "", _path(target), opens)
     if node and not node.toolkit.places_popups and not spot.depth:  # whose list of options grabs nothing
         is_option = spot.pane.is_popup and node.role == "menuitem" and node.name
         is_box = node.role == "combobox" and not node.editable
@@ -150,16 +150,22 @@ def _is_taken_whole(target: Target) -> bool:
     return bool(target.node and target.node.role in _DRAGGED_WHOLE and is_inside)
 
 
+def _depth(target: Target) -> int:
+    """Return how deep in menus the target is. The seat does not know of those drawn inside a window."""
+    holders = list(target.node.lineage())[1:] if target.node else []
+    return target.spot.depth or sum(each.role == "menu" and each.toolkit.is_overlay(each) for each in holders)
+
+
 def _path(target: Target) -> tuple[str, ...]:
     """Return the names by which `app.menu` would find the target, or none."""
     if not target.found:
         return ()
     node, nodes = target.found.node, target.found.reading.nodes
     name = node.name or node.description
-    if target.spot.depth:
+    if depth := _depth(target):
         menus = [each for each in node.lineage() if each.role in ("menu", "menuitem", "menubar")]
         names = tuple(dict.fromkeys(each.name for each in menus[-2::-1] if each.name))
-        is_whole = menus and menus[-1].role == "menubar" and len(names) == target.spot.depth + 1
+        is_whole = menus and menus[-1].role == "menubar" and len(names) == depth + 1
         return names if is_whole else (name,) if name else ()
     namesakes = [each for each in nodes if each.role == "button" and name == (each.name or each.description)]
     is_in_bar = node.parent and node.parent.role == "menubar"

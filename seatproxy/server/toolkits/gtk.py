@@ -29,6 +29,7 @@ class Gtk(Toolkit):
     tells_clipping = True
     tells_modal_windows = True
     set_text_is_typed = True
+    tells_set_lines_from_edits = True  # a text view has signals for the end of a user's action
     expansion_keys = ("plus", "minus")
 
     def tells_place(self, node: Node) -> bool:

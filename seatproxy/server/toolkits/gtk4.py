@@ -72,16 +72,21 @@ class Gtk4(Gtk):
             if node.parent and not node.extents.empty and not _may_be_popover(node, node.parent):
                 families.setdefault(node.parent, []).append(node)
         groups = [group for family in families.values() for group in _rivals(family)]
-        asked = list(dict.fromkeys(node for group in groups for node in group))
-        hits = bus.ask_all([(n.address, methods.contains(*n.extents.center, methods.WINDOW)) for n in asked])
-        drawn = {node for node, hit in zip(asked, hits, strict=True) if hit}
+        drawn = _drawn(bus, [node for group in groups for node in group])
         for group in groups:
             if not drawn.isdisjoint(group):
                 for node in set(group) - drawn:
                     node.extents = NOWHERE
+        # The page on show may have no width, and so overlap no other. What is in it is drawn all the same.
+        beside_thin = {node.parent for node in nodes if _is_thin(node)}
+        doubted = [parent for parent in families if parent in beside_thin or _is_thin(parent)]
+        drawn = _drawn(bus, [node for each in doubted for node in (each, *families[each])])
+        for parent in (each for each in doubted if each in drawn or _is_thin(each)):
+            for node in set(families[parent]) - drawn:
+                node.extents = NOWHERE
 
     def is_laid_out(self, node: Node) -> bool:
-        return not node.extents.empty or node.role == "tab"
+        return not node.extents.empty or node.role == "tab" or _is_thin(node)
 
     def after_names(self, bus: Bus, nodes: list[Node]) -> None:
         for node in nodes:
@@ -252,6 +257,19 @@ def _may_be_popover(node: Node, parent: Node) -> bool:
     """
     is_centred = math.dist(node.extents.center, parent.extents.center) <= 2
     return node.number == roles.MENU or (node.number == roles.FILLER and not is_centred)
+
+
+def _is_thin(node: Node) -> bool:
+    """Return whether it is a container with a height and no width, in the middle of its parent."""
+    is_centred = node.parent and abs(node.extents.x - node.parent.extents.center[0]) <= 1
+    return bool(is_centred and node.role == "group" and node.extents.width == 0 < node.extents.height)
+
+
+def _drawn(bus: Bus, nodes: list[Node]) -> set[Node]:
+    """Return those that claim to contain their own centre."""
+    asked = list(dict.fromkeys(nodes))
+    hits = bus.ask_all([(n.address, methods.contains(*n.extents.center, methods.WINDOW)) for n in asked])
+    return {node for node, hit in zip(asked, hits, strict=True) if hit}
 
 
 def _rivals(family: list[Node]) -> Iterator[list[Node]]:

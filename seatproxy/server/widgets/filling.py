@@ -147,7 +147,7 @@ class _Field:
     def _enter(self, text: str) -> Route:
         """Put the text in by the toolkit, the clipboard or the keys: the first of those that suits it."""
         actor, node = self._actor, self._node
-        if self._may_set(text) and semantic.takes_text(self._bus, node) and self._set_text(text):
+        if self._may_set(text) and semantic.takes_text(self._bus, node) and self._set_as_an_edit(text):
             return "semantic"
         actor.refuse_seat("does not let its text be set", node)
         if node.role not in roles.FIELDS and node.parent and node.parent.editable:
@@ -206,6 +206,18 @@ class _Field:
 
         actor.seat.perform(Click(*actor.aim(found, spot_of=spot_of)[1]))
         actor.require_focus(node)
+
+    def _set_as_an_edit(self, text: str) -> bool:
+        """Set the text. Where an app may miss that, set one letter more and take it back with a key."""
+        node = self._node
+        may_miss = node.has(State.MULTI_LINE) and node.toolkit.tells_set_lines_from_edits
+        if not (may_miss and self._actor.policy == "auto"):
+            return self._set_text(text)
+        if not self._set_text(f"{text}x"):
+            return False
+        longer = node.value
+        self._actor.seat.perform(Key("BackSpace"))
+        return text_in(self._actor, node) != longer
 
     def _set_text(self, text: str) -> bool:
         """Set it through the toolkit, and return whether that had an effect."""

@@ -60,10 +60,13 @@ def of_widget(actor: Actor) -> list[str]:
         raise UsageError(f"{search} is no combo box or list:{search.listing([box])}")
     box, offered = menus.open_list(actor, actor.find())
     names = _all_names(actor, offered, str(search))
-    actor.seat.perform(Key("Escape"))
-    for _ in actor.reader.ticks(effect_seconds()):
-        if all(item.bounds.empty for item in offered(actor.reader.look(Depth.IN_VIEW))):
-            return names
+    if any(n.has(State.EXPANDABLE) and not n.has(State.EXPANDED) for n in _items(actor.reader, offered)):
+        raise Error(f"Not all the items of {search} could be read: some are in groups that are collapsed.")
+    for closing in (Key("Escape"), Click(*box.bounds.center)):  # a box may take no keys
+        actor.seat.perform(closing)
+        for _ in actor.reader.ticks(effect_seconds()):
+            if all(item.bounds.empty for item in offered(actor.reader.look(Depth.IN_VIEW))):
+                return names
     raise actor.failure("kept its list open", box)
 
 

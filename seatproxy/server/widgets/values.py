@@ -4,7 +4,7 @@ import contextlib
 import math
 
 from ...actions import Button, Key, Move
-from ...errors import Error, UsageError
+from ...errors import Error, NotDelivered, UsageError
 from ...protocol.requests import Release
 from ...protocol.widgets import Outcome
 from . import filling, numbers, semantic
@@ -68,7 +68,11 @@ class _Slider:
     def set(self, found: Found, value: float) -> Outcome:
         """Bring it to the value. If that cannot be reached exactly, bring it back and raise."""
         before = self._read()
-        self._bring_to(found, value)
+        try:
+            self._bring_to(found, value)
+        except NotDelivered:  # as when it takes no keys, after the pointer has moved it
+            if self._is_at(before):
+                raise
         if numbers.same(nearest := self._read(), value):
             return Outcome("seat", True, f"{nearest:.15g}")
         with contextlib.suppress(Error):

@@ -1,7 +1,7 @@
 import java.awt.KeyboardFocusManager;
 import javax.swing.*;
 
-/** A window that takes no keys, so that Escape does not close its menu. */
+/** A window that takes no keys, so that Escape closes neither its menu nor its list. A button is under the menu. */
 public class NoKeys {
     public static void main(String[] arguments) {
         SwingUtilities.invokeLater(() -> {
@@ -11,6 +11,13 @@ public class NoKeys {
             window.setJMenuBar(new JMenuBar());
             window.getJMenuBar().add(menu);
             KeyboardFocusManager.getCurrentKeyboardFocusManager().addKeyEventDispatcher(key -> true);
+            JButton covered = new JButton();
+            covered.setBounds(0, 5, 45, 15);
+            JComboBox<String> box = new JComboBox<>(new String[] {"Pear", "Plum"});
+            box.setBounds(150, 5, 100, 25);
+            window.setLayout(null);
+            window.add(covered);
+            window.add(box);
             window.setSize(300, 200);
             window.setVisible(true);
         });

@@ -1,4 +1,4 @@
-"""Fields that do not let their text be replaced, and a slider whose label is hard to pair with it."""
+"""Fields that do not let their text be replaced, a slider with a distant label, and a box with groups."""
 
 from PyQt6 import QtCore, QtGui, QtWidgets
 
@@ -26,5 +26,9 @@ row, group = QtWidgets.QHBoxLayout(), QtWidgets.QGroupBox("Tone")
 QtWidgets.QHBoxLayout(group).addWidget(QtWidgets.QLabel("Slide"))
 row.addWidget(group), row.addWidget(QtWidgets.QSlider(QtCore.Qt.Orientation.Horizontal, minimumHeight=90))
 form.addRow(row)
+form.addRow("Voice", box := QtWidgets.QComboBox())
+(piano := QtGui.QStandardItem("Piano")).appendRow(QtGui.QStandardItem("Grand"))
+(voices := QtGui.QStandardItemModel()).appendRow(piano)
+box.setModel(voices), box.setView(QtWidgets.QTreeView(headerHidden=True))
 window.show()
 app.exec()
