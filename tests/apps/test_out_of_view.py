@@ -20,6 +20,7 @@ def test_every_row_of_a_swing_list_is_counted_and_reached():
         for role, name in (("listitem", "Item 33"), ("treeitem", "Branch 33")):
             app.locator(role, name).click()
             app.wait_for_window(name)
+        assert app.locator("table").cell(33, 11).click().verified
         app.locator("combobox").select_option("Option 33")
         app.wait_for_window("Option 33")
 

@@ -293,6 +293,8 @@ class Toolkit:
     """Every widget that scrolls or clips others is in the tree."""
     wheel_gains_speed = False
     """Notches in a row scroll much farther than the same number one by one."""
+    has_sideways_wheel = True
+    """If not, the upright wheel scrolls sideways while Shift is held."""
     tells_modality = False
     """A dialog that is drawn inside a window says so if it is modal."""
     tells_modal_windows = False

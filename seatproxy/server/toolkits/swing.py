@@ -38,6 +38,7 @@ class Swing(Toolkit):
     remakes_cells = True
     tells_passwords = True
     tells_clipping = True
+    has_sideways_wheel = False
     press_seconds = 0.07
 
     @property

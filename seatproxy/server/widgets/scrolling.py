@@ -95,7 +95,7 @@ class Scroller:
                     self._jumps.append(jump)
                     return self._perform(jump)
             if rows and spot.empty:
-                return self._turn_wheel(view, _distance(column, columns), _distance(row, rows))
+                return self._turn_wheel(node, _distance(column, columns), _distance(row, rows))
         if spot.empty:
             return self._search(node)
         dx, dy = (wanted - middle for wanted, middle in zip(spot.center, view.center, strict=True))
@@ -103,9 +103,9 @@ class Scroller:
         is_level = view.y <= spot.bottom - margin and spot.y + margin <= view.bottom
         if node.toolkit.wheel_gains_speed and max(abs(dx), abs(dy)) < _NEAR * node.projection.scale:
             self._last = None  # so one notch, which cannot overshoot
-        self._turn_wheel(view, across * dx, 0 if is_level else dy)
+        self._turn_wheel(node, across * dx, 0 if is_level else dy)
 
-    def _turn_wheel(self, view: Rect, dx: float, dy: float) -> None:
+    def _turn_wheel(self, node: Node, dx: float, dy: float) -> None:
         """Scroll towards what is that far off, in any unit. The last turn tells how far a notch goes."""
         distance, size = dy or dx, 1
         if self._last and self._last.upright == bool(dy):
@@ -113,7 +113,7 @@ class Scroller:
             size = round(abs(distance) / pace) if pace else 2 * abs(self._last.notches)
         notches = int(math.copysign(min(max(1, size), _MOST_NOTCHES), distance))
         self._last = _Turn(bool(dy), distance, notches)
-        self._wheel(view, *((0, notches) if dy else (notches, 0)))
+        self._wheel(node, *((0, notches) if dy else (notches, 0)))
 
     def _search(self, node: Node) -> None:
         """Scroll towards a widget whose place is not told. The tree's order gives the way.
@@ -132,16 +132,18 @@ class Scroller:
         self._has_overshot |= direction * last < 0
         size = abs(last) // 2 if self._has_overshot else abs(last) * 2
         self._last = _Turn(True, 0, direction * min(max(1, size), _MOST_NOTCHES) if shown else 1)
-        self._wheel(node.clip, 0, self._last.notches)
+        self._wheel(node, 0, self._last.notches)
 
-    def _wheel(self, view: Rect, dx: int, dy: int) -> None:
+    def _wheel(self, node: Node, dx: int, dy: int) -> None:
+        view = node.clip
         # Near the edge, where no slider or combo box takes the wheel for itself, but inside any frame.
         x, y = (
             (max(view.x, view.right - _INSET), view.center[1])
             if dy
             else (view.center[0], max(view.y, view.bottom - _INSET))
         )
-        self._seat.perform(Scroll(x, y, dx, dy))
+        needs_shift = dx and not node.toolkit.has_sideways_wheel
+        self._seat.perform(Scroll(x, y, 0, dx, "shift") if needs_shift else Scroll(x, y, dx, dy))
 
 
 def _height_needed(node: Node, spot: Rect) -> int:

@@ -23,8 +23,9 @@ public class Lists {
             }
             JTree tree = new JTree(root);
             tree.addTreeSelectionListener(event -> window.setTitle(event.getPath().getLastPathComponent() + ""));
-            JTable table = new JTable(40, 1);
-            for (int row = 0; row < 40; row++) table.setValueAt("Cell " + row, row, 0);
+            JTable table = new JTable(40, 12);
+            table.setAutoResizeMode(JTable.AUTO_RESIZE_OFF);
+            for (int row = 0; row < 40; row++) table.setValueAt("Cell " + row, row, 11);
             JComboBox<String> box = new JComboBox<>(names("Option"));
             box.addActionListener(event -> window.setTitle(box.getSelectedItem() + ""));
             JPanel holder = new JPanel();
