@@ -341,8 +341,8 @@ class Toolkit:
     """A document that can be edited is one field, whose whole text may be replaced."""
     set_text_is_typed = False
     """The app is told of text that is set just as of text that is typed."""
-    tells_set_lines_from_edits = False
-    """But in a field of several lines, an app may heed only what a key has changed."""
+    set_lines_are_edits = True
+    """Text that is set in a field of several lines counts as the user's edit. If not, it is pasted."""
     alters_typed_lines = True
     """An editor may indent lines that are typed, close their brackets and complete their words."""
     lists_keep_selection = False

@@ -29,7 +29,7 @@ class Gtk(Toolkit):
     tells_clipping = True
     tells_modal_windows = True
     set_text_is_typed = True
-    tells_set_lines_from_edits = True  # a text view has signals for the end of a user's action
+    set_lines_are_edits = False  # an app may heed only a text view's "end-user-action"
     expansion_keys = ("plus", "minus")
 
     def tells_place(self, node: Node) -> bool:
@@ -39,9 +39,9 @@ class Gtk(Toolkit):
         return stacking_in_order(node, rivals)
 
     def keys_to_select_all(self, field: Node) -> list[Action]:
-        """Select a line without ctrl+a, as an app's own shortcut for that would come before the field's."""
+        """Select it without ctrl+a, as an app's own shortcut for that would come before the field's."""
         if field.has(State.MULTI_LINE):
-            return super().keys_to_select_all(field)
+            return [Key("ctrl+End"), Key("ctrl+shift+Home")]
         return [Key("End"), Key("shift+Home")]
 
     def clickable_part(self, node: Node) -> Rect:

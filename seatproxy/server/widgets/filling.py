@@ -147,14 +147,15 @@ class _Field:
     def _enter(self, text: str) -> Route:
         """Put the text in by the toolkit, the clipboard or the keys: the first of those that suits it."""
         actor, node = self._actor, self._node
-        if self._may_set(text) and semantic.takes_text(self._bus, node) and self._set_as_an_edit(text):
+        if self._may_set(text) and semantic.takes_text(self._bus, node) and self._set_text(text):
             return "semantic"
         actor.refuse_seat("does not let its text be set", node)
         if node.role not in roles.FIELDS and node.parent and node.parent.editable:
             reason = "is part of a longer text, which keys would replace whole. Nothing was typed"
             raise actor.failure(reason, node)
         keys_may_alter_it = node.toolkit.alters_typed_lines and ("\t" in text or "\n" in text)
-        if keys_may_alter_it and node.has(State.MULTI_LINE) and actor.policy == "auto":
+        prefers_a_paste = keys_may_alter_it or not node.toolkit.set_lines_are_edits
+        if prefers_a_paste and text and node.has(State.MULTI_LINE) and actor.policy == "auto":
             self._paste(text)
         else:
             self._type(text)
@@ -164,14 +165,15 @@ class _Field:
         """Return whether the toolkit may set the text. By default, where typing is no better or cannot be."""
         if self._actor.policy != "auto":
             return self._actor.policy == "semantic"
-        takes_lines = self._node.has(State.MULTI_LINE)
-        is_as_good = not self._is_spinner and (takes_lines or self._node.toolkit.set_text_is_typed)
-        return is_as_good or not _is_typeable(text, takes_lines=takes_lines)
+        if self._node.has(State.MULTI_LINE):
+            return self._node.toolkit.set_lines_are_edits
+        is_as_good = not self._is_spinner and self._node.toolkit.set_text_is_typed
+        return is_as_good or not _is_typeable(text, takes_lines=False)
 
     def _paste(self, text: str) -> None:
         self._focus()
         if self._node.value != text:
-            self._actor.seat.perform(Key("ctrl+a"))
+            self._actor.seat.perform(*self._node.toolkit.keys_to_select_all(self._node))
             self._actor.seat.call(Paste(text))
 
     def _type(self, text: str) -> None:
@@ -206,18 +208,6 @@ class _Field:
 
         actor.seat.perform(Click(*actor.aim(found, spot_of=spot_of)[1]))
         actor.require_focus(node)
-
-    def _set_as_an_edit(self, text: str) -> bool:
-        """Set the text. Where an app may miss that, set one letter more and take it back with a key."""
-        node = self._node
-        may_miss = node.has(State.MULTI_LINE) and node.toolkit.tells_set_lines_from_edits
-        if not (may_miss and self._actor.policy == "auto"):
-            return self._set_text(text)
-        if not self._set_text(f"{text}x"):
-            return False
-        longer = node.value
-        self._actor.seat.perform(Key("BackSpace"))
-        return text_in(self._actor, node) != longer
 
     def _set_text(self, text: str) -> bool:
         """Set it through the toolkit, and return whether that had an effect."""
