@@ -10,11 +10,11 @@ unexport PYTHONDONTWRITEBYTECODE
 BUILD_PACKAGES := gcc python3-dev python3-venv libxkbcommon0
 DEMO_PACKAGES := $(BUILD_PACKAGES) sway xwayland dbus-daemon gnome-calculator adwaita-icon-theme fonts-dejavu-core
 TEST_PACKAGES := $(DEMO_PACKAGES) \
-	weston mutter xvfb dbus at-spi2-core libgl1-mesa-dri libegl1 fonts-noto-cjk fonts-noto-color-emoji \
+	weston mutter xvfb dbus at-spi2-core libgl1-mesa-dri libegl1 libvulkan1 fonts-noto-cjk fonts-noto-color-emoji \
 	grim xdotool wl-clipboard xclip x11-utils x11-xkb-utils wayvnc git bubblewrap tesseract-ocr-eng \
 	tesseract-ocr-deu tesseract-ocr-fra tesseract-ocr-rus tesseract-ocr-ell tesseract-ocr-chi-sim tesseract-ocr-jpn \
 	foot xterm mousepad chromium chromium-sandbox firefox-esr default-jdk libsdl2-dev python3-tk tkdnd \
-	libatk-wrapper-java-jni libgail-common libatk-adaptor python3-pytest \
+	libatk-wrapper-java-jni libgail-common libatk-adaptor python3-pytest gnome-keyring \
 	python3-gi python3-gi-cairo gir1.2-gtk-3.0 gir1.2-gtk-4.0 python3-pyqt5 python3-pyqt6 qtwayland5 qt6-wayland
 APP_PACKAGES := iproute2 $(shell cat tests/apps/*.packages </dev/null)
 BENCH_PACKAGES := $(TEST_PACKAGES) iproute2 wtype waypipe libwayland-dev wayland-protocols \

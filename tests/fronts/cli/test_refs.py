@@ -11,9 +11,9 @@ def ref_of(_shell_with_app):
     return lambda widget: re.search(rf"{widget}.*?\b(e\d+)\b", tree)[1]
 
 
-@pytest.mark.parametrize(("options", "used"), [([], "semantic"), (["--delivery", "seat"], "seat")])
-def test_a_widget_is_filled_by_its_ref(shell, seat, ref_of, options, used):
-    outcome = shell.ok("fill", "--ref", ref_of('textbox "editor"'), *options, f"by {used} é")
+@pytest.mark.parametrize("used", ["semantic", "seat"])
+def test_a_widget_is_filled_by_its_ref(shell, seat, ref_of, used):
+    outcome = shell.ok("fill", "--ref", ref_of('textbox "editor"'), "--delivery", used, f"by {used} é")
     assert outcome.items() >= {"delivery": used, "verified": True, "value": f"by {used} é"}.items()
     seat.probe.wait_for_text(f"by {used} é")
 
