@@ -88,7 +88,7 @@ class _Film:
         picture, page = frame.image, Image.new("RGB", self._size)
         picture.thumbnail(self._size)
         page.paste(picture)
-        shot = av.VideoFrame.from_image(page)  # type: ignore[no-untyped-call]
+        shot = av.VideoFrame.from_image(page)  # type: ignore[no-untyped-call, unused-ignore]  # by PyAV version
         elapsed = 0 if self._millisecond < 0 else time.monotonic() + delay - self._started
         shot.pts = self._millisecond = max(self._millisecond + 1, round(elapsed * 1000))
         with self._writing():
