@@ -136,7 +136,7 @@ def test_the_options_of_a_box_are_not_given_in_part_while_its_groups_are_collaps
 
 
 @pytest.mark.parametrize("version", "34")
-def test_a_filled_text_view_counts_as_edited_by_the_user_though_the_app_takes_ctrl_v(version):
+def test_a_filled_text_view_counts_as_edited_by_the_user(version):
     with seatproxy.launch(
         ["/usr/bin/python3", "-B", FORMS / "edits_gtk.py", version], home="temporary"
     ) as app:

@@ -343,8 +343,6 @@ class Toolkit:
     """The app is told of text that is set just as of text that is typed."""
     set_lines_are_edits = True
     """Text that is set in a field of several lines counts as the user's edit. If not, it is pasted."""
-    paste_key = "ctrl+v"
-    """The key that pastes into a field of several lines."""
     alters_typed_lines = True
     """An editor may indent lines that are typed, close their brackets and complete their words."""
     lists_keep_selection = False

@@ -30,7 +30,6 @@ class Gtk(Toolkit):
     tells_modal_windows = True
     set_text_is_typed = True
     set_lines_are_edits = False  # an app may heed only a text view's "end-user-action"
-    paste_key = "shift+Insert"  # an app's own ctrl+v would come before the field's
     expansion_keys = ("plus", "minus")
 
     def tells_place(self, node: Node) -> bool:

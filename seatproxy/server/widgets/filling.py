@@ -174,7 +174,7 @@ class _Field:
         self._focus()
         if self._node.value != text:
             self._actor.seat.perform(*self._node.toolkit.keys_to_select_all(self._node))
-            self._actor.seat.call(Paste(text, self._node.toolkit.paste_key))
+            self._actor.seat.call(Paste(text))
 
     def _type(self, text: str) -> None:
         refuse_untypeable(self._actor, text, takes_lines=self._node.has(State.MULTI_LINE))

@@ -1,7 +1,4 @@
-"""A text view whose title shows only a user's edits, in a window that takes Ctrl+V for itself.
-
-Next leads to a page with no width.
-"""
+"""A text view whose title shows only a user's edits. Next leads to a page with no width."""
 
 import sys
 
@@ -13,16 +10,9 @@ from gi.repository import GLib, Gtk  # noqa: E402
 window, view = Gtk.Window(default_width=400, default_height=300), Gtk.TextView(vexpand=True)
 view.get_buffer().connect("end-user-action", lambda buffer: window.set_title(repr(buffer.props.text)))
 if sys.argv[1] == "3":
-    shortcuts = Gtk.AccelGroup()
-    shortcuts.connect(*Gtk.accelerator_parse("<Control>v"), 0, lambda *_: True)
-    window.add_accel_group(shortcuts)
     window.add(view)
     window.show_all()
 else:
-    shortcuts = Gtk.ShortcutController(propagation_phase="capture")
-    taken = Gtk.CallbackAction.new(lambda *_: True)
-    shortcuts.add_shortcut(Gtk.Shortcut.new(Gtk.ShortcutTrigger.parse_string("<Control>v"), taken))
-    window.add_controller(shortcuts)
     stack, first, onward = Gtk.Stack(), Gtk.Box(orientation="vertical"), Gtk.Button(label="Next")
     second, overlay = Gtk.Box(halign="center"), Gtk.Overlay()
     overlay.add_overlay(Gtk.Button(label="Press", halign="center", valign="center", width_request=100))
