@@ -86,6 +86,11 @@ def _is_added(text: str, before: str, now: str) -> bool:
     return any(now[:at] + now[at + len(text) :] == before for at in places)
 
 
+def _is_dropped(text: str, now: str) -> bool:
+    """Return whether a text that is not blank has left the field blank."""
+    return bool(text.strip()) and not now.strip()
+
+
 def _is_typeable(text: str, *, takes_lines: bool) -> bool:
     return "\t" not in text and (takes_lines or "\n" not in text)
 
@@ -107,7 +112,7 @@ class _Field:
         )
 
     def fill(self, text: str) -> Outcome:
-        """Enter the text and read it back. A spin button that makes another number of it is put back."""
+        """Enter the text and read it back. A field that refuses it gets its earlier text again."""
         node, before = self._node, self._node.value
         route = self._enter(text)
         effect = self._read_back(before, text)
@@ -123,13 +128,13 @@ class _Field:
         if effect is Effect.GONE:
             return Outcome(route, False)
         if self._is_spinner and text:
-            made = node.value
-            self._put_back(before)
-            state = "is as it was" if node.value == before else "stays changed"
-            raise self._actor.failure(f"did not accept that value. It made {made!r} of it, and {state}", node)
+            raise self._put_back(before)
+        is_dropped = _is_dropped(text, node.value or "")
         has_the_start = text.casefold().startswith((node.value or "").casefold())  # as one that is full has
-        if route == "seat" and not (has_the_start or self._actor.has_focus(node)):
+        if route == "seat" and (is_dropped or not has_the_start) and not self._actor.has_focus(node):
             raise self._actor.failure(f"lost the focus before it had the text. {_SHORTCUT}", node)
+        if is_dropped:
+            raise self._put_back(before)
         return Outcome(route, False, node.value)
 
     def _was_completed(self, text: str) -> bool:
@@ -137,12 +142,15 @@ class _Field:
         is_longer = bool(text) and (self._node.value or "").startswith(text) and not self._holds(text)
         return is_longer and not self._is_spinner and self._actor.has_focus(self._node)
 
-    def _put_back(self, before: str | None) -> None:
-        """Enter the earlier text again, if the field has changed and takes it."""
-        if before is not None and (made := self._node.value) != before:
+    def _put_back(self, before: str | None) -> NotDelivered:
+        """Enter the earlier text again, if the field takes it. Return the error for the refused one."""
+        node, made = self._node, self._node.value
+        if before is not None and made != before:
             with contextlib.suppress(NotDelivered):
                 self._enter(before)
                 self._read_back(made, before)
+        state = "is as it was" if node.value == before else "stays changed"
+        return self._actor.failure(f"did not accept that value. It made {made!r} of it, and {state}", node)
 
     def _enter(self, text: str) -> Route:
         """Put the text in by the toolkit, the clipboard or the keys: the first of those that suits it."""
@@ -271,10 +279,13 @@ def _fill_cell(actor: Actor, found: Found, cell: Node, text: str) -> Outcome:
             raise NotDelivered(f"The app answered the text for {actor.search} with a dialog:{objection}")
         if not now:
             return Outcome("seat", False)
-        # A formula's result may be what the cell showed before.
-        if now.words != before or (text.startswith("=") and now.toolkit.has_formula(actor.reader.bus, now)):
+        # A formula's result may be blank, or what the cell showed before.
+        is_formula = text.startswith("=")
+        is_altered = now.words != before and (is_formula or not _is_dropped(text, now.words))
+        if is_altered or (is_formula and now.toolkit.has_formula(actor.reader.bus, now)):
             return Outcome("seat", False, now.words)
-    raise actor.failure("did not take the text", now or cell)
+    loss = f", and no longer shows {before!r}" if now and now.words != before else ""
+    raise actor.failure(f"did not take the text{loss}", now or cell)
 
 
 def _type_into_cell(actor: Actor, cell: Node, text: str) -> None:

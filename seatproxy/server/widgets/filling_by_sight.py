@@ -55,7 +55,8 @@ def fill(actor: Actor, found: Found, text: str) -> Outcome:
     for _ in reader.ticks(effect_seconds()):
         if _reads(actor, field, text):
             return Outcome("seat", True, text)
-        if sightings.differ(selected, seat.picture().image(field)):
+        has_changed = sightings.differ(selected, seat.picture().image(field))
+        if has_changed and not (text.strip() and _reads(actor, field, "")):  # left blank, it refused the text
             return Outcome("seat", False)
     raise actor.failure("has a field that did not take the text", Sighting(field, ""))
 

@@ -23,9 +23,8 @@ def tidy(toplevels: list[Node]) -> list[Node]:
 
 
 def _holds_anything(window: Node) -> bool:
-    is_a_widget = (
-        window.role in (*roles.FIELDS, *roles.COLLECTIONS) and not window.is_in_popup
-    )  # as Qt allows
+    # A lone field or list can be a window, with no frame around it.
+    is_a_widget = window.role in (*roles.FIELDS, *roles.COLLECTIONS) and not window.is_in_popup
     has_content = not all(each.extents.empty for each in window.children)
     return bool(window.name or window.gap or is_a_widget or has_content)
 
