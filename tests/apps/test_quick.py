@@ -86,6 +86,32 @@ def test_a_drawer_is_a_modal_dialog(app, told):
     assert told("drawer", "Inbox") == [("drawer", "Inbox")]
 
 
+@pytest.fixture(scope="module", params="56")
+def filtered(request):
+    form = Path(__file__).parent / "forms/filtered_quick.py"
+    with seatproxy.launch(["/usr/bin/python3", "-B", form, request.param], home="temporary") as app:
+        yield app
+
+
+@pytest.mark.parametrize(("words", "gone"), [("zzz", "Lemon"), ("on", "Apple"), ("Pe", "Apple")])
+def test_a_row_that_a_filter_has_taken_away_is_not_clicked(filtered, words, gone):
+    filtered.locator("textbox").fill("")
+    filtered.locator("listitem", "Cherry").click()
+    filtered.wait_for_window("Cherry")
+    filtered.locator("textbox").fill(words)
+    with pytest.raises(seatproxy.Timeout, match=r"out of view|covered"):
+        filtered.locator("listitem", gone).click(timeout=1)
+    assert filtered.windows[0].title == "Cherry"
+
+
+@pytest.mark.parametrize(("words", "left"), [("on", "Melon"), ("", "11")])
+def test_a_row_that_a_filter_has_left_is_clicked(filtered, words, left):
+    filtered.locator("textbox").fill("")
+    filtered.locator("textbox").fill(words)
+    filtered.locator("listitem", left).click()
+    filtered.wait_for_window(left)
+
+
 def test_two_colours_are_compared_in_kontrast(tmp_path):
     do("kontrast_colours", tmp_path)
     assert (tmp_path / "contrast.txt").read_text() == "Contrast ratio: 21.00"

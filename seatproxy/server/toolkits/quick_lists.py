@@ -1,7 +1,8 @@
 """Finds the lists of a Qt Quick window, which are not in its tree.
 
 A list's rows hang under whatever holds the list. Only those near its view exist, and one that is scrolled
-away still claims to show. So rows are known by being alike, and the view by a scroll bar or by the pixels.
+away still claims to show. So does one that has left the list and is kept for reuse (`reuseItems`). So rows
+are known by being alike, and the view by a scroll bar or by the pixels.
 """
 
 import functools
@@ -9,7 +10,7 @@ import itertools
 from collections.abc import Collection, Iterator
 from typing import NamedTuple
 
-from ...geometry import Rect
+from ...geometry import NOWHERE, Rect
 from ..widgets.atspi import roles
 from ..widgets.atspi.node import Gap, Node, flattened
 from .base import FindInk
@@ -52,6 +53,13 @@ class Lists:
                 area = functools.reduce(Rect.union, (view.area for view in views))
                 whole = _View(area, any(view.before for view in views), any(view.after for view in views))
                 _put_in_list(holder, [row for column in grid for row in column], whole)
+        for node in flattened([row for row in nodes if self._is_row(row) and self._is_undrawn(row)]):
+            node.clip = NOWHERE
+
+    def _is_undrawn(self, row: Node) -> bool:
+        """Return whether it has a name and a blank place. A lone sign may have too little ink to tell."""
+        has_words = sum(map(str.isalnum, row.name)) > 1
+        return has_words and not row.bounds.empty and self._find_ink(row.bounds, []).empty
 
     def _columns(self, holder: Node) -> Iterator[list[Node]]:
         """Yield each run of children that are alike, and that follow one another down the screen."""

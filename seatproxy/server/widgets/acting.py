@@ -148,7 +148,7 @@ class Actor:
             target = found.target
             if (moving := self._why_moving(found)) or not (latest.doubt and isinstance(target, Node)):
                 return moving
-            if not (point := evidence.where_drawn(self.reader, target, latest.point)):
+            if not (point := evidence.where_drawn(self.reader, found.snapshot, target, latest.point)):
                 # It may be clipped by something that scrolls, and that the app does not describe.
                 return _Obstacle(latest.doubt, scroller.guess(found.snapshot, target))
             if (spot_of(target) if spot_of else aiming.spot_of(target, position)).contains(*point):

@@ -132,7 +132,7 @@ def _doubt_at(bus: Bus, snapshot: Snapshot, node: Node, point: tuple[int, int]) 
     is_unplaced_option = node.role == "menuitem" and not toolkit.places_popups
     if on_top not in (None, node.projection.place) and not is_unplaced_option:
         raise Covered("covered by a dialog or a popup")
-    rivals = _rivals(snapshot, node, point)
+    rivals = rivals_of(snapshot, node, point)
     stacking = toolkit.stacking(bus, node, point, rivals)
     cover = f"covered by a {rivals[-1].role}" if rivals else "covered by another element"
     if stacking is Stacking.COVERED:
@@ -144,12 +144,13 @@ def _doubt_at(bus: Bus, snapshot: Snapshot, node: Node, point: tuple[int, int]) 
     if toolkit.holds_children_in and (holder := _holder_elsewhere(node, point)):
         return f"said to be outside the {holder.role} that holds it"
     may_be_clipped = not toolkit.tells_clipping and node.name and node.role not in roles.FIELDS
-    if may_be_clipped and snapshot.ink.is_flat(node.bounds.grown(2)):
+    with_outline = node.bounds.grown(2).intersection(Rect(0, 0, *snapshot.scene.size))
+    if may_be_clipped and snapshot.ink.is_flat(with_outline):
         return "not drawn where it is said to be"
     return None
 
 
-def _rivals(snapshot: Snapshot, node: Node, point: tuple[int, int]) -> list[Node]:
+def rivals_of(snapshot: Snapshot, node: Node, point: tuple[int, int]) -> list[Node]:
     """Return the widgets of its window that claim the point, and are neither inside it nor around it.
 
     A cell that was asked for by its position may be listed by its table too, as another node.

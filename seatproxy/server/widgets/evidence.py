@@ -10,6 +10,7 @@ from ...errors import MissingProgram, UsageError
 from ...geometry import NOWHERE, Rect
 from ...protocol.windows import Describe
 from ..core.call_log import log
+from . import aiming
 from .atspi import methods
 from .atspi.node import Node
 from .matching import Target
@@ -50,22 +51,29 @@ def _seconds_until_told(reader: Reader, node: Node) -> float:
     return max(own, min(around, node.toolkit.ask_for_places(reader.bus, node)))
 
 
-def where_drawn(reader: Reader, node: Node, point: tuple[int, int]) -> tuple[int, int] | None:
+def where_drawn(
+    reader: Reader, snapshot: Snapshot, node: Node, point: tuple[int, int]
+) -> tuple[int, int] | None:
     """Return a point at which the pixels show the widget, in its bounds. None if they do not show it.
 
-    That is the middle of its name, or else the given point if the widget lights up with the pointer there.
+    That is the middle of its name, or else the given point if the widget lights up with the pointer there,
+    and no other claims the same place.
     """
     picture = reader.seat.picture()
-    area = node.bounds.grown(round(node.toolkit.bounds_error * picture.scale))
-    area = area.intersection(Rect(0, 0, picture.width, picture.height))
+    error = round(node.toolkit.bounds_error * picture.scale)
+    area = node.bounds.grown(error).intersection(Rect(0, 0, picture.width, picture.height))
     with contextlib.suppress(MissingProgram, UsageError):
         name = node.lines.partition("\n")[0] or node.name
         if name and (seen := reader.shared.finder.find_text(picture.part(area), name)):
             return seen[0].bounds.moved(area.x, area.y).center
     lit = _lit_by_pointer(reader, point)
-    stays_inside = area.grown(2).intersection(lit) == lit
-    is_most_of_it = 2 * lit.width * lit.height > node.bounds.width * node.bounds.height
-    return point if stays_inside and is_most_of_it else None
+
+    def may_be_lit(widget: Node) -> bool:
+        stays_inside = widget.bounds.grown(error + 2).intersection(lit) == lit
+        return stays_inside and 2 * lit.width * lit.height > widget.bounds.width * widget.bounds.height
+
+    others = (each for each in aiming.rivals_of(snapshot, node, point) if each.name != node.name)
+    return point if may_be_lit(node) and not any(map(may_be_lit, others)) else None
 
 
 def _lit_by_pointer(reader: Reader, point: tuple[int, int]) -> Rect:
