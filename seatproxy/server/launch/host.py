@@ -24,6 +24,7 @@ if TYPE_CHECKING:
 
 MAX_CONNECTIONS = 128
 ANSWER_SECONDS = 1.0
+_FROZEN_SECONDS = 5.0  # on a loaded machine, a compositor that is well can take more than a second
 _BACKLOG_SECONDS = 0.02
 
 
@@ -49,11 +50,11 @@ class Host:
     def hears_the_app_directly(self) -> bool:
         return not any(connection.keeps_its_own_time for connection in self.connections)
 
-    async def answers(self) -> bool:
-        """Whether the compositor answers within a second."""
+    async def answers(self, seconds: float = ANSWER_SECONDS) -> bool:
+        """Whether the compositor answers in that time."""
         if not self._monitor:
-            return await self._waits.until(lambda: self._monitor, ANSWER_SECONDS)
-        return await self.roundtrip(self._monitor, ANSWER_SECONDS)
+            return await self._waits.until(lambda: self._monitor, seconds)
+        return await self.roundtrip(self._monitor, seconds)
 
     async def roundtrip(self, connection: Connection, timeout: float) -> bool:
         """Whether the host has, in time, answered all that was asked of it on that connection."""
@@ -64,7 +65,7 @@ class Host:
 
     async def blame_if_silent(self) -> None:
         """Raise if the compositor or a helper is frozen. Call it before blaming the app for a timeout."""
-        if not await self.answers():
+        if not await self.answers(_FROZEN_SECONDS):
             raise CompositorError(
                 f"The compositor does not answer: it is frozen.{self._sway_stderr.quoted()}"
             )

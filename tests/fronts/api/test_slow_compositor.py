@@ -26,6 +26,14 @@ def test_nothing_settles_until_the_compositor_answers(sway, tmp_path):
         assert driven.lamp()
 
 
+def test_a_hung_app_is_blamed_though_the_compositor_is_slow_to_answer(sway, tmp_path):
+    with drive("gtk3", tmp_path, host=sway, timeout=5) as driven:
+        sway.process.send_signal(signal.SIGSTOP)
+        threading.Timer(8, sway.process.send_signal, [signal.SIGCONT]).start()
+        with pytest.raises(seatproxy.AppHung):
+            driven.app.press_key("F6")
+
+
 @pytest.mark.parametrize(("toolkit", "env"), [("qt6", {}), ("chromium", {}), ("gtk4", OPENGL)])
 def test_no_frame_is_stale_in_an_app_with_few_buffers(toolkit, env, sway, tmp_path):
     with drive(toolkit, tmp_path, host=sway, env=env) as driven:
