@@ -1,6 +1,7 @@
 import contextlib
 import os
 import re
+import signal
 
 import pytest
 from hypothesis import HealthCheck, settings
@@ -38,6 +39,8 @@ for variable in ("WAYLAND_DISPLAY", "DISPLAY", "DBUS_SESSION_BUS_ADDRESS"):
     os.environ.pop(variable, None)
 # Each harness starts a new Python for its seats, which should not have to compile its packages first.
 os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
+# A background job ignores Ctrl+C, and so would every program that a test starts.
+signal.signal(signal.SIGINT, signal.default_int_handler)
 
 
 def pytest_configure(config):

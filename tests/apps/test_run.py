@@ -62,19 +62,7 @@ def test_a_signal_reaches_the_command(flags):
 def test_ctrl_c_in_a_terminal_interrupts_the_command_and_not_its_screen(flags):
     script = "trap 'xdotool getdisplaygeometry; exit 5' INT; echo ready; while :; do sleep 0.05; done"
     ours, theirs = pty.openpty()
-    command = [
-        "env",
-        "--default-signal=INT",
-        "setsid",
-        "--ctty",
-        "--wait",
-        *SEATPROXY,
-        "run",
-        *flags,
-        "sh",
-        "-c",
-        script,
-    ]
+    command = ["setsid", "--ctty", "--wait", *SEATPROXY, "run", *flags, "sh", "-c", script]
     with (
         open(ours, "wb", 0) as keys,
         subprocess.Popen(command, stdin=theirs, stdout=subprocess.PIPE) as process,

@@ -56,7 +56,6 @@ def interrupt():
     while not any("never" in log.read_text() for log in pathlib.Path(sys.argv[1]).glob("*/trace.jsonl")):
         time.sleep(0.01)
     os.kill(os.getpid(), signal.SIGINT)
-signal.signal(signal.SIGINT, signal.default_int_handler)
 with seatproxy.launch(["foot", "cat"], trace=sys.argv[1]) as app:
     threading.Thread(target=interrupt).start()
     app.wait_for_window("nev" + "er")

@@ -87,13 +87,9 @@ def test_keyboard_interrupt_releases_in_reverse_order_and_carries_the_count(driv
         driven.app.wait_idle()
         signal.pthread_kill(threading.main_thread().ident, signal.SIGINT)
 
-    previous = signal.signal(signal.SIGINT, signal.default_int_handler)  # a background job ignores it
-    try:
-        with pytest.raises(KeyboardInterrupt) as interruption:
-            threading.Thread(target=interrupt).start()
-            driven.app.batch([*PRESSES, Wait(100), *UPS])
-    finally:
-        signal.signal(signal.SIGINT, previous)
+    with pytest.raises(KeyboardInterrupt) as interruption:
+        threading.Thread(target=interrupt).start()
+        driven.app.batch([*PRESSES, Wait(100), *UPS])
     assert interruption.value.delivered == 4
     assert releases(driven.probe) == REVERSED
 

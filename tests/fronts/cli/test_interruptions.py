@@ -74,7 +74,7 @@ def test_ctrl_c_gives_130_whatever_a_command_is_waiting_for(shell, seat):
     """Each command goes through one handler, so these few stand for all."""
     started = shell.home / "started"
     launching = "launch", "--", "sh", "-c", f"touch {started}; exec sleep 300"
-    running = shell.start(*launching, prefix=["env", "--default-signal"])
+    running = shell.start(*launching)
     assert eventually(started.exists)
     running.send_signal(signal.SIGINT)
     assert finish(running) == Result(130, "", "")
@@ -82,7 +82,7 @@ def test_ctrl_c_gives_130_whatever_a_command_is_waiting_for(shell, seat):
 
     ping = b'{"jsonrpc": "2.0", "id": 1, "method": "ping"}\n'
     for words, stdin in [(("mcp", "foot"), ping), (("inspect", "--no-browser"), b"")]:
-        running = shell.start(*words, prefix=["env", "--default-signal"])
+        running = shell.start(*words)
         os.write(running.stdin.fileno(), stdin)
         assert running.stdout.readline()
         running.send_signal(signal.SIGINT)

@@ -30,8 +30,7 @@ class Run:
         ]
         env = os.environ | {"BOARD": str(self.folder), "TMPDIR": str(self.folder)}
         pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE}
-        command = ["env", "--default-signal", *command, *words]  # a background job ignores Ctrl+C
-        return subprocess.Popen(command, cwd=self.folder, env=env, text=True, **pipes | options)
+        return subprocess.Popen([*command, *words], cwd=self.folder, env=env, text=True, **pipes | options)
 
     def finish(self, *words, status=0, **options):
         """Returns what it printed, and what it said on stderr."""
