@@ -28,7 +28,7 @@ def test_the_readme_works_the_calculator_and_leaves_no_seat(reader, blocks):
     "docs/cli.md#observe-and-act",
 )
 def test_the_command_lines_page_is_followed_from_top_to_bottom(reader, blocks):
-    launch, by_name, tree, sample, same_sample, steps, batch, guarded = blocks
+    launch, by_name, tree, sample, steps, batch, guarded = blocks
     reader.shell(launch)
     assert "42" in words_in("shot.png")
     with seatproxy.connect("calc") as app:
@@ -36,7 +36,6 @@ def test_the_command_lines_page_is_followed_from_top_to_bottom(reader, blocks):
         assert filled["verified"] and json.dumps(read) in by_name.text
         assert 'textbox value="42" focused [e' in reader.shell(tree)
         has_outline(app, sample)
-        has_outline(app, same_sample)
         assert reader.results(steps)[0]["delivered"] == 2
         assert reader.results(batch)[0]["delivered"] == 3
         shows("0.125")(app)
