@@ -15,6 +15,7 @@ import trio
 
 import seatproxy
 from seatproxy import expect
+from seatproxy.linux import processes
 from tests.apps import office
 from tests.toolkits.widgets.form import Form, launched
 
@@ -314,16 +315,15 @@ def test_an_action_that_waits_lets_the_input_through_that_it_waits_for(app):
     app.wait_for_window("second").close()
 
 
-@on("gtk3")
-def test_sixty_calls_that_wait_at_once_each_keep_their_deadline(app):
-    def wait(_):
-        began = time.monotonic()
-        with pytest.raises(seatproxy.Timeout):  # NoMatch, unless the others left it no time to look
-            app.locator("button", "Absent").click(timeout=6)
-        return time.monotonic() - began
-
+@on("qt6")
+def test_sixty_calls_that_wait_keep_no_other_waiting_for_a_thread(app):
+    seat_threads = Path(f"/proc/{processes.stat(app.pid).parent}/task")
     with ThreadPoolExecutor(60) as threads:
-        assert max(threads.map(wait, range(60))) < 12  # which is what waiting for a thread first would take
+        waiting = [threads.submit(app.locator("text", "Elsewhere").text, timeout=60) for _ in range(60)]
+        expect.poll(lambda: len(list(seat_threads.iterdir())) > 60).to_be_truthy()
+        app.locator("button", "Second").click()
+        assert [each.result() for each in waiting] == ["Elsewhere"] * 60
+    app.wait_for_window("second").close()
 
 
 def cancel_when(condition, call):

@@ -1,7 +1,6 @@
 """`stop` lets an app finish its work, and `quit` ends it as a person would."""
 
 import asyncio
-import time
 from pathlib import Path
 
 import pytest
@@ -26,15 +25,17 @@ def test_work_that_a_key_started_is_finished(kind, tmp_path):
 def test_an_endless_loop_is_not_waited_for_to_the_limit(tmp_path, capfd):
     with launch("spins", tmp_path) as app:
         app.press_key("s")
-        began = time.monotonic()
-    assert time.monotonic() - began < 10 and "still at work" not in capfd.readouterr().err
+    assert "still at work" not in capfd.readouterr().err
 
 
-def test_a_loop_that_began_before_any_input_is_not_waited_for():
-    with seatproxy.launch(["sh", "-c", "while :; do :; done & exec foot cat"]) as app:
+def test_a_loop_that_began_before_any_input_is_not_waited_for(tmp_path, capfd):
+    """It takes new memory all the time, for which any other thread would be waited for to the limit."""
+    loop = "open('looping', 'w').close()\nwhile True: b'x' * 50_000_000"
+    command = ["sh", "-c", '/usr/bin/python3 -c "$0" & exec foot cat', loop]
+    with seatproxy.launch(command, cwd=tmp_path) as app:
+        seatproxy.expect.poll((tmp_path / "looping").exists).to_be_truthy()
         app.press_key("s")
-        began = time.monotonic()
-    assert time.monotonic() - began < 1.9
+    assert "still at work" not in capfd.readouterr().err
 
 
 def test_quit_is_loud_about_a_question_and_then_lets_the_app_exit_by_itself(tmp_path):

@@ -1,6 +1,7 @@
 """A search finds what is there, and knows when it has not read everything."""
 
 import re
+from unittest import mock
 
 import pytest
 
@@ -8,6 +9,7 @@ import seatproxy
 from seatproxy import expect
 from seatproxy.server.widgets.atspi import methods
 from seatproxy.server.widgets.atspi.methods import State
+from seatproxy.server.widgets.reading.shared_readings import SharedReadings
 from tests.unit.trees.player import Player
 
 
@@ -111,11 +113,11 @@ def test_a_cell_that_cannot_be_asked_for_is_not_absent_but_one_past_the_last_row
 
 def test_calls_that_wait_for_a_label_do_not_write_it_into_a_reading_that_others_share():
     app = Player("gtk3-hazards")
-    expect(app.locator("slider")).to_be_visible()
-    assert app.shared.polled
-    app.shared.polled.clear()
-    expect(app.locator(label="Count")).to_be_visible()
-    assert not app.shared.polled
+    with mock.patch.object(SharedReadings, "take", autospec=True, side_effect=SharedReadings.take) as take:
+        expect(app.locator(label="Count")).to_be_visible()
+        assert not take.called
+        expect(app.locator("slider")).to_be_visible()
+        assert take.called
 
 
 # Absence

@@ -2,7 +2,6 @@
 
 import contextlib
 import functools
-import threading
 import time
 from collections.abc import Collection, Iterator
 from dataclasses import dataclass, field
@@ -26,6 +25,7 @@ from ..refs import Refs
 from ..sight import Finder
 from .narrowing import Sought
 from .recent_frames import RecentFrames
+from .shared_readings import SharedReadings
 from .snapshot import NO_TREE, Snapshot
 from .walk import Depth
 
@@ -57,9 +57,9 @@ class Shared:
     plain_field: tuple[SceneInfo, Node] | None = None
     """The field that last had the focus, if it was known to take no password."""
     frames: RecentFrames = field(default_factory=RecentFrames)
-    polling: threading.Lock = field(default_factory=threading.Lock)
-    polled: dict[Depth, tuple[float, Snapshot]] = field(default_factory=dict)
-    """The last snapshot that a waiting call took, with the time at which it began to."""
+    readings: dict[Depth, SharedReadings] = field(
+        default_factory=lambda: {depth: SharedReadings() for depth in Depth}
+    )
 
 
 class Reader:
@@ -107,29 +107,14 @@ class Reader:
         return self._loaded(depth, settled, sought)
 
     def poll(self, depth: Depth | None, sought: Sought | None = None) -> Snapshot:
-        """Read as `look` does, but share one reading with the other calls that are waiting for one.
-
-        It is never stale, as a call is given only a reading that began after it asked.
-        """
+        """Read as `look` does, but share one reading with the other calls that are waiting for one."""
         if depth is None:
             return self.look(depth)
-        shared, asked = self.shared, time.monotonic()
-        sought = None if shared.polling.locked() else sought  # a part of the tree would serve no other call
-        while not shared.polling.acquire(timeout=POLL_SECONDS):
-            self.seat.check()
-            if not deadline().remaining and time.monotonic() > asked + deadline().patience:
-                return self.look(depth)  # its holder may be waiting for a hung app
-        try:
-            began, snapshot = shared.polled.get(depth, (0.0, None))
-            if snapshot and began >= asked:
-                trace_notes.saw(self.seat.tracer, snapshot.toplevels)
-                return snapshot.for_another_call(self.seat.picture)
-            began, snapshot = time.monotonic(), self.look(depth, sought)
-            if snapshot.candidates is None:
-                shared.polled[depth] = began, snapshot
-            return snapshot
-        finally:
-            shared.polling.release()
+        snapshot = self.shared.readings[depth].take(
+            lambda is_alone: self.look(depth, sought if is_alone else None), self.seat.check
+        )
+        trace_notes.saw(self.seat.tracer, snapshot.toplevels)
+        return snapshot.for_another_call(self.seat.picture)
 
     def tree(self) -> Snapshot:
         """Read the widgets once the repaint that input caused has come, without waiting for animations."""
