@@ -18,7 +18,7 @@ from .reading.snapshot import Snapshot
 from .reading.tables import Table
 from .search import Search
 
-_CELLS_AT_ONCE = 5000  # well under what one reading of the tree may hold
+_CELLS_AT_ONCE = 500  # ATK drops a cell 15 s after it has named it, and a slow machine must be done by then
 
 Content = tuple[str, str | None]
 """A cell's text and its formula."""
@@ -61,12 +61,13 @@ def _read_together(
 ) -> list[Content | None]:
     """Return what each cell holds, or None for one that must be read alone."""
     formulas = _formulas(search.reader.bus, cells)
+    dropped = _dropped(search.reader.bus, cells)
     found: list[Content | None] = []
     for cell in cells:
         # A cell that tells nothing may show a widget or a drawing, and only its pixels can rule that out.
         is_unseen = cell.bounds.empty and cell.value is None and not (cell.name or cell.children)
         formula = formulas.get(cell) if request.formulas else None
-        if is_unseen or (formula and formula.is_cut):
+        if is_unseen or cell in dropped or (formula and formula.is_cut):
             found.append(None)
             continue
         try:
@@ -105,6 +106,12 @@ def _formulas(bus: Bus, cells: list[Node]) -> dict[Node, _Formula]:
             is_cut = re.sub(r"\\.", "", told).endswith("\\")
             formulas[cell] = _Formula("=" + re.sub(r"\\(.?)", r"\1", told), is_cut)
     return formulas
+
+
+def _dropped(bus: Bus, cells: list[Node]) -> set[Node]:
+    """Return the cells that told no formula because the app no longer knows them."""
+    mute = [cell for cell, attributes in asking.each(bus, cells, methods.ATTRIBUTES) if attributes is None]
+    return {cell for cell, states in asking.each(bus, mute, methods.STATE) if states is None}
 
 
 def _from_formula_bar(actor: acting.Actor, found: acting.Found, start: str) -> str:

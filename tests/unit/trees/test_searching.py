@@ -1,5 +1,6 @@
 """A search finds what is there, and knows when it has not read everything."""
 
+import functools
 import re
 from unittest import mock
 
@@ -103,6 +104,20 @@ def test_a_cell_is_found_by_its_place_without_reading_the_rest():
     assert Player("calc-sheet").locator("table").cell(1, 1).text() == "3"
     with pytest.raises(seatproxy.NoMatch, match="has 100,000 rows and 1 columns"):
         Player("gtk3-rows").locator("table").cell(0, 1).text()
+
+
+def test_a_cell_that_the_app_drops_before_it_tells_its_formula_is_read_again():
+    app = Player("calc-sheet")
+    cell = next(node for node in app.node("table").children if node.value == "3")
+    states = app.ask(cell.address, methods.STATE)
+
+    def drop():
+        app.answer(cell, methods.STATE, functools.partial(next, iter([None]), states))
+        app.answer(cell, methods.ATTRIBUTES, {"Formula": "1+2"})
+
+    app.answer(cell, methods.ATTRIBUTES, drop)
+    ((read,),) = app.locator("table").cells("B2")
+    assert (read, read.formula) == ("3", "=1+2")
 
 
 def test_a_cell_that_cannot_be_asked_for_is_not_absent_but_one_past_the_last_row_is():
