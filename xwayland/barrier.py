@@ -122,16 +122,25 @@ class Barriers:
         for later_round in range(_ROUNDS):
             if later_round:
                 yield from self._threads.delays_until_it_has_run(window.pid)
-            token = next(self._tokens) % 2**32
-            self._unanswered.add(token)
-            try:
-                self._x.send_message(window.id, "WM_PROTOCOLS", self._ping, token, window.id)
-                while token in self._unanswered:
-                    yield None
-            finally:
-                self._unanswered.discard(token)
+            yield from self._await_pong(window.id)
+
+    def _await_pong(self, window_id: int) -> Steps:
+        token = next(self._tokens) % 2**32
+        self._unanswered.add(token)
+        try:
+            self._x.send_message(window_id, "WM_PROTOCOLS", self._ping, token, window_id)
+            while token in self._unanswered:
+                yield None
+        finally:
+            self._unanswered.discard(token)
 
     def _watch(self, window: Window) -> Steps:
+        yield from self._until_idle_or_drawing(window)
+        # The news of what it did, such as closing a window, may still be in our queue. A ping to ourselves
+        # comes after that, as a client's pong would.
+        yield from self._await_pong(self._x.own)
+
+    def _until_idle_or_drawing(self, window: Window) -> Steps:
         """Yield delays until the client is idle, or has drawn for long enough."""
         drawing = _Drawing()
         damages: list[int] = []

@@ -26,6 +26,20 @@ with open(sys.argv[1], "a", buffering=1) as log:
             select.select([], [], [], 0.15)
             print("handled", file=log)
 """
+# Has no ping. It answers a key with more news than the manager can take in at once, and then closes.
+CLOSER = """
+import Xlib.display
+from Xlib import X
+client = Xlib.display.Display()
+window = client.screen().root.create_window(0, 0, 99, 99, 0, 0, event_mask=X.KeyPressMask)
+window.map()
+while True:
+    if client.next_event().type == X.KeyPress:
+        for number in range(200):
+            window.set_wm_name(str(number))
+        window.unmap()
+        client.sync()
+"""
 
 
 def launch(rig, probe):
@@ -96,6 +110,15 @@ def test_sleeping_on_something_other_than_x_is_not_idle(rig, tmp_path):
     tap(client, KEY_A)
     rig.call("barrier", window_id)
     assert log.read_text().split() == ["handled"] * 2
+
+
+def test_a_window_that_the_input_closed_is_known_to_be_gone_after_the_barrier(rig):
+    rig.spawn([sys.executable, "-c", CLOSER])
+    window_id = rig.window().id
+    rig.call("focus", window_id)
+    tap(rig.connect(), KEY_A)
+    rig.call("barrier", window_id)
+    assert not rig.windows
 
 
 @pytest.mark.parametrize("command", [["xterm", "-e", "cat"], ["wish", "/dev/null"]], ids=["xterm", "tk"])
