@@ -19,3 +19,13 @@ def test_whichever_of_them_is_drawn_first(drawn):
     scene = client.proxy.scene
     assert [window.title for window in scene.windows] == ["a", "b", "c"]
     assert [window.title for window in Layout(scene, scene.active).places] == ["a", "b", "c"]
+
+
+def test_without_a_screen_a_dialog_stays_active_when_its_parent_is_drawn_after_it():
+    client = WiredClient(Proxy(Services()))
+    main, _, toplevel = client.window("main")
+    client.draw(client.window("dialog", toplevel)[0], noise(20, 10))
+    client.draw(main, noise(40, 30))
+    scene = client.proxy.scene
+    assert [window.title for window in scene.windows] == ["main", "dialog"]
+    assert scene.active.title == "dialog"

@@ -12,6 +12,7 @@ from . import startup
 LOOK_SECONDS = 0.06
 _QUICK_LOOKS = 20
 _USUAL_TIMEOUT = 30
+_PARENT_SECONDS = 3
 
 
 class FirstWindow:
@@ -45,7 +46,7 @@ class FirstWindow:
         if self._after_a_splash:
             await self.finish_loading()
             await self._waits.until(matches)
-        self._bring_forward(max(reversed(matches()), key=lambda window: window.title == title))
+        await self._bring_forward(max(reversed(matches()), key=lambda window: window.title == title))
 
     async def real_window(self, stays_in_the_tray: Callable[[Callable[[], object]], Awaitable[bool]]) -> None:
         """Wait for a window that is no splash screen, and make it the active one.
@@ -57,7 +58,7 @@ class FirstWindow:
             if window := self._plainly_real() or (await self._proves_real(newest) and newest):
                 # A dialog that came after it may be modal without saying so.
                 is_dialog = startup.limits_if_a_splash(newest, False) is startup.FIXED
-                self._bring_forward(newest if is_dialog else window)
+                await self._bring_forward(newest if is_dialog else window)
                 return await self.finish_loading() if self._after_a_splash else None
 
     async def finish_loading(self) -> None:
@@ -112,7 +113,14 @@ class FirstWindow:
             (each for each in reversed(self.candidates) if not startup.limits_if_a_splash(each, False)), None
         )
 
-    def _bring_forward(self, window: Window) -> None:
-        """Make the window the active one, unless a dialog of its own is."""
-        if self._scene.active and window not in self._scene.active.ancestry():
+    async def _bring_forward(self, window: Window) -> None:
+        """Make the window the active one, unless a dialog of its own is.
+
+        It may have been drawn before its parent. That is waited for, as the frame starts at its corner.
+        """
+        await self._waits.until(
+            lambda: all(each.was_ever_mapped for each in window.ancestry()),
+            min(_PARENT_SECONDS, deadline().remaining / 2),
+        )
+        if window.mapped and self._scene.active and window not in self._scene.active.ancestry():
             self._scene.activate(window)

@@ -288,9 +288,14 @@ class Scene:
         if self.screen:  # so that one window does not hide its twin
             taken = {other.cascade for other in self.windows if other.geometry[2:] == window.geometry[2:]}
             window.cascade = next(step for step in itertools.count() if step not in taken)
-        # Windows that open together are drawn in any order. On a screen, the first would hide the rest.
-        is_new = self.screen and not window.was_ever_mapped
-        younger = [other for other in self._by_recency if is_new and other.id > window.id]
+        # Windows that open together are drawn in any order. The first would take the keys from its own
+        # dialog, and on a screen it would hide the rest.
+        younger = [
+            other
+            for other in self._by_recency
+            if not window.was_ever_mapped and other.id > window.id
+            if self.screen or window in other.ancestry()
+        ]
         window.was_ever_mapped = True
         self.windows.insert(min(map(self.windows.index, younger), default=len(self.windows)), window)
         self._by_recency.append(window)
