@@ -130,7 +130,7 @@ def test_playwright_has_neither_their_clipboard_nor_their_focus(person, tmp_path
         assert eventually(field.input_value) == "ours"
 
         person.do("key", "ctrl+v")  # while Playwright keeps asking
-        assert eventually(lambda: field.input_value() == "ourstheirs")
+        assert eventually(lambda: field.input_value() == "ourstheirs"), field.input_value()
         field.press("Control+a")
         field.press("Control+c")
         assert eventually(lambda: browser.get_clipboard() == "ourstheirs")

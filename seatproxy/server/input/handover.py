@@ -2,6 +2,8 @@
 
 from collections.abc import Sequence
 
+import trio
+
 from ...errors import Error
 from ...wayland.input.selection import Copied, Selection
 from ..core.waits import deadline
@@ -9,6 +11,8 @@ from ..session import Session
 
 _SAVE_BOUND = 2.0  # an app may never answer for some type
 _FINISHING_SECONDS = 0.15  # a browser pastes or copies some time after it has read the key
+_FINISHING_SECONDS_IF_BUSY = 1.0  # and on a loaded machine later still
+_LOOK_SECONDS = 0.01
 
 
 async def take_turn(session: Session) -> None:
@@ -40,10 +44,14 @@ async def wait_for_the_persons_buttons(session: Session) -> None:
 
 async def let_the_app_finish(session: Session) -> None:
     """If the person has only just pressed something, give the app time to do that with their clipboard."""
-    last_used = session.proxy.person.last_used
-    if session.seat.turn is session.seat.person and last_used is not None:
-        await session.barrier()
-        await session.waits.pause(max(0.0, last_used + _FINISHING_SECONDS - session.services.now()))
+    person, now = session.proxy.person, session.services.now
+    if session.seat.turn is not session.seat.person or person.last_used is None:
+        return
+    await session.barrier()
+    await session.waits.pause(max(0.0, person.last_used + _FINISHING_SECONDS - now()))
+    end = person.last_used + _FINISHING_SECONDS_IF_BUSY
+    while now() < end and (await trio.to_thread.run_sync(session.setup.children.app_workload)).runnable:
+        await session.waits.pause(_LOOK_SECONDS)
 
 
 async def save_the_persons_copies(session: Session, selections: Sequence[Selection]) -> None:
