@@ -1,4 +1,4 @@
-"""On a screen, windows lie in the order in which they opened."""
+"""On a screen, windows lie in the order in which they opened. A window and its dialog do so anywhere."""
 
 import itertools
 
