@@ -1,7 +1,6 @@
 """Seats that outlive the program that launched them, and are found again by name."""
 
 import contextlib
-import fcntl
 import json
 import os
 import signal
@@ -94,16 +93,18 @@ def _stop_if_running(name: str) -> None:
 def stop(name: str) -> None:
     """End a named seat, and return once it is gone."""
     seat_pid, path = _find(name).seat_pid, directory.path_of(name)
-    with contextlib.suppress(FileNotFoundError, ProcessLookupError):  # it is ending by itself
-        lock = os.open(path, os.O_RDONLY | os.O_DIRECTORY)
-        try:
-            if (found := processes.stat(seat_pid)) and found.state == "T":
+    try:
+        lock = directory.open_lock(path)
+    except FileNotFoundError:  # it has just ended by itself
+        return
+    try:
+        if (found := processes.stat(seat_pid)) and found.state == "T":
+            with contextlib.suppress(ProcessLookupError):
                 os.kill(seat_pid, signal.SIGCONT)
-            send_stop(path)
-            fcntl.flock(lock, fcntl.LOCK_EX)
-        finally:
-            os.close(lock)
-    directory.remove_if_abandoned(path)
+        send_stop(path)
+        directory.remove_once_unlocked(path, lock)
+    finally:
+        os.close(lock)
 
 
 def _find(name: str) -> Record:

@@ -36,18 +36,18 @@ class SeatProcess:
             try:
                 environment, (cwd, stderr) = inheritance.environment(), _inherited_files(lent)
                 self._process = process = _Process(*warm_parent.fork_seat(environment, stderr))
-                self.path, lock = _make_directory(process, name)
+                self.path, seats_lock, lock = _make_directory(process, name)
             except Error:
                 raise
             except OSError as error:
                 raise Error(
                     f"The system refused to start a seat: {error}.{shortages.of_files(error)}"
                 ) from None
-            cleaner = threading.Thread(target=_clear_up_after, args=(process, self.path), daemon=True)
-            lent.callback(cleaner.start)  # after the lock is closed, which would keep it out
-            lent.callback(os.close, lock)
+            cleaner = threading.Thread(target=_clear_up_after, args=(process, self.path, lock), daemon=True)
+            lent.callback(cleaner.start)
+            lent.callback(os.close, seats_lock)
             with contextlib.suppress(ConnectionError):
-                socket.send_fds(process.channel, [b"\n"], [lock, cwd, stderr])
+                socket.send_fds(process.channel, [b"\n"], [seats_lock, cwd, stderr])
         self.pid = process.pid
         # Also run when the last reference goes, and at exit.
         self._stop = weakref.finalize(self, _stop, process, cleaner, os.getpid())
@@ -105,7 +105,7 @@ def _inherited_files(closing: contextlib.ExitStack) -> tuple[int, int]:
     return cwd, stderr
 
 
-def _make_directory(process: _Process, name: str | None) -> tuple[str, int]:
+def _make_directory(process: _Process, name: str | None) -> tuple[str, int, int]:
     try:
         directory.sweep()
         return directory.create(name)
@@ -173,9 +173,13 @@ def _send_to_seat(channel: socket.socket, message: str) -> dict[str, str]:
     raise SeatClosed(warm_parent.DIED)
 
 
-def _clear_up_after(process: _Process, path: str) -> None:
-    process.wait()
-    directory.remove_if_abandoned(path)
+def _clear_up_after(process: _Process, path: str, lock: int) -> None:
+    try:
+        process.wait()
+        if directory.is_there(lock):  # it was killed
+            directory.remove_once_unlocked(path, lock)
+    finally:
+        os.close(lock)
 
 
 def _stop(process: _Process, cleaner: threading.Thread, owner: int) -> None:

@@ -53,8 +53,13 @@ def names() -> list[str]:
     return sorted(name for name in found if is_ours(_prefix() + name))
 
 
-def create(name: str | None = None) -> tuple[str, int]:
-    """Make a seat's directory. Return its path, and the fd that holds its lock."""
+def open_lock(path: str) -> int:
+    """Return an fd by which to lock a seat's directory. It stays that seat's when the name is reused."""
+    return os.open(path, os.O_RDONLY | os.O_DIRECTORY)
+
+
+def create(name: str | None = None) -> tuple[str, int, int]:
+    """Make a seat's directory. Return its path, the fd that holds its lock, and one to wait for that by."""
     path = path_of(name or os.urandom(6).hex())
     if len(os.fsencode(path)) > _LONGEST_PATH:
         raise UsageError(f"{path} is too long a path for a socket. Set XDG_RUNTIME_DIR to a shorter one.")
@@ -67,12 +72,12 @@ def create(name: str | None = None) -> tuple[str, int]:
     with contextlib.ExitStack() as on_failure:
         on_failure.callback(os.rmdir, path)
         os.chmod(path, 0o700)
-        lock = os.open(path, os.O_RDONLY | os.O_DIRECTORY)
-        on_failure.callback(os.close, lock)
-        fcntl.flock(lock, fcntl.LOCK_EX)
+        on_failure.callback(os.close, held := open_lock(path))
+        on_failure.callback(os.close, lock := open_lock(path))
+        fcntl.flock(held, fcntl.LOCK_EX)
         Path(path, _CHILDREN).touch()
         on_failure.pop_all()
-    return path, lock
+    return path, held, lock
 
 
 def record_child(path: str, pid: int) -> None:
@@ -120,19 +125,34 @@ def remove_tree(path: str) -> None:
                 subprocess.run([*command, "--", path], env={"PATH": os.defpath}, stderr=subprocess.DEVNULL)
 
 
-def remove_if_abandoned(path: str) -> None:
-    with contextlib.suppress(FileNotFoundError, BlockingIOError):
-        lock = os.open(path, os.O_RDONLY | os.O_DIRECTORY)
-        try:
-            being_created = not os.listdir(lock) and time.time() - os.fstat(lock).st_mtime < _CREATION_SECONDS
-            if not being_created:
-                fcntl.flock(lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
-                if os.fstat(lock).st_nlink:  # else another sweep was first, and the name may be in use again
-                    remove(path)
-        finally:
-            os.close(lock)
+def remove_once_unlocked(path: str, lock: int) -> None:
+    """Return when an ending seat is gone: wait for it, or for a sweep that is at it, and remove the rest."""
+    fcntl.flock(lock, fcntl.LOCK_EX)
+    try:
+        if is_there(lock):
+            remove(path)
+    finally:
+        fcntl.flock(lock, fcntl.LOCK_UN)  # closing would not release it if we have forked
+
+
+def is_there(lock: int) -> bool:
+    """Whether the directory has yet to be removed. Its path cannot tell, as the name may be in use again."""
+    return os.fstat(lock).st_nlink > 0
 
 
 def sweep() -> None:
+    """Remove the seats that have been abandoned, but for those that another sweep is removing."""
     for name in names():
-        remove_if_abandoned(_prefix() + name)
+        with contextlib.suppress(FileNotFoundError, BlockingIOError):
+            _remove_if_abandoned(_prefix() + name)
+
+
+def _remove_if_abandoned(path: str) -> None:
+    lock = open_lock(path)
+    try:
+        being_created = not os.listdir(lock) and time.time() - os.fstat(lock).st_mtime < _CREATION_SECONDS
+        if not being_created:
+            fcntl.flock(lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
+            remove_once_unlocked(path, lock)
+    finally:
+        os.close(lock)

@@ -138,7 +138,7 @@ def test_a_client_of_another_version_is_told_so(parrot, fields, version):
 
 def test_a_seat_of_the_first_release_is_named_as_such(tmp_path_factory, monkeypatch):
     monkeypatch.setenv("XDG_RUNTIME_DIR", str(tmp_path_factory.mktemp("r")))
-    path, lock = seatproxy.linux.directory.create("old")
+    path, held, lock = seatproxy.linux.directory.create("old")
     record = {"command": ["foot"], "pid": 1, "transport": "wayland", "trace": None, "seat_pid": os.getpid()}
     Path(path, "detached-1.json").write_text(json.dumps(record))
 
@@ -152,5 +152,6 @@ def test_a_seat_of_the_first_release_is_named_as_such(tmp_path_factory, monkeypa
         threading.Thread(target=answer_as_it_did).start()
         with pytest.raises(seatproxy.SeatClosed, match=r"speaks protocol 1.*seatproxy stop"):
             seatproxy.connect("old")
+    os.close(held)
     os.close(lock)
     assert eventually(lambda: not seatproxy.client.named.running())

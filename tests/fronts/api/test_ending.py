@@ -1,14 +1,16 @@
 """However a seat ends, nothing of it is left."""
 
+import fcntl
 import os
 import signal
 import subprocess
 import sys
+from concurrent.futures import ThreadPoolExecutor, wait
 
 import pytest
 
 import seatproxy
-from seatproxy.linux import processes
+from seatproxy.linux import directory, processes
 from tests.support.leftovers import Footprint, eventually
 
 # With a child that leaves its session, its parent and its environment, and ignores SIGTERM.
@@ -98,6 +100,34 @@ def test_the_next_launch_sweeps_what_a_hard_kill_left_and_nothing_else(own_runti
         seatproxy.launch(["foot"]).stop()
         assert footprint.remains() == []
         assert living.capture().width
+
+
+def test_stop_waits_for_a_sweep_that_came_first_and_finishes_its_work(own_runtime_directory):
+    program = f"""if True:
+        import seatproxy
+        with seatproxy.launch({STUBBORN!r}) as app:
+            print(app.pid, flush=True)
+            input()
+        print("stopped", flush=True)
+    """
+    with (
+        subprocess.Popen(
+            [sys.executable, "-c", program], stdin=subprocess.PIPE, stdout=subprocess.PIPE
+        ) as owner,
+        ThreadPoolExecutor() as pool,
+    ):
+        footprint = Footprint(int(owner.stdout.readline()))
+        owner.send_signal(signal.SIGSTOP)
+        os.waitpid(owner.pid, os.WUNTRACED)
+        os.kill(footprint.seat, signal.SIGKILL)
+        sweep = directory.open_lock(footprint.directory)
+        fcntl.flock(sweep, fcntl.LOCK_EX)
+        owner.send_signal(signal.SIGCONT)
+        os.write(owner.stdin.fileno(), b"\n")
+        left = pool.submit(lambda: (owner.stdout.readline(), footprint.remains()))
+        wait([left], timeout=0.5)  # time for a stop that does not wait to return
+        os.close(sweep)
+        assert left.result() == (b"stopped\n", [])
 
 
 def test_a_seat_ends_the_process_that_the_harness_started_in_it():
