@@ -194,11 +194,7 @@ class Performer:
             case actions.Click():
                 await self._point_for_new_click((action.x, action.y))
                 async with self._holding(parse_modifiers(action.modifiers)):
-                    for click in range(action.count):
-                        if click:
-                            await self._let_the_clock_tick()
-                        await self._button(BUTTONS[action.button], True)
-                        await self._button(BUTTONS[action.button], False)
+                    await self._click(BUTTONS[action.button], action.count)
             case actions.Scroll():
                 await self._point_at(action.x, action.y)
                 async with self._holding(parse_modifiers(action.modifiers)):
@@ -222,6 +218,15 @@ class Performer:
             case _:
                 assert_never(action)
         await self.sync()
+
+    async def _click(self, button: int, count: int) -> None:
+        await self._button(button, True)
+        for down in [False, *[True, False] * (count - 1)]:
+            if down:
+                await self._let_the_clock_tick()
+            with self._polling.within_a_click():
+                await self._let_a_game_look()
+            self._send_button(button, down)
 
     async def _scroll(self, axis: int, notches: int) -> None:
         turns = [1 if notches > 0 else -1] * abs(notches)
@@ -364,6 +369,9 @@ class Performer:
 
     async def _button(self, button: int, down: bool) -> None:
         await self._let_a_game_look()
+        self._send_button(button, down)
+
+    def _send_button(self, button: int, down: bool) -> None:
         self._polling.changed()
         if down:
             self._held[self._agent.button_up, button] = None

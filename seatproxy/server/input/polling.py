@@ -17,7 +17,7 @@ from ..session import Session
 _FRAME_GAP_SECONDS = 0.15  # after a longer one, an app is not drawing frame after frame
 _REACTION_SECONDS = 0.4  # an animation that input started is over by then
 _OWN_FRAMES = 5
-_STROKE_SECONDS = 0.15  # for which a person holds a key at most
+_STROKE_SECONDS = 0.15  # for which a person holds a key or a button at most
 _WORK_SECONDS, _LOOK_SECONDS = 0.1, 0.001
 
 
@@ -77,6 +77,10 @@ class Polling:
                 yield
             finally:
                 session.on_scene_change.remove(drew)
+
+    def within_a_click(self) -> contextlib.AbstractContextManager[object]:
+        """Cut short a wait inside a click, which would make it a long press, or split a double click."""
+        return trio.move_on_after(_STROKE_SECONDS if self._session.toolkit.times_clicks else math.inf)
 
     @property
     def _draws_by_itself(self) -> bool:

@@ -71,6 +71,8 @@ class Toolkit:
     """The app loses keys that arrive together."""
     polls_input = False
     """The app asks once a frame what is held down, so it misses a press that is over by then."""
+    times_clicks = False
+    """The app gets each press however late it reads, and knows a long or a double click by its times."""
     drops_queued_keys = False
     """The app reads keys in one thread, and throws away those that wait too long for another."""
     needs_frame_per_notch = False

@@ -29,6 +29,7 @@ _MOST_HEADER_ROWS = 4
 class Browser(Toolkit):
     rank = 4  # it may load GTK or Qt for its theme
 
+    times_clicks = True
     dialog_closing_seconds = 0.65  # its file dialog is GTK 3's
     timer_seconds = 0.0  # the window's process has only the browser's own timers, and none of a page's
 

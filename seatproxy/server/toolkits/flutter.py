@@ -16,6 +16,8 @@ class Flutter(Toolkit):
     library = b"/libflutter_linux_gtk.so"
     rank = 1
 
+    times_clicks = True
+
     names_are_labels = True
     tells_passwords = True
     holds_children_in = False  # a menu's items are listed under whatever opens it

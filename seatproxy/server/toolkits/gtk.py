@@ -26,6 +26,8 @@ _GTK_3_24_49 = 2417  # in its library's name. The newest that is known to take a
 class Gtk(Toolkit):
     """Every version."""
 
+    times_clicks = True
+
     tells_clipping = True
     tells_modal_windows = True
     set_text_is_typed = True

@@ -37,6 +37,7 @@ class Qt(Toolkit):
     library = b"/libQt"
     rank = 2
 
+    times_clicks = True
     takes_committed_text = False  # it queues keys, which the text would overtake. It takes any key
     tells_refused_drops = False  # it reports a refusal unless the app accepts in so many words
 

@@ -33,6 +33,8 @@ class Swing(Toolkit):
     library = b"/libawt_xawt.so"
     rank = 2
 
+    times_clicks = True
+
     origin = methods.SCREEN
     draws_cells = True
     remakes_cells = True

@@ -16,6 +16,8 @@ _SPECIAL_IN_A_LIST = re.compile(r'[\s{}"\\]')
 class Tk(Toolkit):
     library = b"/libtk"
 
+    times_clicks = True
+
     def file_dialog(self, window: WindowInfo, root: Node | None) -> FileDialog:
         return _TkFileDialog(window, root)
 
