@@ -154,8 +154,10 @@ class Pacing:
             await self._sync()
 
     async def before_choosing(self, pressed_at: float) -> None:
-        """Wait until a menu that was opened by the press at that time takes clicks."""
-        session = self._session
+        """Wait until a menu that was opened by the press at that time shows, and takes clicks."""
+        session, frames = self._session, self._session.proxy.frames
+        if seconds := frames.popup_opening_seconds():
+            await session.waits.until(lambda: not frames.popup_opening_seconds(), seconds)
         if session.scene.popups:
             remaining = pressed_at + session.toolkit.menu_opening_seconds - session.services.now()
             if remaining > 0:

@@ -26,14 +26,18 @@ class FramePacer:
         self._due: set[Resource] = set()
         self._withheld: set[Resource] | None = None
         self._opening: dict[Resource, float] = {}
+        self._opening_popups: set[Resource] = set()
         self._host_may_speak_until = 0.0
 
-    def opening(self, surface: Resource) -> None:
+    def opening(self, surface: Resource, is_popup: bool = False) -> None:
         """Note that a window or popup has been announced, and has yet to be configured and drawn."""
         self._opening.setdefault(surface, self._services.now())
+        if is_popup:
+            self._opening_popups.add(surface)
 
     def opened(self, surface: Resource | None) -> None:
         if surface and self._opening.pop(surface, None) is not None:
+            self._opening_popups.discard(surface)
             self.expect_the_host()
 
     def expect_the_host(self) -> None:
@@ -47,6 +51,11 @@ class FramePacer:
         return any(
             self._services.now() - since < _LONGEST_OPENING_SECONDS for since in self._opening.values()
         )
+
+    def popup_opening_seconds(self) -> float:
+        """Return for how long a popup that has been announced may yet take to show. 0 if there is none."""
+        ends = (self._opening[surface] + _LONGEST_OPENING_SECONDS for surface in self._opening_popups)
+        return max(0.0, max(ends, default=0.0) - self._services.now())
 
     def add(self, surface: Resource, callbacks: list[Resource]) -> None:
         self._waiting.setdefault(surface, (self._services.now(), []))[1].extend(callbacks)

@@ -106,7 +106,7 @@ class XdgSurface(Object, interfaces="xdg_surface"):
         if isinstance(self.shell, Popup) and self._acknowledged_position:
             self.shell.position = self._acknowledged_position
         if self.shell and not self.configured:
-            self.proxy.frames.opening(self)
+            self.proxy.frames.opening(self, isinstance(self.shell, Popup))
         elif self.shell and self.shell.surface.current.buffer:
             self.proxy.frames.opened(self)
         is_new = self.toplevel and not self.toplevel.window.was_ever_mapped

@@ -30,7 +30,7 @@ class XShell:
         self._serial: int | None = None
         self._awaited_size: tuple[int, int] | None = None
         surface.role, surface.before_commit = self, self._acknowledge_if_drawn
-        self._proxy.frames.opening(surface)
+        self._proxy.frames.opening(surface, isinstance(self, XPopup))
 
     def update(self, x: XWindow) -> None:
         self.x = x
