@@ -7,7 +7,7 @@ import re
 import shutil
 import stat
 import time
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from pathlib import Path
 
 from xwayland.display import release_abandoned
@@ -94,8 +94,8 @@ def _recorded_children(path: str) -> Iterator[int]:
                 yield int(pid)
 
 
-def remove(path: str) -> None:
-    """End whatever still runs in the seat, and remove its files."""
+def remove(path: str, folders: Iterable[str] = ()) -> None:
+    """End whatever still runs in the seat, and remove its files, and `folders` even if no link is left."""
     seen: set[tuple[int, int]] = set()  # a child stays a member when its parent dies first
 
     def members() -> set[int]:
@@ -108,10 +108,14 @@ def remove(path: str) -> None:
 
     processes.end(members)
     release_abandoned(Path(path))
-    for name in (SWAY_HOME, TEMPORARY_HOME, EPISODE_HOME):
-        if os.path.islink(link := os.path.join(path, name)):
-            remove_tree(os.readlink(link))
-    remove_tree(path)
+    for folder in (*{*folders, *linked_folders(path)}, path):
+        remove_tree(folder)
+
+
+def linked_folders(path: str) -> list[str]:
+    """Return the seat's folders that lie outside its directory."""
+    links = (os.path.join(path, name) for name in (SWAY_HOME, TEMPORARY_HOME, EPISODE_HOME))
+    return [os.readlink(link) for link in links if os.path.islink(link)]
 
 
 def remove_tree(path: str) -> None:

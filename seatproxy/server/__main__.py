@@ -91,7 +91,7 @@ def _serve(plan: Plan) -> None:
     signal.signal(signal.SIGTERM, lambda *_: sys.exit(1))
     soft, hard = resource.getrlimit(resource.RLIMIT_NOFILE)
     resource.setrlimit(resource.RLIMIT_NOFILE, (max(soft, min(hard, _WANTED_FDS)), hard))
-    cleanup = contextlib.ExitStack()
+    cleanup, folders = contextlib.ExitStack(), list[str]()
     try:
         if plan.attaches:
             return _serve_attached(plan)
@@ -103,6 +103,7 @@ def _serve(plan: Plan) -> None:
             return _refuse(error)
         except OSError as error:
             return _refuse(Error(f"The system refused to set up a seat: {error}.{shortages.of_files(error)}"))
+        folders = directory.linked_folders(plan.directory)  # now, as a logout may remove the links
         _report(env=setup.env)
         # The first seat imports this only now, so that the app starts up meanwhile.
         from .assembly import run
@@ -115,4 +116,4 @@ def _serve(plan: Plan) -> None:
         processes.stop_keeping_zombies()
         processes.end(lambda: processes.families([os.getpid()]) if processes.has_children() else set())
         cleanup.close()
-        directory.remove(plan.directory)
+        directory.remove(plan.directory, folders)

@@ -2,16 +2,18 @@
 
 import fcntl
 import os
+import shutil
 import signal
 import subprocess
 import sys
 from concurrent.futures import ThreadPoolExecutor, wait
+from pathlib import Path
 
 import pytest
 
 import seatproxy
 from seatproxy.linux import directory, processes
-from tests.support.leftovers import Footprint, eventually
+from tests.support.leftovers import Footprint, environment_of, eventually
 
 # With a child that leaves its session, its parent and its environment, and ignores SIGTERM.
 STUBBORN = ["sh", "-c", "(setsid sh -c 'trap \"\" TERM; sleep 300' &); exec xterm"]
@@ -128,6 +130,15 @@ def test_stop_waits_for_a_sweep_that_came_first_and_finishes_its_work(own_runtim
         wait([left], timeout=0.5)  # time for a stop that does not wait to return
         os.close(sweep)
         assert left.result() == (b"stopped\n", [])
+
+
+def test_the_temporary_home_goes_although_the_runtime_directory_went_first(own_runtime_directory):
+    with seatproxy.launch(["foot"], home="temporary") as app:
+        footprint, home = Footprint(app.pid), Path(environment_of(app.pid)["HOME"])
+        shutil.rmtree(os.environ["XDG_RUNTIME_DIR"])
+        assert home.is_dir()
+    assert not home.exists()
+    assert footprint.remains() == []
 
 
 def test_a_seat_ends_the_process_that_the_harness_started_in_it():
