@@ -172,9 +172,11 @@ def test_a_real_window_is_captured_as_grim_sees_it(sway, toolkit, tmp_path):
     with drive(toolkit, tmp_path, host=sway) as driven:
         if toolkit in ("qt6", "firefox"):
             driven.click("pad")
-            driven.click("slider")  # away from the blinking caret
+            driven.click("slider")  # which in Firefox takes the focus from the blinking caret
         driven.app.wait_idle()
+        differs = (driven.app.capture().array != sway.grim(sway.window_rect("probe"))).any(axis=2)
+        if toolkit == "qt6":  # its editor keeps the focus, so the caret may blink between the two pictures
+            editor = driven.find("editor")
+            differs[editor.y : editor.y + 30, editor.x : editor.x + 10] = False
         opaque = np.s_[12:-12] if toolkit == "firefox" else np.s_[:]  # without its rounded corners
-        assert np.array_equal(
-            driven.app.capture().array[opaque], sway.grim(sway.window_rect("probe"))[opaque]
-        )
+        assert not differs[opaque].any()
